@@ -61,6 +61,7 @@ void fields(Of<Observation>, auto field) {
   field("when", &Observation::when);
   field("source", &Observation::source);
   field("excerpt", &Observation::excerpt, Holds::RawText);
+  field("health_check", &Observation::is_in_health_check);
 }
 
 void fields(Of<PortStatus>, auto field) {
@@ -195,6 +196,7 @@ void fields(Of<PciFunction>, auto field) {
   field("bridge", &PciFunction::is_bridge);
   field("virtual_function", &PciFunction::is_virtual_function);
   field("reads_all_ones", &PciFunction::reads_all_ones);
+  field("manages_nvswitches", &PciFunction::manages_nvswitches);
   field("link", &PciFunction::link);
   field("best_link", &PciFunction::best_link);
   field("errors", &PciFunction::errors);
@@ -204,14 +206,25 @@ void fields(Of<HungRead>, auto field) {
   field("path", &HungRead::path, Holds::Prose);
   field("device", &HungRead::device, Holds::Device);
   field("pci", &HungRead::pci, Holds::Nothing);
+  field("ethernet", &HungRead::is_of_ethernet_port);
+}
+
+void fields(Of<Obstacle>, auto field) {
+  field("kind", &Obstacle::kind);
+  field("path", &Obstacle::path, Holds::Nothing);
+  field("device", &Obstacle::device, Holds::Device);
 }
 
 void fields(Of<MachineReading>, auto field) {
   field("pci", &MachineReading::pci);
   field("memlock_bytes", &MachineReading::memlock_bytes);
+  field("memlock_exempt", &MachineReading::is_exempt_from_memlock);
+  field("container", &MachineReading::is_container);
+  field("vendor_tools", &MachineReading::vendor_tools);
   field("uptime_seconds", &MachineReading::uptime_seconds);
   field("boot_id", &MachineReading::boot_id, Holds::Identifier);
   field("hung_reads", &MachineReading::hung_reads);
+  field("obstacles", &MachineReading::obstacles);
   field("excluded", &MachineReading::excluded, Holds::Message);
 }
 
@@ -266,6 +279,8 @@ constexpr auto names(Of<Coverage>) { return list("fragment", "host", "subnet", "
 constexpr auto names(Of<ManagerState>) { return list("not_active", "discovering", "standby", "master"); }
 constexpr auto names(Of<NodeType>) { return list("unknown", "adapter", "switch", "router"); }
 constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethernet"); }
+constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
+constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
 constexpr auto names(Of<PortState>) { return list("unknown", "down", "init", "armed", "active"); }
 constexpr auto names(Of<PhysicalState>) {
   return list("unknown", "sleep", "polling", "disabled", "training", "linkup", "recovery", "phytest");

@@ -65,6 +65,10 @@ bool is_aggregation_node(const NodeIdentity& node) {
          (node.device_id == kAggregationNode || contains(node.description, "Aggregation Node"));
 }
 
+bool is_nvswitch_board(std::string_view board_id) { return board_id == "MT_0000001121" || board_id == "NVD0000000079"; }
+
+bool has_nvswitch_mark(std::string_view vital_product_data) { return contains(vital_product_data, "SMDL=SW_MNG"); }
+
 bool routes_adaptively_by_default(const NodeIdentity& node) {
   return node.type == NodeType::Switch && is_among(node, std::array{kSwitchIb, kSwitchIb2, kQuantums});
 }

@@ -37,6 +37,7 @@ struct PciFunction {
   bool is_bridge = false;
   bool is_virtual_function = false;
   bool reads_all_ones = false;
+  bool manages_nvswitches = false;  // by its vital product data
   PciLink link;
   PciLink best_link;
   AerCounts errors;
@@ -49,18 +50,42 @@ struct HungRead {
   std::string path;
   std::string device;
   std::string pci;
+  bool is_of_ethernet_port = false;  // such a read also waits for the kernel's network lock
 
   bool operator==(const HungRead&) const = default;
 };
+
+// What keeps a program from opening an adapter.
+struct Obstacle {
+  enum class Kind : std::uint8_t {
+    NoDeviceFile,
+    Denied,    // to the process that ran the check
+    RootOnly,  // the file's mode lets nobody else in
+    NoLibrary,
+  };
+
+  Kind kind = Kind::NoDeviceFile;
+  std::string path;
+  std::string device;  // empty: all of them
+
+  bool operator==(const Obstacle&) const = default;
+};
+
+// Which of the two sets of firmware and link tools is installed. They differ in their programs' names.
+enum class VendorTools : std::uint8_t { Unknown, Mft, Mstflint, Both };
 
 struct MachineReading {
   static constexpr std::uint64_t kUnlimited = UINT64_MAX;
 
   std::vector<PciFunction> pci;
   std::optional<std::uint64_t> memlock_bytes;
+  bool is_exempt_from_memlock = false;  // the process that ran the check, as root is
+  bool is_container = false;
+  VendorTools vendor_tools = VendorTools::Unknown;
   std::optional<double> uptime_seconds;
   std::string boot_id;
   std::vector<HungRead> hung_reads;
+  std::vector<Obstacle> obstacles;
   std::vector<std::string> excluded;  // devices and PCI addresses that were left alone on request
 
   bool operator==(const MachineReading&) const = default;

@@ -49,8 +49,9 @@ struct Observation {
   Fields fields;        // "host", "pci", "status" and so on; docs/signatures.md lists them
   std::uint64_t count = 1;
   std::optional<TimeSpan> when;
-  Source source;        // of the first
-  std::string excerpt;  // the first message, without its prefix
+  Source source;                    // of the first
+  std::string excerpt;              // the first message, without its prefix
+  bool is_in_health_check = false;  // read by `host`, which judges whether a node is fit for jobs now
 
   bool operator==(const Observation&) const = default;
 };
