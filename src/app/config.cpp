@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 #include <sstream>
 #include <vector>
 
@@ -17,8 +18,12 @@ namespace {
 
 constexpr std::uint64_t kVersion = 1;
 
+std::string place_of(const toml::source_region& where) {
+  return fmt::format("{}:{}", where.path ? *where.path : "", where.begin.line);
+}
+
 [[noreturn]] void fail(const toml::source_region& where, std::string_view problem) {
-  throw UserError(fmt::format("{}:{}: {}", where.path ? *where.path : "", where.begin.line, problem));
+  throw UserError(fmt::format("{}: {}", place_of(where), problem));
 }
 
 // A table that remembers which keys were asked for, so that any other is a mistake.
@@ -43,9 +48,9 @@ class Table {
     return value;
   }
 
-  void read_count(const std::string& key, std::uint64_t& count) {
+  void read_count(const std::string& key, std::uint64_t& count, std::int64_t least = 1) {
     const std::optional<std::int64_t> value = get<std::int64_t>(key, "a whole number");
-    if (value && *value < 1) reject(key, "must be at least 1");
+    if (value && *value < least) reject(key, fmt::format("must be at least {}", least));
     if (value) count = static_cast<std::uint64_t>(*value);
   }
 
@@ -71,6 +76,8 @@ class Table {
     for (const toml::node& element : *node->as_array()) tables.emplace_back(*element.as_table());
     return tables;
   }
+
+  const toml::table& entries() const { return *table_; }
 
   void reject_unknown_keys(const std::vector<std::string>& yet_to_read = {}) const {
     std::vector<std::string> known = known_;
@@ -116,6 +123,8 @@ void read_thresholds(Table& table, Thresholds& thresholds) {
   table.read_count("new_link_downs", thresholds.new_link_downs);
   table.read_count("corrected_pcie_errors", thresholds.corrected_pcie_errors);
   table.read_count("memlock_bytes", thresholds.memlock_bytes);
+  table.read_count("boot_seconds", thresholds.boot_seconds, 0);
+  table.read_count("logged_fault_seconds", thresholds.logged_fault_seconds);
   const double rate = table.get<double>("bit_error_rate", "a number").value_or(thresholds.bit_error_rate);
   const bool is_a_share = rate > 0 && rate < 1;
   if (!is_a_share) table.reject("bit_error_rate", "must be between 0 and 1, such as 1e-12");
@@ -149,6 +158,39 @@ Acknowledgement read_acknowledgement(Table& table) {
   return {table.required_text("key"), table.required_text("reason"), *expiry};
 }
 
+void add_severity(const std::string& id, const toml::node& value, std::vector<SiteSeverity>& severities) {
+  const std::optional<Severity> severity = parse_severity(to_lower(value.value_or(std::string())));
+  if (!severity) fail(value.source(), fmt::format(R"('{}' must be "critical", "warning" or "info")", id));
+  severities.push_back({to_lower(id), *severity, place_of(value.source())});
+}
+
+// Without quotes around it, TOML takes link.down for the key `down` of a table `link`.
+void read_severities(const toml::table& table, std::vector<SiteSeverity>& severities) {
+  for (const auto& [key, value] : table) {
+    if (const toml::table* inner = value.as_table()) {
+      for (const auto& [rest, word] : *inner)
+        add_severity(fmt::format("{}.{}", key.str(), rest.str()), word, severities);
+    } else {
+      add_severity(std::string(key.str()), value, severities);
+    }
+  }
+}
+
+// "8@400", also with a unit: "8@400G", "8 @ 400 Gb/s".
+ExpectedPorts parse_count_at_rate(std::string_view text) {
+  constexpr std::uint64_t kFastest = 100'000;
+  constexpr std::array<std::string_view, 6> kUnits{"", "g", "gb", "gb/s", "gbps", "gbit/s"};
+  const std::string_view rate = trim(text.substr(text.find('@') + 1));
+  const std::size_t unit = std::min(rate.find_first_not_of("0123456789"), rate.size());
+  const std::uint64_t count = parse_number(trim(text.substr(0, text.find('@')))).value_or(0);
+  const std::uint64_t gigabits = parse_number(rate.substr(0, unit)).value_or(0);
+  const bool has_known_unit = std::ranges::count(kUnits, to_lower(trim(rate.substr(unit)))) > 0;
+  if (count == 0 || gigabits == 0 || gigabits > kFastest || !has_known_unit) {
+    throw UserError(fmt::format("'{}' is no count and rate; write 8@400 for eight ports of at least 400 Gb/s", text));
+  }
+  return {.count = count, .gigabits = static_cast<int>(gigabits)};
+}
+
 Config read_config(Table root) {
   std::uint64_t version = kVersion;
   root.read_count("version", version);
@@ -161,6 +203,7 @@ Config read_config(Table root) {
   settings.expected_ports = root.parse("expect_ports", parse_expected_ports).value_or(ExpectedPorts{});
   settings.expected_hosts = root.parse("expect_nodes", expand_hostlist).value_or(std::vector<std::string>{});
   for (Table& table : root.tables("thresholds")) read_thresholds(table, settings.thresholds);
+  for (const Table& table : root.tables("severity")) read_severities(table.entries(), settings.severities);
   for (Table& table : root.tables("expected_rate")) settings.expected_rates.push_back(read_expected_rate(table));
   for (Table& table : root.tables("rack")) settings.racks.push_back(read_rack(table));
   for (Table& table : root.tables("acknowledge")) settings.acknowledgements.push_back(read_acknowledgement(table));
@@ -181,6 +224,7 @@ Config parse_config(std::string_view text, const std::string& file_name) {
 
 ExpectedPorts parse_expected_ports(std::string_view text) {
   if (const std::optional<std::uint64_t> count = parse_number(trim(text))) return {.count = *count};
+  if (contains(text, "@")) return parse_count_at_rate(text);
   ExpectedPorts ports{.names = expand_hostlist(text)};
   for (std::string& name : ports.names) {
     std::ranges::replace(name, '/', ':');

@@ -19,7 +19,7 @@ struct Config {
 Config parse_config(std::string_view text, const std::string& file_name);
 
 // These values are options too. Each throws UserError.
-ExpectedPorts parse_expected_ports(std::string_view text);  // "4", "mlx5_0,mlx5_1:1", "mlx5_[0-3]"
+ExpectedPorts parse_expected_ports(std::string_view text);  // "4", "8@400", "mlx5_0,mlx5_1:1", "mlx5_[0-3]"
 Rate parse_expected_rate(std::string_view text);            // "4xHDR", "4x", "HDR", "50"
 
 }  // namespace ibwhy::app

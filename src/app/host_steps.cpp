@@ -19,7 +19,7 @@ void check_hosts(const HostOptions& options, logs::LogReader& log_reader, Eviden
   host::read_live_machine(
       {.root = options.root, .seconds = options.deadline_seconds * kReadingShare, .excluded = options.excluded},
       evidence);
-  if (options.root.empty()) read_kernel_log("/dev/kmsg", std::string(evidence.views.back().host), log_reader, evidence);
+  read_kernel_log(options.root + "/dev/kmsg", std::string(evidence.views.back().host), log_reader, evidence);
 }
 
 }  // namespace ibwhy::app

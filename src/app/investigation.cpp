@@ -6,6 +6,7 @@
 #include <cstring>
 #include <ctime>
 #include <set>
+#include <span>
 
 #include "app/collect.hpp"
 #include "app/host_steps.hpp"
@@ -20,6 +21,10 @@ namespace {
 void drop_repeats(std::vector<std::string>& lines) {
   std::set<std::string> seen;
   std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
+}
+
+void mark_as_health_check(std::span<Observation> messages) {
+  for (Observation& message : messages) message.is_in_health_check = true;
 }
 
 int run_job(const std::vector<std::string>& command, logs::LogReader& log_reader, Evidence& evidence) {
@@ -40,6 +45,7 @@ int run_job(const std::vector<std::string>& command, logs::LogReader& log_reader
 
 Investigation::Investigation(const Request& request, const Site& site, const knowledge::Catalog& catalog)
     : request_(request), site_(site), log_reader_(catalog, site.window) {
+  check_finding_ids(site.settings, catalog);
   case_.now.aliases = site.aliases;
   read_inputs(request.inputs, log_reader_, case_);
   read_baselines(request.baselines, log_reader_, case_);
@@ -94,13 +100,15 @@ void Investigation::scan_fabric(const Settings& settings) {
 
 void Investigation::check_hosts() {
   is_live_ = true;
+  bool reads_again = true;
   if (request_.interval_seconds) {
     Evidence first;
     app::check_hosts(request_.host, log_reader_, first);
     const bool has_readings = !first.views.empty();
-    if (!wait_after(std::move(first), has_readings)) return;
+    reads_again = wait_after(std::move(first), has_readings);
   }
-  app::check_hosts(request_.host, log_reader_, case_.now);
+  if (reads_again) app::check_hosts(request_.host, log_reader_, case_.now);
+  mark_as_health_check(case_.now.observations);
 }
 
 int Investigation::watch_job() {
@@ -126,7 +134,9 @@ int Investigation::watch_job() {
   if (has_port) {
     scan(Pass::Final, site_.settings, case_.now);
   } else {
+    const std::size_t from_the_job = case_.now.observations.size();
     app::check_hosts(request_.host, log_reader_, case_.now);
+    mark_as_health_check(std::span(case_.now.observations).subspan(from_the_job));
   }
   return status;
 }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -68,6 +69,7 @@ void read_kernel_log(const std::string& device, const std::string& host, logs::L
         fmt::format("the kernel log ({})", needs_root ? "needs root" : std::strerror(errno)));
     return;
   }
+  ::lseek(log.get(), 0, SEEK_DATA);  // on this device: past all that `dmesg -C` has cleared
   const std::string source = host.empty() ? "dmesg" : "dmesg of " + host;
   const std::string records = read_records(log.get());
   if (records.size() >= limits::kDocumentBytes) {

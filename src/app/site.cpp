@@ -9,6 +9,7 @@
 #include "app/dates.hpp"
 #include "app/site_files.hpp"
 #include "app/terminal.hpp"
+#include "host/live.hpp"
 #include "model/error.hpp"
 #include "model/hostlist.hpp"
 #include "model/strings.hpp"
@@ -101,7 +102,16 @@ Site load_site(const Request& request) {
   site.settings.node_names = load_table(config.node_name_map, parse_node_name_map, "a GUID and a name in quotes");
   site.aliases = load_table(config.hosts_file, parse_hosts_file, "an IP address and a host name");
   apply_options(request, site.settings);
+  site.settings.workplace = host::read_workplace();
   return site;
+}
+
+void check_finding_ids(const Settings& settings, const knowledge::Catalog& catalog) {
+  for (const SiteSeverity& entry : settings.severities) {
+    if (catalog.find_guide(entry.finding) != nullptr) continue;
+    throw UserError(
+        fmt::format("{}: there is no finding '{}'; 'ibwhy about' lists them all", entry.source, entry.finding));
+  }
 }
 
 }  // namespace ibwhy::app

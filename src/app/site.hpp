@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "app/request.hpp"
+#include "knowledge/catalog.hpp"
 #include "logs/log_reader.hpp"
 #include "model/evidence.hpp"
 #include "model/settings.hpp"
@@ -18,5 +19,7 @@ struct Site {
 
 // Throws UserError.
 Site load_site(const Request& request);
+// Throws UserError if the configuration names a finding that the catalog lacks.
+void check_finding_ids(const Settings& settings, const knowledge::Catalog& catalog);
 
 }  // namespace ibwhy::app

@@ -229,7 +229,7 @@ class Parser {
 
   void add_host_reading(CLI::App& command) {
     const Group group{command, "Hosts"};
-    group.value("--root", "DIR", request_.host.root, "Read only DIR/sys and DIR/proc");
+    group.value("--root", "DIR", request_.host.root, "Check the machine whose sys, proc and dev are below DIR");
     group.value("--deadline", "SECONDS", typed_.deadline, "Answer within this time, even if a read hangs (default 4)");
     group.values("--exclude", "DEVICE", request_.host.excluded, "Leave this device or PCI address alone")
         ->delimiter(',');
@@ -253,8 +253,8 @@ class Parser {
   }
 
   void add_port_expectations(CLI::App& command) {
-    Group{command, "Expectations"}.value("--expect-ports", "N|LIST", request_.expected_ports,
-                                         "These ports must be up on a host: 8, or mlx5_0,mlx5_1:1");
+    Group{command, "Expectations"}.value("--expect-ports", "N[@GBPS]|LIST", request_.expected_ports,
+                                         "These ports must be up on a host: 8, 8@400, or mlx5_0,mlx5_1:1");
   }
 
   void add_diagnosis(CLI::App& command) {

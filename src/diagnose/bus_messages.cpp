@@ -18,7 +18,8 @@ constexpr std::size_t kMostMessages = 100;  // kept for each host
 struct Bus {
   std::set<std::string> adapter_cards;
   std::set<std::string> virtual_functions;
-  std::map<std::string, std::string> adapter_below;  // by the address of a bridge
+  std::map<std::string, std::string> adapter_below;      // by the address of a bridge
+  std::map<std::string, std::string> adapter_far_below;  // by that of any bridge on its way to the processor
   std::vector<const Observation*> adapter_faults;
   std::vector<const Observation*> other_devices;  // messages of drivers such as a GPU's
 };
@@ -65,6 +66,14 @@ void learn_from_messages(const Context& context, std::map<std::string, Bus>& bus
   }
 }
 
+void note_bridges_above(const PciFunction& adapter, const std::vector<PciFunction>& functions, Bus& bus) {
+  std::string bridge = adapter.parent;
+  while (!bridge.empty() && bus.adapter_far_below.emplace(bridge, adapter.address).second) {
+    const auto found = std::ranges::find(functions, bridge, &PciFunction::address);
+    bridge = found == functions.end() ? "" : found->parent;
+  }
+}
+
 void learn_from_views(const join::Cluster& cluster, std::map<std::string, Bus>& buses) {
   for (const View* view : cluster.views()) {
     for (const PciFunction& function : view->machine.pci) {
@@ -73,14 +82,17 @@ void learn_from_views(const join::Cluster& cluster, std::map<std::string, Bus>& 
       bus.adapter_cards.emplace(pci_card(function.address));
       if (function.is_virtual_function) bus.virtual_functions.insert(function.address);
       if (!function.parent.empty()) bus.adapter_below.emplace(function.parent, function.address);
+      note_bridges_above(function, view->machine.pci, bus);
     }
   }
 }
 
 // Logs do not say what is below a bridge, but an adapter in its domain that fails at the same moment gives it away.
-std::string adapter_behind(const Observation& message, const Bus& bus) {
+std::string adapter_behind(const Observation& message, const knowledge::Symptom& symptom, const Bus& bus) {
   const std::string bridge = message.fields.text("pci");
-  if (const auto known = bus.adapter_below.find(bridge); known != bus.adapter_below.end()) return known->second;
+  // An uncorrectable error resets all that is below its bridge. A corrected one stays on its own link.
+  const auto& below = symptom.family == "bus_error" ? bus.adapter_far_below : bus.adapter_below;
+  if (const auto known = below.find(bridge); known != below.end()) return known->second;
   if (!bus.adapter_below.empty()) return {};
   for (const Observation* fault : bus.adapter_faults) {
     const std::string pci = fault->fields.text("pci");
@@ -96,7 +108,8 @@ bool point_at_adapter(Candidate& candidate, const Bus& bus, const Context& conte
   const std::string pci = details.text("pci");
   if (bus.adapter_cards.contains(std::string(pci_card(pci)))) return true;
   if (!may_be_a_bridge(details.text("driver"))) return false;
-  if (const std::string adapter = adapter_behind(*candidate.observation, bus); !adapter.empty()) {
+  const knowledge::Symptom& symptom = *context.catalog.find_symptom(candidate.symptom);
+  if (const std::string adapter = adapter_behind(*candidate.observation, symptom, bus); !adapter.empty()) {
     details.set("bridge", pci);
     details.set("pci", adapter);
     candidate.suspects = {logging_adapter(details, context.cluster)};
@@ -110,7 +123,6 @@ bool point_at_adapter(Candidate& candidate, const Bus& bus, const Context& conte
   candidate.confidence = Confidence::Possible;
   candidate.facts.push_back({"nothing here shows whether this device is, or leads to, an RDMA adapter", ""});
   details.set("part", pci.empty() ? "a PCI device" : "PCI device " + pci);
-  const knowledge::Symptom& symptom = *context.catalog.find_symptom(candidate.symptom);
   const bool is_grave = bus.adapter_cards.empty() && symptom.family != "bus_noise" && symptom.family != "performance";
   candidate.severity = std::min(symptom.severity, is_grave ? Severity::Warning : Severity::Info);
   return is_grave || symptom.family != "performance";

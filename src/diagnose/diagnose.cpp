@@ -45,8 +45,11 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   Results results = run_rules(context);
   note_unknown_symptoms(context, results);
   note_repairs(context, places, results);
+  excuse_booting_hosts(results, context);
   std::vector<Fault> faults = gather_faults(std::move(results.candidates), context, places);
   note_recoveries(faults, context, places);
+  limit_health_check_messages(faults, context);
+  apply_site_severities(faults, context);
   faults = fold_victims(std::move(faults), places);
   keep_to_chosen_hosts(faults, context);
 

@@ -20,8 +20,10 @@ struct Fault {
   std::string input;                         // the name of the first source that shows it
   std::vector<const Observation*> messages;  // all that it stands for
   const Observation* recovery = nullptr;     // a later message that ends it
-  bool is_over = false;                      // a live reading shows so
-  std::vector<Fault> victims;                // none of which has victims of its own
+  bool is_over = false;                      // a live reading shows so, or it is too old for a health check
+  Severity ceiling = Severity::Critical;     // the most that it can be by itself, whatever it is able to explain
+  bool has_site_severity = false;
+  std::vector<Fault> victims;  // none of which has victims of its own
 
   // Takes severity, confidence and family from `entry`, unless the candidate has its own.
   void adopt(const knowledge::Symptom& entry, const knowledge::Catalog& catalog);
@@ -29,15 +31,23 @@ struct Fault {
   bool is_failed_pair() const { return symptom->blames == knowledge::Blames::Pair; }
 };
 
-// In order. First: one fault for each symptom, part and incident, with its escalations applied.
+// In order. First: what a host that has just booted is still bringing up becomes a gap.
+void excuse_booting_hosts(Results& results, const Context& context);
+// One fault for each symptom, part and incident, with its escalations applied.
 std::vector<Fault> gather_faults(std::vector<Candidate> candidates, const Context& context, const PlaceFinder& places);
 void note_recoveries(std::vector<Fault>& faults, const Context& context, const PlaceFinder& places);
+// Critical from a health check means "drain this node now", which few messages can show.
+void limit_health_check_messages(std::vector<Fault>& faults, const Context& context);
+void apply_site_severities(std::vector<Fault>& faults, const Context& context);
 // Moves each fault that another explains among that one's victims.
 std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& places);
 // Drops what concerns neither Settings::only_hosts nor the paths between them.
 void keep_to_chosen_hosts(std::vector<Fault>& faults, const Context& context);
 // Acknowledges, groups like faults, and ranks.
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context);
+
+// How long before a host was read the fault was last logged, if the two clocks can be compared.
+std::optional<double> age_of(const Fault& fault, const View& reading);
 
 // Whether two faults can be on one machine part. A message that names no host is taken to be about the host of
 // others that name none, and of those in its own input.

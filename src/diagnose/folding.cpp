@@ -172,11 +172,14 @@ std::vector<std::size_t> find_roots(const std::vector<Fault>& faults, const Plac
   return roots;
 }
 
-// A fault is as grave as what it brought down, until it is seen to end.
+// A fault is as grave as what it brought down, until it is seen to end. What a site has said of it outranks the
+// messages that followed from it, but not a fault that was measured.
 void settle_severity(Fault& fault) {
+  fault.severity = std::min(fault.severity, fault.ceiling);
   bool has_lasting_victim = false;
   for (const Fault& victim : fault.victims) {
-    fault.severity = std::max(fault.severity, victim.severity);
+    if (fault.has_site_severity && !victim.messages.empty()) continue;
+    fault.severity = std::max(fault.severity, std::min(victim.severity, victim.ceiling));
     has_lasting_victim |= victim.severity == Severity::Critical && victim.messages.empty();
   }
   if (fault.recovery != nullptr && !has_lasting_victim) fault.severity = std::min(fault.severity, Severity::Warning);

@@ -10,7 +10,6 @@ namespace ibwhy::diagnose {
 namespace {
 
 constexpr std::size_t kMostRecoveries = 500;  // looked through for one fault
-constexpr double kQuietSeconds = 24 * 3600;   // after which a warning that the port has outlived is history
 
 struct Recovery {
   const Observation* message;
@@ -39,25 +38,19 @@ bool ends(const Recovery& recovery, const Fault& fault) {
   return is_same_part && comes_after(*recovery.message, fault);
 }
 
-std::optional<double> age_of(const Fault& fault, const View& live) {
-  if (!fault.candidate.when) return std::nullopt;
-  const Moment last = fault.candidate.when->last;
-  if (last.clock != Clock::Uptime) return live.time ? seconds_between(last, *live.time) : std::nullopt;
-  return live.machine.uptime_seconds ? std::optional(*live.machine.uptime_seconds - last.seconds) : std::nullopt;
-}
-
-bool shows_over(const join::Port& port, const Fault& fault) {
+bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& thresholds) {
   const join::Sighting& newest = port.sightings.front();
   if (newest.view->tool != "host" || newest.reading->status.state != PortState::Active) return false;
   const std::optional<double> age = age_of(fault, *newest.view);
   if (age && *age < 0) return false;
   // An active port disproves a dead card or a down link, but not heat, noise or a link that keeps dropping.
-  const bool would_be_down = fault.family->explains.contains("link") && fault.symptom->finding != "link.flapping" &&
+  const bool would_be_down = fault.family->explains.contains("link") && !fault.symptom->outlasts_link &&
                              (fault.severity == Severity::Critical || fault.family->id == "link");
-  return would_be_down || age.value_or(0) > kQuietSeconds;
+  return would_be_down || age.value_or(0) > static_cast<double>(thresholds.logged_fault_seconds);
 }
 
-bool is_over(const Fault& fault, const join::Cluster& cluster) {
+bool is_over(const Fault& fault, const Context& context) {
+  const join::Cluster& cluster = context.cluster;
   if (fault.is_failed_pair() || fault.place.machine_parts.empty()) return false;
   const MachinePart& part = fault.place.machine_parts.front();
   const join::Host* host = cluster.find_host(part.host);
@@ -65,13 +58,21 @@ bool is_over(const Fault& fault, const join::Cluster& cluster) {
   const auto port_number = fault.candidate.details.number("port");
   const auto works = [&](join::NodeId id) {
     return std::ranges::any_of(cluster.node(id).ports, [&](const join::Port& port) {
-      return (!port_number || *port_number == static_cast<std::uint64_t>(port.id.number)) && shows_over(port, fault);
+      return (!port_number || *port_number == static_cast<std::uint64_t>(port.id.number)) &&
+             shows_over(port, fault, context.settings.thresholds);
     });
   };
   return part.node ? works(*part.node) : !host->adapters.empty() && std::ranges::all_of(host->adapters, works);
 }
 
 }  // namespace
+
+std::optional<double> age_of(const Fault& fault, const View& reading) {
+  if (!fault.candidate.when) return std::nullopt;
+  const Moment last = fault.candidate.when->last;
+  if (last.clock != Clock::Uptime) return reading.time ? seconds_between(last, *reading.time) : std::nullopt;
+  return reading.machine.uptime_seconds ? std::optional(*reading.machine.uptime_seconds - last.seconds) : std::nullopt;
+}
 
 void note_recoveries(std::vector<Fault>& faults, const Context& context, const PlaceFinder& places) {
   std::map<std::string, std::vector<Recovery>> by_host;
@@ -88,7 +89,8 @@ void note_recoveries(std::vector<Fault>& faults, const Context& context, const P
     const std::vector<Recovery>& known = by_host[host_key(fault.candidate.details.text("host"))];
     const auto found = std::ranges::find_if(known, [&](const Recovery& recovery) { return ends(recovery, fault); });
     if (found != known.end()) fault.recovery = found->message;
-    fault.is_over = is_over(fault, context.cluster);
+    fault.is_over = is_over(fault, context);
+    if (fault.is_over) fault.candidate.facts.push_back({"this is over: the port is active now", ""});
   }
 }
 

@@ -89,7 +89,6 @@ std::vector<Fact> evidence_of(const std::vector<Fault>& group) {
   for (const Fault& fault : group) {
     if (facts.size() >= kMostFacts) break;
     facts.insert(facts.end(), fault.candidate.facts.begin(), fault.candidate.facts.end());
-    if (fault.is_over) facts.push_back({"this is over: the port is active now", ""});
     if (fault.recovery != nullptr) {
       const Fact recovery = fact_of(*fault.recovery);
       facts.push_back({fmt::format("recovered{}: {}", at_time(*fault.recovery), recovery.text), recovery.source});

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "host/pci.hpp"
+#include "model/devices.hpp"
 #include "model/limits.hpp"
 #include "model/pci.hpp"
 #include "model/strings.hpp"
@@ -21,31 +22,81 @@ void read_file(const input::FileTree& tree, const std::string& folder, const std
   if (const auto text = tree.read(folder + "/" + file)) set_from_sysfs(reading, file, *text);
 }
 
-void read_port(const input::FileTree& tree, const std::string& folder, bool wants_counters, PortReading& port) {
-  for (const char* file : {"link_layer", "state", "phys_state", "rate"}) read_file(tree, folder, file, port);
-  if (port.status.layer == LinkLayer::Ethernet) return;
+// A port whose link layer has been read, and whose other files ask the firmware.
+struct PendingPort {
+  std::size_t node = 0;
+  int number = 0;
+  std::string folder;
+  bool is_ethernet = false;
+  bool wants_counters = false;
+};
+
+void list_ports(const input::FileTree& tree, PendingPort like, NodeReading& node, std::vector<PendingPort>& pending) {
+  const std::string folder = device_folder(node.identity.device) + "/ports";
+  for (const std::string& name : tree.list(folder)) {
+    const auto number = parse_number(name);
+    if (!number || *number > limits::kPorts) continue;
+    like.number = static_cast<int>(*number);
+    like.folder = folder + "/" + name;
+    PortReading& port = node.port(like.number);
+    read_file(tree, like.folder, "link_layer", port);
+    like.is_ethernet = port.status.layer == LinkLayer::Ethernet;
+    pending.push_back(like);
+  }
+  node.identity.port_count = static_cast<int>(node.ports.size());
+}
+
+void read_port(const input::FileTree& tree, const PendingPort& pending, PortReading& port) {
+  const std::string& folder = pending.folder;
+  for (const char* file : {"state", "phys_state", "rate"}) read_file(tree, folder, file, port);
+  if (pending.is_ethernet) {
+    // It counts RDMA alone, and so tells a rail from a port that merely could be one.
+    if (pending.wants_counters && port.status.state == PortState::Active)
+      read_file(tree, folder, "counters/port_xmit_data", port);
+    return;
+  }
   for (const char* file : kInfinibandFiles) read_file(tree, folder, file, port);
-  if (!wants_counters) return;
+  if (!pending.wants_counters) return;
   // Each read is a query to the firmware, so only counters that the rules know are asked for.
   for (const std::string& name : tree.list(folder + "/counters")) {
     if (parse_counter(name)) read_file(tree, folder, "counters/" + name, port);
   }
 }
 
-void read_ports(const input::FileTree& tree, bool wants_counters, NodeReading& node,
-                std::vector<std::string>& unreadable) {
-  const std::string folder = device_folder(node.identity.device) + "/ports";
-  for (const std::string& name : tree.list(folder)) {
-    const auto number = parse_number(name);
-    if (!number || *number > limits::kPorts) continue;
-    PortReading& port = node.port(static_cast<int>(*number));
-    read_port(tree, folder + "/" + name, wants_counters, port);
+void read_ports(const input::FileTree& tree, bool has_counters, CardReading& card) {
+  std::vector<PendingPort> ports;
+  for (std::size_t index = 0; index < card.nodes.size(); ++index) {
+    NodeReading& node = card.nodes[index];
+    // A link's errors are counted once: by the physical function, or in a guest by the only one there is.
+    const bool wants_counters = has_counters && (!node.identity.is_virtual_function || index == 0);
+    if (!is_all_ones_firmware(node.identity.firmware))
+      list_ports(tree, {.node = index, .wants_counters = wants_counters}, node, ports);
+  }
+  // An Ethernet port may wait for the network lock, which must not keep the others from being read.
+  std::ranges::stable_partition(ports, [](const PendingPort& port) { return !port.is_ethernet; });
+  for (const PendingPort& pending : ports) {
+    NodeReading& node = card.nodes[pending.node];
+    PortReading& port = node.port(pending.number);
+    read_port(tree, pending, port);
     // The file is there and the read fails once the driver has given the firmware up.
-    if (port.status.state == PortState::Unknown && std::ranges::count(tree.list(folder + "/" + name), "state") > 0) {
-      unreadable.push_back(node.identity.device + " port " + name);
+    if (port.status.state == PortState::Unknown && std::ranges::count(tree.list(pending.folder), "state") > 0) {
+      card.unreadable_ports.push_back(node.identity.device + " port " + std::to_string(pending.number));
     }
   }
-  node.identity.port_count = static_cast<int>(node.ports.size());
+}
+
+// Vital product data is slow to read, and the card in question always has several functions, all InfiniBand.
+bool manages_nvswitches(const input::FileTree& tree, const Card& card, const CardReading& reading) {
+  const auto is_known = [](const NodeReading& node) { return is_nvswitch_board(node.identity.board); };
+  if (std::ranges::any_of(reading.nodes, is_known)) return true;
+  std::vector<std::string> folders;
+  for (std::size_t index = 0; index < card.size(); ++index) {
+    const PciFunction& function = reading.pci[index];
+    if (!function.is_virtual_function && is_infiniband_class(class_of(function))) folders.push_back(card[index].folder);
+  }
+  return folders.size() > 1 && std::ranges::any_of(folders, [&](const std::string& folder) {
+           return has_nvswitch_mark(tree.read(folder + "/vpd").value_or(""));
+         });
 }
 
 NodeReading read_identity(const input::FileTree& tree, const std::string& device, const PciFunction& function) {
@@ -90,12 +141,11 @@ CardReading read_card(const input::FileTree& tree, const Card& card) {
     }
   }
   // A card that left the bus answers no query, and each would hold us for a minute.
-  const bool is_gone = reading.pci.front().reads_all_ones;
-  for (NodeReading& node : reading.nodes) {
-    // A link's errors are counted once: by the physical function, or in a guest by the only one there is.
-    const bool wants_counters = !node.identity.is_virtual_function || &node == &reading.nodes.front();
-    if (!is_gone && !is_all_ones_firmware(node.identity.firmware))
-      read_ports(tree, wants_counters, node, reading.unreadable_ports);
+  if (!reading.pci.front().reads_all_ones) {
+    // Its firmware refuses to give counters, and the driver logs each refusal.
+    const bool is_management = manages_nvswitches(tree, card, reading);
+    for (std::size_t index = 0; index < card.size(); ++index) reading.pci[index].manages_nvswitches = is_management;
+    read_ports(tree, !is_management, reading);
   }
   std::erase_if(reading.pci, [](const PciFunction& function) { return function.address.empty(); });
   return reading;

@@ -8,6 +8,7 @@
 #include "host/card.hpp"
 #include "host/children.hpp"
 #include "host/machine.hpp"
+#include "host/obstacles.hpp"
 #include "input/descriptor.hpp"
 #include "input/disk_tree.hpp"
 #include "model/address.hpp"
@@ -52,12 +53,24 @@ Deadline after(Deadline start, double seconds) {
          std::chrono::duration_cast<Deadline::duration>(std::chrono::duration<double>(std::min(seconds, kLongest)));
 }
 
-HungRead hung_read(const Card& card, const std::string& path) {
-  HungRead read{.path = "/" + path, .device = {}, .pci = card.front().address};
+// Whether the path is in the folder of a port, and that port was seen to be an Ethernet one.
+bool is_of_ethernet_port(const input::FileTree& answers, const std::string& path) {
+  constexpr std::string_view kPorts = "/ports/";
+  const std::size_t ports = path.find(kPorts);
+  if (ports == std::string::npos) return false;
+  const std::string folder = path.substr(0, path.find('/', ports + kPorts.size()));
+  return answers.read(folder + "/link_layer").value_or("").starts_with("Ethernet");
+}
+
+HungRead hung_read(const Card& card, const std::string& path, const input::FileTree& answers) {
+  HungRead read{
+      .path = "/" + path, .pci = card.front().address, .is_of_ethernet_port = is_of_ethernet_port(answers, path)};
   if (!card.front().devices.empty()) read.device = card.front().devices.front();
   for (const Function& function : card) {
     for (const std::string& device : function.devices) {
-      if (path.starts_with(device_folder(device) + "/")) return {read.path, device, function.address};
+      if (!path.starts_with(device_folder(device) + "/")) continue;
+      read.device = device;
+      read.pci = function.address;
     }
   }
   return read;
@@ -81,6 +94,11 @@ Moment now() {
 }
 
 }  // namespace
+
+Workplace read_workplace() {
+  const View view = read_machine(input::DiskTree(""));
+  return {view.host, view.machine.vendor_tools};
+}
 
 void read_live_machine(const LiveOptions& options, Evidence& evidence) {
   const Deadline start = std::chrono::steady_clock::now();
@@ -106,12 +124,13 @@ void read_live_machine(const LiveOptions& options, Evidence& evidence) {
   const std::vector<std::string> unreadable_ports = add_cards(answers, inventory, view);
   view.tool = "host";
   view.time = now();
+  view.machine.obstacles = find_obstacles(options.root, view);
   view.source = !view.host.empty() ? "sysfs of " + view.host : options.root + "/sys";
   if (!surveyed.is_done) evidence.gaps.push_back(unfinished(view, surveyed));
   for (std::size_t index = 0; index < outcomes.size(); ++index) {
     if (outcomes[index].is_done) continue;
     if (outcomes[index].open_seconds >= options.seconds * kHungShare && !outcomes[index].open_path.empty()) {
-      view.machine.hung_reads.push_back(hung_read(inventory.cards[index], outcomes[index].open_path));
+      view.machine.hung_reads.push_back(hung_read(inventory.cards[index], outcomes[index].open_path, answers));
     } else {
       evidence.gaps.push_back(unfinished(view, outcomes[index]));
     }

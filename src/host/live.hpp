@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/evidence.hpp"
+#include "model/settings.hpp"
 
 namespace ibwhy::host {
 
@@ -16,5 +17,7 @@ struct LiveOptions {
 // Adds one view of the machine, and returns within LiveOptions::seconds whatever its cards do. It forks, so no other
 // thread may be running.
 void read_live_machine(const LiveOptions& options, Evidence& evidence);
+
+Workplace read_workplace();
 
 }  // namespace ibwhy::host

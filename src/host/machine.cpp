@@ -3,6 +3,7 @@
 #include <set>
 
 #include "host/card.hpp"
+#include "host/surroundings.hpp"
 #include "model/description.hpp"
 #include "model/pci.hpp"
 #include "model/strings.hpp"
@@ -47,6 +48,9 @@ View read_machine(const input::FileTree& tree) {
   view.machine.boot_id = read_line(tree, "proc/sys/kernel/random/boot_id");
   view.machine.uptime_seconds = read_uptime(tree);
   view.machine.memlock_bytes = read_memlock(tree);
+  view.machine.is_exempt_from_memlock = is_exempt_from_memlock(tree);
+  view.machine.is_container = is_container(tree);
+  view.machine.vendor_tools = find_vendor_tools(tree);
   return view;
 }
 

@@ -9,7 +9,7 @@
 
 namespace ibwhy::host {
 
-// A view with no adapters yet: the machine's name, its boot and its limits, all from proc.
+// A view with no adapters yet: the machine's name, its boot, its limits and its surroundings.
 View read_machine(const input::FileTree& tree);
 
 // Adds every card, and names the machine after its adapters if proc did not. Returns the ports whose state could not

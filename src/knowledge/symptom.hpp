@@ -49,6 +49,8 @@ struct Symptom {
   std::vector<std::string> recovers;  // families
   std::vector<Escalation> escalations;
   bool stands_alone = false;
+  bool settles_after_boot = false;
+  bool outlasts_link = false;  // a logged fault that an active port does not disprove
 };
 
 }  // namespace ibwhy::knowledge

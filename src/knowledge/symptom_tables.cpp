@@ -80,7 +80,8 @@ void check_complete(const Symptom& symptom, const Value& table) {
 
 Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& contents) {
   table.allow_only({"id", "like", "finding", "family", "severity", "confidence", "blames", "title", "title_many",
-                    "noun", "meaning", "causes", "next_steps", "variant", "escalate", "recovers", "stands_alone"});
+                    "noun", "meaning", "causes", "next_steps", "variant", "escalate", "recovers", "stands_alone",
+                    "settles_after_boot", "outlasts_link"});
   Symptom symptom = std::move(inherited);
   symptom.id = table.require("id").text();
   table.read("title", symptom.title);
@@ -88,6 +89,8 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
   table.read("noun", symptom.noun);
   table.read("meaning", symptom.meaning);
   table.read("stands_alone", symptom.stands_alone);
+  table.read("settles_after_boot", symptom.settles_after_boot);
+  table.read("outlasts_link", symptom.outlasts_link);
   if (const Value* value = table.find("finding")) symptom.finding = contents.read_reference(*value, Target::Finding);
   if (const Value* value = table.find("family")) symptom.family = contents.read_reference(*value, Target::Family);
   if (const Value* value = table.find("recovers")) symptom.recovers = contents.read_references(*value, Target::Family);

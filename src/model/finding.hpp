@@ -53,6 +53,7 @@ struct LinkEnd {
   Lid lid;
   std::string rack;
   std::string firmware;
+  std::string label;  // on the switch's panel, where that is not the port's number: "1/18/1"
 
   auto operator<=>(const LinkEnd&) const = default;
 };

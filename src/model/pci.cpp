@@ -62,7 +62,8 @@ void add_pci_observations(const View& view, Evidence& evidence) {
       observation.fields.set("pci", function.address);
       return observation.fields;
     };
-    if (!function.is_bridge && !function.is_virtual_function && is_below(function.link, function.best_link)) {
+    const bool carries_jobs = !function.is_bridge && !function.is_virtual_function && !function.manages_nvswitches;
+    if (carries_jobs && is_below(function.link, function.best_link)) {
       add("pcie.degraded", fmt::format("{} of {}", to_string(function.link), to_string(function.best_link)));
     }
     for (const auto* counts : {&function.errors.correctable, &function.errors.non_fatal, &function.errors.fatal}) {

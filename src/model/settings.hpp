@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "model/address.hpp"
+#include "model/finding.hpp"
+#include "model/machine.hpp"
 #include "model/moment.hpp"
 #include "model/rate.hpp"
 
@@ -25,6 +27,8 @@ struct Thresholds {
   double bit_error_rate = 1e-12;     // the InfiniBand limit
   std::uint64_t corrected_pcie_errors = 100;
   std::uint64_t memlock_bytes = std::uint64_t{1} << 30U;  // jobs register gigabytes
+  std::uint64_t boot_seconds = 300;             // drivers load, optical links train, and a manager sweeps within this
+  std::uint64_t logged_fault_seconds = 86'400;  // after which a message is history to a host check
 };
 
 // The rate that links of matching nodes should have. It replaces the comparison with their like.
@@ -47,7 +51,21 @@ struct Acknowledgement {
 
 struct ExpectedPorts {
   std::size_t count = 0;
+  int gigabits = 0;                // that each of the count must reach; zero: any rate
   std::vector<std::string> names;  // "mlx5_0" or "mlx5_0:1"
+};
+
+// The severity that a site gives to one finding id.
+struct SiteSeverity {
+  std::string finding;
+  Severity severity = Severity::Info;
+  std::string source;  // the file and line
+};
+
+// The machine on which the report is made, and so where its commands will be pasted.
+struct Workplace {
+  std::string host;
+  VendorTools vendor_tools = VendorTools::Unknown;
 };
 
 struct Settings {
@@ -55,12 +73,14 @@ struct Settings {
   std::vector<ExpectedRate> expected_rates;
   std::vector<RackLabel> racks;
   std::vector<Acknowledgement> acknowledgements;
+  std::vector<SiteSeverity> severities;
   std::map<Guid, std::string> node_names;
   ExpectedPorts expected_ports;
   std::vector<std::string> expected_hosts;  // these must be in the fabric
   std::vector<std::string> only_hosts;      // judge only these and the paths between them
   std::optional<bool> adaptive_routing;     // unset: judged from the kind of switch
-  bool wants_topology = false;              // the renderer draws a map
+  Workplace workplace;
+  bool wants_topology = false;  // the renderer draws a map
 };
 
 }  // namespace ibwhy

@@ -1,4 +1,4 @@
-// Cards that a machine cannot use at all, and the one limit that stops every job.
+// Cards that a machine cannot use at all.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +6,6 @@
 #include "diagnose/rules/host_machines.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/pci.hpp"
-#include "model/strings.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::diagnose {
@@ -44,10 +43,12 @@ void find_hung_reads(const Machine& machine, Results& results) {
   for (const HungRead& read : machine.reading().hung_reads) {
     const auto adapter = machine.adapter_at.find(read.pci);
     const Suspect unread{.type = SuspectType::Adapter, .host = machine.name, .pci = read.pci, .device = read.device};
-    results.add(
-        {.symptom = "host_read_hangs",
-         .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
-         .facts = {{"reading " + read.path + " had not returned by the deadline", machine.views.front()->source}}});
+    Candidate candidate{
+        .symptom = read.is_of_ethernet_port ? "host_ethernet_read_slow" : "host_read_hangs",
+        .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
+        .facts = {{"reading " + read.path + " had not returned by the deadline", machine.views.front()->source}}};
+    if (read.is_of_ethernet_port && !machine.ports.empty()) candidate.severity = Severity::Info;
+    results.add(std::move(candidate));
   }
 }
 
@@ -66,10 +67,14 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
       candidate.symptom = "host_card_in_flash_recovery";
       candidate.facts = {machine.fact(*function, "presents itself as a memory controller")};
     } else if (function->driver == "") {
-      candidate.symptom = "host_card_without_driver";
+      candidate.symptom = machine.is_spare(*function) ? "host_spare_card" : "host_card_without_driver";
       candidate.facts = {machine.fact(*function, "has no driver bound to it")};
     } else if (machine.bus->is_live() && should_have_device(*function) && !machine.adapter_at.contains(address)) {
-      candidate.symptom = "host_card_without_device";
+      if (machine.is_confined() && !machine.adapters.empty()) {
+        results.not_checked.emplace_back("the ports of adapters that this container is not given");
+        continue;
+      }
+      candidate.symptom = machine.is_confined() ? "container_without_device" : "host_card_without_device";
       candidate.facts = {
           machine.fact(*function, "is bound to " + *function->driver + " and has no entry in /sys/class/infiniband")};
     } else {
@@ -80,17 +85,6 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
   }
 }
 
-void find_low_memlock(const Machine& machine, const Settings& settings, Results& results) {
-  constexpr std::uint64_t kKibibyte = 1024;
-  const std::optional<std::uint64_t> bytes = machine.reading().memlock_bytes;
-  if (!bytes || *bytes >= settings.thresholds.memlock_bytes || machine.adapters.empty()) return;
-  const std::string limit = with_commas(*bytes / kKibibyte) + " KiB";
-  results.add({.symptom = "host_memlock_low",
-               .suspects = {host_suspect(machine.name)},
-               .details = {{"limit", limit}},
-               .facts = {{"the process that ran the check may lock " + limit, machine.views.front()->source}}});
-}
-
 }  // namespace
 
 void find_unusable_adapters(const Context& context, Results& results) {
@@ -99,7 +93,6 @@ void find_unusable_adapters(const Context& context, Results& results) {
     find_hung_reads(machine, results);
     for (const HungRead& read : machine.reading().hung_reads) explained.emplace(pci_card(read.pci));
     find_cards_without_driver(machine, std::move(explained), results);
-    find_low_memlock(machine, context.settings, results);
   }
 }
 

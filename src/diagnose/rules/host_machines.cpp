@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "diagnose/suspects.hpp"
+#include "model/devices.hpp"
+#include "model/pci.hpp"
 #include "model/strings.hpp"
 #include "model/sysfs_values.hpp"
 
@@ -17,11 +20,27 @@ void index_bus(Machine& machine) {
   machine.bus = *bus;
   for (const PciFunction& function : machine.bus->machine.pci) {
     machine.functions.emplace(function.address, &function);
-    const bool lacks_driver = function.driver == "" && !function.is_virtual_function;
-    if (!function.is_bridge && (function.reads_all_ones || lacks_driver)) {
-      machine.broken_cards.emplace(pci_card(function.address));
-    }
+    if (function.manages_nvswitches) machine.management_cards.emplace(pci_card(function.address));
   }
+}
+
+void note_broken_cards(Machine& machine) {
+  for (const auto& [address, function] : machine.functions) {
+    const bool lacks_driver = function->driver == "" && !function->is_virtual_function && !machine.is_spare(*function);
+    if (!function->is_bridge && (function->reads_all_ones || lacks_driver))
+      machine.broken_cards.emplace(pci_card(address));
+  }
+}
+
+std::vector<HostPort> own_ports(const Machine& machine, bool wants_ethernet) {
+  std::vector<HostPort> ports = machine.all_ports;
+  std::erase_if(ports, [&](const HostPort& port) {
+    return (port.status.layer == LinkLayer::Ethernet) != wants_ethernet ||
+           machine.manages_nvswitches(port.node->identity);
+  });
+  const auto is_virtual = [](const HostPort& port) { return port.node->identity.is_virtual_function; };
+  if (!std::ranges::all_of(ports, is_virtual)) std::erase_if(ports, is_virtual);
+  return ports;
 }
 
 void note_broken(const NodeIdentity& identity, Machine& machine) {
@@ -56,8 +75,9 @@ Machine machine_of(const join::Cluster& cluster, std::string name, std::vector<c
   if (views.front()->is_live()) views.resize(1);
   Machine machine{.name = std::move(name), .views = std::move(views)};
   index_bus(machine);
-  for (const HungRead& read : machine.reading().hung_reads)
-    note_broken({.device = read.device, .pci = read.pci}, machine);
+  for (const HungRead& read : machine.reading().hung_reads) {
+    if (!read.is_of_ethernet_port) note_broken({.device = read.device, .pci = read.pci}, machine);
+  }
   std::set<join::NodeId> adapters;
   for (const View* view : machine.views) {
     for (std::uint32_t index = 0; index < view->nodes.size(); ++index) {
@@ -71,10 +91,9 @@ Machine machine_of(const join::Cluster& cluster, std::string name, std::vector<c
   std::set<join::PortId> seen;
   for (const View* view : machine.views) add_ports(cluster, *view, seen, machine);
 
-  machine.ports = machine.all_ports;
-  std::erase_if(machine.ports, [](const HostPort& port) { return port.status.layer == LinkLayer::Ethernet; });
-  const auto is_virtual = [](const HostPort& port) { return port.node->identity.is_virtual_function; };
-  if (!std::ranges::all_of(machine.ports, is_virtual)) std::erase_if(machine.ports, is_virtual);
+  machine.ports = own_ports(machine, false);
+  machine.ethernet_ports = own_ports(machine, true);
+  note_broken_cards(machine);
   return machine;
 }
 
@@ -92,6 +111,15 @@ bool was_up_before(const HostPort& port, const join::Cluster& before) {
 
 }  // namespace
 
+int nominal_gigabits(Rate rate) {
+  const double lane = lane_gigabits(rate.speed);
+  const double round =
+      rate.speed >= Speed::EDR ? 25 * std::floor(lane / 25) : (rate.speed >= Speed::QDR ? std::floor(lane) : lane);
+  return static_cast<int>(rate.lanes * round);
+}
+
+int HostPort::gigabits() const { return is_up() ? nominal_gigabits(status.rate) : 0; }
+
 std::string HostPort::name() const {
   const NodeIdentity& identity = node->identity;
   const std::string& device = identity.device.empty() ? identity.pci : identity.device;
@@ -108,6 +136,55 @@ std::string HostPort::state_text() const {
 }
 
 Fact HostPort::fact(const std::string& text) const { return {full_name() + " " + text, to_string(sighting.source())}; }
+
+bool Machine::is_confined() const {
+  const auto is_virtual = [](const join::Node* node) { return node->identity.is_virtual_function; };
+  const auto is_physical = [](const auto& entry) {
+    return !entry.second->is_bridge && !entry.second->is_virtual_function;
+  };
+  // The driver that made a virtual function's device has made its card's too.
+  const bool sees_only_its_own =
+      !adapters.empty() && std::ranges::all_of(adapters, is_virtual) && std::ranges::any_of(functions, is_physical);
+  return reading().is_container || sees_only_its_own;
+}
+
+bool Machine::is_booting(const Thresholds& thresholds) const {
+  const std::optional<double> uptime = reading().uptime_seconds;
+  return uptime && *uptime < static_cast<double>(thresholds.boot_seconds);
+}
+
+bool Machine::manages_nvswitches(const NodeIdentity& adapter) const {
+  return is_nvswitch_board(adapter.board) || management_cards.contains(std::string(pci_card(adapter.pci)));
+}
+
+bool Machine::carries_jobs(std::string_view card) const {
+  return std::ranges::any_of(
+      job_ports(), [&](const HostPort& port) { return port.is_up() && pci_card(port.node->identity.pci) == card; });
+}
+
+double Machine::port_gigabits(std::string_view card) const {
+  double fastest = 0;
+  for (const HostPort& port : all_ports) {
+    const double coding = port.status.rate.speed <= Speed::QDR ? 0.8 : 0.94;
+    if (port.is_up() && pci_card(port.node->identity.pci) == card)
+      fastest = std::max(fastest, gigabits(port.status.rate) * coding);
+  }
+  return fastest;
+}
+
+bool Machine::is_spare(const PciFunction& function) const {
+  if (class_of(function) != kEthernetClass) return false;
+  bool has_other_kind = false;
+  bool has_twin = false;
+  for (const auto& [address, other] : functions) {
+    if (other->is_bridge || other->is_virtual_function || other == &function) continue;
+    const bool is_working = other->driver != "";
+    if (is_infiniband_class(class_of(*other)) && !other->manages_nvswitches) return true;
+    has_twin |= is_working && other->device_id == function.device_id;
+    has_other_kind |= is_working && other->device_id != function.device_id;
+  }
+  return !ports.empty() || (has_other_kind && !has_twin);
+}
 
 const PciFunction* Machine::bridge_above(const PciFunction& function) const {
   const auto found = functions.find(function.parent);

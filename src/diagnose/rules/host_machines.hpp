@@ -19,6 +19,7 @@ struct HostPort {
   bool is_up() const { return status.state > PortState::Down; }
   bool is_down() const { return status.state == PortState::Down; }
   bool is_active() const { return status.state == PortState::Active; }
+  int gigabits() const;                      // the round figure, as 200 for 4xHDR; zero if it is not up or not known
   std::string name() const;                  // "mlx5_0 port 1"
   std::string full_name() const;             // "mlx5_0 port 1 of cn012"
   std::string state_text() const;            // "down/polling"
@@ -31,18 +32,30 @@ struct Machine {
   const View* bus = nullptr;       // the newest of them with PCI functions
   std::vector<const join::Node*> adapters;
   std::vector<HostPort> all_ports;  // of its working cards
-  // Those that are its links to an InfiniBand fabric: no Ethernet ports, and virtual ones only in a guest.
+  // Its links to an InfiniBand fabric: none that manages NVSwitches, and virtual ones only in a guest.
   std::vector<HostPort> ports;
+  std::vector<HostPort> ethernet_ports;                 // chosen likewise
   std::map<std::string, const PciFunction*> functions;  // by address
   std::map<std::string, const join::Node*> adapter_at;  // by PCI address
   std::set<std::string> broken_cards;                   // off the bus, hung or without a driver
   std::set<std::string> broken_devices;
+  std::set<std::string> management_cards;  // those for NVSwitches
 
   const MachineReading& reading() const { return views.front()->machine; }
   // Whether some adapter's ports are unknown, because it is broken or was excluded.
   bool is_partly_seen() const {
     return !broken_cards.empty() || !broken_devices.empty() || !reading().excluded.empty();
   }
+  // Whether it is a container or pod, which may be shown the whole bus and only some of its devices.
+  bool is_confined() const;
+  bool is_booting(const Thresholds& thresholds) const;
+  bool manages_nvswitches(const NodeIdentity& adapter) const;
+  // The ports over which its jobs can run: InfiniBand ones if it has any.
+  const std::vector<HostPort>& job_ports() const { return ports.empty() ? ethernet_ports : ports; }
+  bool carries_jobs(std::string_view card) const;  // by a port that is up
+  // The data rate of a card's fastest port that is up. Few sites drive two ports of one card flat out.
+  double port_gigabits(std::string_view card) const;
+  bool is_spare(const PciFunction& function) const;  // an Ethernet card that no job can be missing
   const PciFunction* bridge_above(const PciFunction& function) const;
   // One function for each card: its functions share a link, a firmware and a fate.
   std::vector<const PciFunction*> cards() const;
@@ -52,6 +65,9 @@ struct Machine {
 
 // Pastes that name no host are a machine each. A live reading supersedes all earlier ones of its machine.
 std::vector<Machine> machines_of(const join::Cluster& cluster);
+
+// ibstat does not tell 2xHDR from 4xEDR, so ports are compared by the round figure that it prints.
+int nominal_gigabits(Rate rate);
 
 // A candidate about a port's cable, with the adapter beside it.
 Candidate about_port(const std::string& symptom, const HostPort& port, const join::Cluster& cluster);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/host_machines.hpp"
+#include "diagnose/rules/host_rails.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/strings.hpp"
 
@@ -34,7 +34,7 @@ Candidate shortlist(const std::string& symptom, const std::vector<HostPort>& por
 }
 
 // Link comes up by itself; only a subnet manager takes a port from there to Active.
-void find_unmanaged_ports(const Machine& machine, const Context& context, Results& results) {
+void find_unmanaged_ports(const Machine& machine, const RailCount& count, const Context& context, Results& results) {
   const bool has_active_port = std::ranges::any_of(machine.ports, &HostPort::is_active);
   for (const HostPort& port : machine.ports) {
     if (!port.is_up() || port.is_active()) continue;
@@ -43,7 +43,7 @@ void find_unmanaged_ports(const Machine& machine, const Context& context, Result
     const bool has_manager = port.status.sm_lid && port.status.sm_lid->is_assigned();
     candidate.facts = {port.fact(fmt::format(
         "is {}{}", port.state_text(), port.status.sm_lid && !has_manager ? " and knows of no subnet manager" : ""))};
-    const bool is_expected = context.settings.expected_ports.count > 0 || is_expected_by_name(port, context.settings);
+    const bool is_expected = count.holds(port) || is_expected_by_name(port, context.settings);
     if (has_active_port && !is_expected) candidate.severity = Severity::Warning;
     results.add(std::move(candidate));
   }
@@ -87,49 +87,70 @@ void find_missing_names(const Machine& machine, const Settings& settings, Result
   }
 }
 
-// Ports that other findings account for, or that were not read on request, count as present.
-std::size_t ports_short_of_count(const Machine& machine, std::size_t unused, std::size_t wanted) {
-  const auto is_device = [](const std::string& name) { return !parse_pci_address(name); };
-  std::size_t present = machine.ports.size() - unused + std::ranges::count_if(machine.reading().excluded, is_device);
-  if (machine.ports.empty()) present += std::ranges::count_if(machine.all_ports, &HostPort::is_up);  // RoCE only
-  for (const auto& [address, function] : machine.functions) {
-    const auto adapter = machine.adapter_at.find(address);
-    const bool is_unread = adapter == machine.adapter_at.end() ||
-                           machine.broken_devices.contains(adapter->second->identity.device) ||
-                           adapter->second->ports.empty() || function->reads_all_ones;
-    if (!function->is_virtual_function && is_unread && machine.broken_cards.contains(std::string(pci_card(address))))
-      ++present;
-  }
-  return wanted - std::min(wanted, present);
+std::string expectation(const ExpectedPorts& expected) {
+  const std::string rate = expected.gigabits == 0 ? "" : fmt::format(" of {} Gb/s", expected.gigabits);
+  return counted(expected.count, "port") + rate;
 }
 
-void find_shortfall(const Machine& machine, const std::vector<HostPort>& unused, std::size_t lacking,
-                    const Context& context, Results& results) {
-  const std::string expected = counted(context.settings.expected_ports.count, "port");
-  const std::string why = "--expect-ports asks for " + expected;
-  if (unused.size() > lacking) {
-    results.add(shortlist("host_expected_ports_down", unused, why, context));
+Candidate missing_rails(const Machine& machine, const RailCount& count, std::size_t missing, const Context& context) {
+  const ExpectedPorts& expected = context.settings.expected_ports;
+  const std::string& source = machine.views.front()->source;
+  Candidate candidate{.symptom = "host_expected_port_missing",
+                      .suspects = {host_suspect(machine.name)},
+                      .details = {{"wanted", fmt::format("{} of its {}", missing, expectation(expected))}},
+                      .facts = {{fmt::format("--expect-ports asks for {}, and the host has {}", expectation(expected),
+                                             count.rails.size()),
+                                 source}}};
+  std::vector<std::string> others;
+  for (const HostPort& port : machine.all_ports) {
+    if (port.is_up() && !count.holds(port)) others.push_back(port.name());
+  }
+  if (!others.empty()) candidate.facts.push_back({"not counted, being of another kind: " + listed(others), source});
+  if (count.idle.size() >= missing) candidate.symptom = "host_only_idle_ethernet";
+  return candidate;
+}
+
+void find_shortfall(const Machine& machine, const RailCount& count, const Context& context, Results& results) {
+  const std::string why = "--expect-ports asks for " + expectation(context.settings.expected_ports);
+  if (count.down.size() > count.lacking) {
+    results.add(shortlist("host_expected_ports_down", count.down, why, context));
     return;
   }
-  for (const HostPort& port : unused) results.add(down_port("host_expected_port_down", port, why, context));
-  if (lacking == unused.size()) return;
-  results.add(
-      {.symptom = "host_expected_port_missing",
-       .suspects = {host_suspect(machine.name)},
-       .details = {{"wanted", fmt::format("{} of its {}", lacking - unused.size(), expected)}},
-       .facts = {{fmt::format("{}, and the host has {}", why, machine.ports.size()), machine.views.front()->source}}});
+  for (const HostPort& port : count.down) results.add(down_port("host_expected_port_down", port, why, context));
+  const std::size_t missing = count.lacking - std::min(count.lacking, count.down.size() + count.slow.size());
+  if (missing == 0) return;
+  std::vector<std::string> excluded = machine.reading().excluded;
+  std::erase_if(excluded, [](const std::string& name) { return parse_pci_address(name).has_value(); });
+  if (excluded.size() < missing) {
+    results.add(missing_rails(machine, count, missing, context));
+    return;
+  }
+  // An excluded device may be that rail, or a storage port beside a rail that has gone.
+  results.gaps.push_back(fmt::format("{}: {}, and {} were seen; {} {} excluded, so count only the ports that are read",
+                                     machine.views.front()->source, why, count.rails.size(), listed(excluded),
+                                     excluded.size() == 1 ? "is" : "are"));
+}
+
+// Storage ports that are up do not make a host with every rail down a sound one.
+std::vector<HostPort> dead_majority(const Machine& machine, const std::vector<HostPort>& unused) {
+  constexpr std::size_t kFewestCards = 4;
+  std::vector<HostPort> ports = commonest_ports(machine);
+  std::set<std::string_view> cards;
+  for (const HostPort& port : ports) {
+    if (std::ranges::count(unused, port.port, &HostPort::port) == 0) return {};
+    cards.insert(pci_card(port.node->identity.pci));
+  }
+  return cards.size() >= kFewestCards ? ports : std::vector<HostPort>{};
 }
 
 void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, const Context& context,
                   Results& results) {
-  const ExpectedPorts& expected = context.settings.expected_ports;
-  if (const std::size_t lacking = ports_short_of_count(machine, unused.size(), expected.count); lacking > 0) {
-    find_shortfall(machine, unused, lacking, context, results);
-  } else if (unused.empty() || expected.count > 0 || !expected.names.empty()) {
-    return;
-  } else if (unused.size() == machine.ports.size() && !machine.is_partly_seen()) {
+  if (unused.empty()) return;
+  if (unused.size() == machine.ports.size() && !machine.is_partly_seen()) {
     results.add(shortlist("host_no_port_up", unused, "no InfiniBand port shown for the host is up", context));
-  } else if (machine.views.front()->is_live()) {
+  } else if (const std::vector<HostPort> dead = dead_majority(machine, unused); !dead.empty()) {
+    results.add(shortlist("host_no_rail_up", dead, "so is every port of its kind", context));
+  } else if (machine.views.front()->is_live() && !machine.is_booting(context.settings.thresholds)) {
     results.not_checked.emplace_back("whether ports that look unused should be up (--expect-ports)");
   } else {
     for (const HostPort& port : unused)
@@ -137,14 +158,35 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
   }
 }
 
+// With its rails gone from the bus, a host still has these.
+void note_lack_of_rails(const Machine& machine, Results& results) {
+  const auto may_be_a_rail = [](const HostPort& port) { return !is_idle_ethernet(port); };
+  const bool has_nothing_else = machine.ports.empty() && std::ranges::none_of(machine.ethernet_ports, may_be_a_rail);
+  if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.views.front()->is_live())
+    return;
+  results.gaps.push_back(
+      fmt::format("{}: no port for jobs was found, only {}; if jobs do use one, name it in --expect-ports",
+                  machine.views.front()->source,
+                  machine.ethernet_ports.empty() ? "those that manage NVSwitches"
+                                                 : "Ethernet ports that have carried no RDMA traffic"));
+}
+
 }  // namespace
 
 void find_host_port_faults(const Context& context, Results& results) {
+  const ExpectedPorts& expected = context.settings.expected_ports;
   for (const Machine& machine : machines_of(context.cluster)) {
     if (machine.adapters.empty() && !machine.views.front()->is_live()) continue;  // lspci shows no ports
-    find_unmanaged_ports(machine, context, results);
-    judge_unused(machine, find_lost_ports(machine, context, results), context, results);
+    const RailCount count = count_rails(machine, context);
+    find_unmanaged_ports(machine, count, context, results);
+    const std::vector<HostPort> unused = find_lost_ports(machine, context, results);
+    if (count.lacking > 0) find_shortfall(machine, count, context, results);
     find_missing_names(machine, context.settings, results);
+    if (expected.count == 0 && expected.names.empty()) {
+      judge_unused(machine, unused, context, results);
+      note_lack_of_rails(machine, results);
+    }
+    if (!machine.management_cards.empty()) results.not_checked.emplace_back("the ports that manage NVSwitches");
   }
 }
 

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <tuple>
 
-#include "diagnose/rules/host_machines.hpp"
+#include "diagnose/rules/host_rails.hpp"
 #include "diagnose/rules/majority.hpp"
 #include "model/description.hpp"
 #include "model/strings.hpp"
@@ -14,19 +13,11 @@
 namespace ibwhy::diagnose {
 namespace {
 
-// ibstat does not tell 2xHDR from 4xEDR, so ports are compared by the round figure that it prints.
-int nominal_gigabits(Rate rate) {
-  const double lane = lane_gigabits(rate.speed);
-  const double round =
-      rate.speed >= Speed::EDR ? 25 * std::floor(lane / 25) : (rate.speed >= Speed::QDR ? std::floor(lane) : lane);
-  return static_cast<int>(rate.lanes * round);
-}
-
 bool has_rate(const HostPort& port) { return port.is_up() && port.status.rate.is_known(); }
 bool is_total_only(const HostPort& port) { return port.sighting.view->tool == "ibstat"; }
 
 std::string rate_text(const HostPort& port) {
-  const int gigabits = nominal_gigabits(port.status.rate);
+  const int gigabits = port.gigabits();
   return is_total_only(port) ? fmt::format("{} Gb/s", gigabits)
                              : fmt::format("{} Gb/s ({})", gigabits, to_string(port.status.rate));
 }
@@ -34,58 +25,110 @@ std::string rate_text(const HostPort& port) {
 // No one designs for these: a link falls back to one lane, or to the speed at which training starts.
 bool is_fallback(Rate rate) { return (rate.lanes == 1 && rate.speed < Speed::NDR) || rate.speed == Speed::SDR; }
 
-using Model = std::pair<std::uint32_t, std::string>;  // device id and board
-Model model_of(const HostPort& port) { return {port.node->identity.device_id, port.node->identity.board}; }
-
-using Rail = std::tuple<std::string, Model, std::string, int>;  // family of hosts, model, device and port
+using Rail = std::tuple<std::string, CardModel, std::string, int>;  // family of hosts, model, device and port
 Rail rail_of(const Machine& machine, const HostPort& port) {
   return {name_family(machine.name), model_of(port), port.node->identity.device, port.port->id.number};
 }
 
-// Ports that answer to different managers are on different fabrics.
-using Twins = std::pair<Model, Lid>;
-Twins twins_of(const HostPort& port) { return {model_of(port), port.status.sm_lid.value_or(Lid{})}; }
+// The port is among them. Ports that answer to different managers are on different fabrics.
+std::vector<HostPort> twins_of(const Machine& machine, const HostPort& port) {
+  std::vector<HostPort> twins;
+  std::ranges::copy_if(machine.ports, std::back_inserter(twins), [&](const HostPort& other) {
+    return has_rate(other) && model_of(other) == model_of(port) &&
+           other.status.sm_lid.value_or(Lid{}) == port.status.sm_lid.value_or(Lid{});
+  });
+  return twins;
+}
 
-Candidate slow_port(const HostPort& port, const std::string& comparison, const Context& context) {
+Candidate slow_port(const HostPort& port, const std::string& comparison, Severity severity, const Context& context) {
   Candidate candidate = about_port("host_port_slow", port, context.cluster);
+  candidate.severity = severity;
   candidate.details.set("rate", rate_text(port));
   candidate.facts = {port.fact(fmt::format("runs at {}; {}", rate_text(port), comparison))};
   return candidate;
 }
 
-std::string like_text(const Majority<int>& like, const char* whom) {
-  return fmt::format("{} of {} {} at {} Gb/s", with_commas(like.votes(like.leader())), with_commas(like.total()), whom,
-                     like.leader());
+std::string like_text(const Majority<int>& like, int gigabits, const char* whom) {
+  return fmt::format("{} of {} {} at {} Gb/s", with_commas(like.votes(gigabits)), with_commas(like.total()), whom,
+                     gigabits);
 }
 
-// Returns whether the operator has said what the rate should be.
-bool judge_by_expectation(const HostPort& port, const Context& context, Results& results) {
-  const std::vector<ExpectedRate>& rates = context.settings.expected_rates;
-  const auto expected =
-      std::ranges::find_if(rates, [&](const ExpectedRate& entry) { return port.node->is_called(entry.nodes); });
-  if (expected == rates.end()) return false;
-  const Rate rate = port.status.rate;
-  const bool is_slow = is_total_only(port)
-                           ? expected->rate.is_known() && nominal_gigabits(rate) < nominal_gigabits(expected->rate)
-                           : rate.lanes < expected->rate.lanes || rate.speed < expected->rate.speed;
-  if (is_slow) results.add(slow_port(port, "the configuration expects " + to_string(expected->rate), context));
-  return true;
+// Whether --expect-ports is met without this port, which is then no rail.
+bool is_beyond_expectation(const Machine& machine, const HostPort& port, const Settings& settings) {
+  const ExpectedPorts& expected = settings.expected_ports;
+  if (!expected.names.empty()) return !is_expected_by_name(port, settings);
+  const std::size_t faster =
+      std::ranges::count_if(machine.ports, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
+  return expected.count > 0 && faster >= expected.count;
 }
 
-void judge_by_twins(const HostPort& port, const Majority<int>& twins, const Context& context, Results& results) {
+// How grave it is that twins run twice as fast. Without the board, they may be other cards with the same chip.
+Severity halving_severity(const Machine& machine, const HostPort& port, const Settings& settings) {
+  if (model_of(port).second.empty() || is_beyond_expectation(machine, port, settings)) return Severity::Info;
+  std::vector<HostPort> twins = twins_of(machine, port);
+  const std::size_t others =
+      std::erase_if(twins, [&](const HostPort& twin) { return twin.gigabits() < 2 * port.gigabits(); });
+  if (twins.size() > others) return Severity::Critical;
+  // The second port of each card may be cabled to something slower.
+  return std::ranges::count(twins, position_of(port), position_of) > 0 ? Severity::Warning : Severity::Info;
+}
+
+const ExpectedRate* configured_rate(const HostPort& port, const Settings& settings) {
+  const auto found = std::ranges::find_if(settings.expected_rates,
+                                          [&](const ExpectedRate& entry) { return port.node->is_called(entry.nodes); });
+  return found == settings.expected_rates.end() ? nullptr : &*found;
+}
+
+void judge_by_configuration(const Machine& machine, const HostPort& port, Rate expected, const Context& context,
+                            Results& results) {
   const Rate rate = port.status.rate;
-  const int gigabits = nominal_gigabits(rate);
-  if (gigabits >= twins.leader()) {
+  const bool is_slow = is_total_only(port) ? expected.is_known() && port.gigabits() < nominal_gigabits(expected)
+                                           : rate.lanes < expected.lanes || rate.speed < expected.speed;
+  if (!is_slow) return;
+  const Severity severity = std::max(Severity::Warning, halving_severity(machine, port, context.settings));
+  results.add(slow_port(port, "the configuration expects " + to_string(expected), severity, context));
+}
+
+void judge_by_twins(const Machine& machine, const HostPort& port, const Context& context, Results& results) {
+  const Rate rate = port.status.rate;
+  const std::vector<HostPort> twins = twins_of(machine, port);
+  Majority<int> rates;
+  for (const HostPort& twin : twins) rates.add(twin.gigabits());
+  Severity severity = halving_severity(machine, port, context.settings);
+  if (port.gigabits() >= rates.leader() && severity == Severity::Info) {
     if (rate.lanes == 1 && is_fallback(rate) && !is_total_only(port))
-      results.add(slow_port(port, "cables have four lanes, or two if split", context));
+      results.add(slow_port(port, "cables have four lanes, or two if split", Severity::Warning, context));
     return;
   }
-  Candidate candidate = slow_port(port, like_text(twins, "like ports in the host run"), context);
   // Hosts often have a slower rail or two for storage, and some tools do not show that those are other cards.
-  const bool is_same_model = model_of(port) != Model{};
-  const bool stands_out = is_same_model && twins.is_clear() && twins.votes(gigabits) == 1;
-  if (!stands_out && !is_fallback(rate)) candidate.severity = Severity::Info;
-  results.add(std::move(candidate));
+  const bool stands_out = model_of(port) != CardModel{} && rates.is_clear() && rates.votes(port.gigabits()) == 1;
+  if (stands_out || is_fallback(rate)) severity = std::max(severity, Severity::Warning);
+  const int usual =
+      port.gigabits() < rates.leader() ? rates.leader() : std::ranges::max(twins, {}, &HostPort::gigabits).gigabits();
+  results.add(slow_port(port, like_text(rates, usual, "like ports in the host run"), severity, context));
+}
+
+void judge_port(const Machine& machine, const HostPort& port, const Majority<int>& rail, const Context& context,
+                Results& results) {
+  if (const ExpectedRate* expected = configured_rate(port, context.settings)) {
+    judge_by_configuration(machine, port, expected->rate, context, results);
+  } else if (rail.is_clear() && port.gigabits() < rail.leader()) {
+    const bool is_halved =
+        2 * port.gigabits() <= rail.leader() && !is_beyond_expectation(machine, port, context.settings);
+    results.add(slow_port(port, like_text(rail, rail.leader(), "like hosts run that port"),
+                          is_halved ? Severity::Critical : Severity::Warning, context));
+  } else if (!rail.is_clear() || is_fallback(port.status.rate)) {
+    judge_by_twins(machine, port, context, results);
+  }
+}
+
+// Returns the ports that it has accused.
+std::vector<HostPort> judge_by_expected_ports(const Machine& machine, const Context& context, Results& results) {
+  const RailCount count = count_rails(machine, context);
+  if (count.lacking <= count.down.size()) return {};
+  const std::string why = fmt::format("--expect-ports asks for {} Gb/s", context.settings.expected_ports.gigabits);
+  for (const HostPort& port : count.slow) results.add(slow_port(port, why, Severity::Critical, context));
+  return count.slow;
 }
 
 }  // namespace
@@ -95,23 +138,14 @@ void find_slow_host_ports(const Context& context, Results& results) {
   std::map<Rail, Majority<int>> rails;
   for (const Machine& machine : machines) {
     for (const HostPort& port : machine.ports) {
-      if (has_rate(port) && !machine.name.empty())
-        rails[rail_of(machine, port)].add(nominal_gigabits(port.status.rate));
+      if (has_rate(port) && !machine.name.empty()) rails[rail_of(machine, port)].add(port.gigabits());
     }
   }
   for (const Machine& machine : machines) {
-    std::map<Twins, Majority<int>> twins;
+    const std::vector<HostPort> accused = judge_by_expected_ports(machine, context, results);
     for (const HostPort& port : machine.ports) {
-      if (has_rate(port)) twins[twins_of(port)].add(nominal_gigabits(port.status.rate));
-    }
-    for (const HostPort& port : machine.ports) {
-      if (!has_rate(port) || port.port->link || judge_by_expectation(port, context, results)) continue;
-      const Majority<int>& rail = rails[rail_of(machine, port)];
-      if (rail.is_clear() && nominal_gigabits(port.status.rate) < rail.leader()) {
-        results.add(slow_port(port, like_text(rail, "like hosts run that port"), context));
-      } else if (!rail.is_clear() || is_fallback(port.status.rate)) {
-        judge_by_twins(port, twins[twins_of(port)], context, results);
-      }
+      if (!has_rate(port) || port.port->link || std::ranges::count(accused, port.port, &HostPort::port) > 0) continue;
+      judge_port(machine, port, rails[rail_of(machine, port)], context, results);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "diagnose/messages.hpp"
+#include "diagnose/rules/host_machines.hpp"
 #include "model/hostlist.hpp"
 #include "model/strings.hpp"
 
@@ -26,6 +27,28 @@ Fact hosts_that_answered(const std::string& input, const join::Cluster& cluster)
           input};
 }
 
+// At boot the kernel says of every lesser slot that it limits the card. Where the card was read, its port tells
+// whether that matters.
+void weigh_bandwidth_notices(std::vector<Candidate>& candidates, const Context& context) {
+  std::map<std::string, std::vector<Candidate*>> notices;  // by host
+  for (Candidate& candidate : candidates) {
+    if (candidate.observation->kind == "pcie.degraded")
+      notices[host_key(candidate.details.text("host"))].push_back(&candidate);
+  }
+  if (notices.empty()) return;
+  for (const Machine& machine : machines_of(context.cluster)) {
+    for (Candidate* notice : notices[host_key(machine.name)]) {
+      const std::string pci = notice->details.text("pci");
+      if (!machine.adapter_at.contains(pci)) continue;
+      const double needed = machine.port_gigabits(pci_card(pci));
+      const std::optional<std::uint64_t> available = parse_number(notice->details.text("gigabits"));
+      const bool holds_port_back = available && static_cast<double>(*available) < needed;
+      if (!holds_port_back || machine.manages_nvswitches(machine.adapter_at.at(pci)->identity))
+        notice->severity = Severity::Info;
+    }
+  }
+}
+
 }  // namespace
 
 void find_logged_faults(const Context& context, Results& results) {
@@ -41,6 +64,7 @@ void find_logged_faults(const Context& context, Results& results) {
     if (!answered[input].text.empty()) candidate.facts.push_back(answered[input]);
   }
   keep_adapters_bus_messages(candidates, context);
+  weigh_bandwidth_notices(candidates, context);
   for (Candidate& candidate : candidates) results.add(std::move(candidate));
 }
 

@@ -26,17 +26,6 @@ PciLink best_of_both(const PciLink& one, const PciLink& other) {
   return {std::min(one.gigatransfers, other.gigatransfers), std::min(one.width, other.width)};
 }
 
-// The data rate of the fastest port that is up, for each card. Few sites drive two ports of one card flat out.
-std::map<std::string, double> port_gigabits(const Machine& machine) {
-  std::map<std::string, double> fastest;
-  for (const HostPort& port : machine.all_ports) {
-    const double coding = port.status.rate.speed <= Speed::QDR ? 0.8 : 0.94;
-    double& card = fastest[std::string(pci_card(port.node->identity.pci))];
-    if (port.is_up()) card = std::max(card, gigabits(port.status.rate) * coding);
-  }
-  return fastest;
-}
-
 Candidate about_link(const std::string& symptom, const Machine& machine, const PciFunction& card,
                      const PciFunction& end, const PciLink& best) {
   return {.symptom = symptom,
@@ -46,20 +35,49 @@ Candidate about_link(const std::string& symptom, const Machine& machine, const P
               end, fmt::format("runs at {} and is capable of {}", to_string(end.link), to_string(end.best_link)))}};
 }
 
-std::optional<Candidate> judge_own_link(const Machine& machine, const PciFunction& card, double needed_gigabits) {
+// One generation back gives a little more than half where the coding changes.
+bool is_half_or_less(double gigabits, double of) { return gigabits > 0 && gigabits <= 0.51 * of; }
+
+// The links of the other cards of the same board.
+std::vector<PciLink> links_of_twins(const Machine& machine, const PciFunction& card) {
+  const auto board_of = [&](const PciFunction& function) {
+    const auto adapter = machine.adapter_at.find(function.address);
+    return adapter == machine.adapter_at.end() ? "" : adapter->second->identity.board;
+  };
+  std::vector<PciLink> links;
+  for (const PciFunction* other : machine.cards()) {
+    if (other != &card && is_known(other->link) && !board_of(card).empty() && board_of(*other) == board_of(card))
+      links.push_back(other->link);
+  }
+  return links;
+}
+
+// A link that has trained down ruins jobs where it leaves a rail half of what its twins have, or of its port's rate.
+Candidate with_gravity(Candidate candidate, const Machine& machine, const PciFunction& card, const PciLink& link) {
+  double usual = machine.port_gigabits(pci_card(card.address));
+  for (const PciLink& twin : links_of_twins(machine, card)) usual = std::max(usual, gigabits_of(twin));
+  if (machine.carries_jobs(pci_card(card.address)) && is_half_or_less(gigabits_of(link), usual))
+    candidate.severity = Severity::Critical;
+  return candidate;
+}
+
+std::optional<Candidate> judge_own_link(const Machine& machine, const PciFunction& card) {
   if (!is_below(card.link, card.best_link)) return std::nullopt;
   Candidate candidate = about_link("host_pcie_degraded", machine, card, card, card.best_link);
   if (card.address.empty()) candidate.confidence = Confidence::Likely;  // we only suppose that it is the adapter's
   const PciFunction* slot = machine.bridge_above(card);
   if (slot == nullptr || !is_known(slot->best_link)) return candidate;
   candidate.facts.push_back(machine.fact(*slot, "above it is capable of " + to_string(slot->best_link)));
-  if (is_below(card.link, best_of_both(card.best_link, slot->best_link))) return candidate;
+  if (is_below(card.link, best_of_both(card.best_link, slot->best_link)))
+    return with_gravity(std::move(candidate), machine, card, card.link);
   candidate.symptom = "host_pcie_slot_limits";
-  if (needed_gigabits > 0 && is_known(card.link)) {
-    candidate.facts.push_back(machine.fact(card, fmt::format("can move {:.0f} Gb/s over PCIe, and {:.0f} over its port",
-                                                             gigabits_of(card.link), needed_gigabits)));
-    if (gigabits_of(card.link) >= needed_gigabits) candidate.severity = Severity::Info;
+  const double needed = machine.port_gigabits(pci_card(card.address));
+  if (needed > 0 && is_known(card.link)) {
+    candidate.facts.push_back(machine.fact(
+        card, fmt::format("can move {:.0f} Gb/s over PCIe, and {:.0f} over its port", gigabits_of(card.link), needed)));
+    if (gigabits_of(card.link) >= needed) candidate.severity = Severity::Info;
   }
+  if (needed == 0 && machine.bus->is_live()) candidate.severity = Severity::Info;  // no port is up to be held back
   return candidate;
 }
 
@@ -72,10 +90,31 @@ std::optional<Candidate> judge_links_above(const Machine& machine, const PciFunc
     if (downstream == nullptr || !is_known(upstream->link)) break;
     const PciLink best = best_of_both(upstream->best_link, downstream->best_link);
     if (is_below(upstream->link, best) && gigabits_of(upstream->link) < gigabits_of(card.link)) {
-      return about_link("host_pcie_degraded_above", machine, card, *upstream, best);
+      return with_gravity(about_link("host_pcie_degraded_above", machine, card, *upstream, best), machine, card,
+                          upstream->link);
     }
   }
   return std::nullopt;
+}
+
+// Whether a link that is half of `usual` holds back a port on which jobs run.
+bool halves_a_rail(const Machine& machine, const PciFunction& card, const PciLink& usual) {
+  const double own = gigabits_of(card.link);
+  return machine.carries_jobs(pci_card(card.address)) && is_half_or_less(own, gigabits_of(usual)) &&
+         own < machine.port_gigabits(pci_card(card.address));
+}
+
+// Whatever the card and its slot say that they can do.
+std::optional<Candidate> judge_link_by_twins(const Machine& machine, const PciFunction& card) {
+  std::vector<PciLink> twins = links_of_twins(machine, card);
+  const std::size_t others =
+      std::erase_if(twins, [&](const PciLink& twin) { return !halves_a_rail(machine, card, twin); });
+  if (twins.size() <= others + 1) return std::nullopt;
+  Candidate candidate = about_link("host_pcie_odd", machine, card, card, twins.front());
+  candidate.facts.push_back({fmt::format("{} of {} like cards in the host run at {}", twins.size(),
+                                         twins.size() + others + 1, to_string(twins.front())),
+                             machine.bus->source});
+  return candidate;
 }
 
 using Slot = std::tuple<std::string, std::uint32_t, std::string>;  // family of hosts, device id and address
@@ -94,7 +133,25 @@ std::optional<Candidate> judge_by_fleet(const Machine& machine, const PciFunctio
       {fmt::format("{} of {} like hosts run that card at {}", with_commas(like.votes(like.leader())),
                    with_commas(like.total()), to_string(usual)),
        ""});
+  if (halves_a_rail(machine, card, usual)) candidate.severity = Severity::Critical;
   return candidate;
+}
+
+// The gravest that any comparison finds; of equals, the one nearest to the card.
+std::optional<Candidate> judge_link(const Machine& machine, const PciFunction& card, const Majority<Width>& like,
+                                    const Context& context) {
+  const auto severity_of = [&](const Candidate& candidate) {
+    return candidate.severity.value_or(context.catalog.find_symptom(candidate.symptom)->severity);
+  };
+  // A slot that is the same on like hosts was built so.
+  const bool is_usual = like.is_clear() && !is_below(card.link, {like.leader().second, like.leader().first});
+  std::optional<Candidate> gravest;
+  for (const std::optional<Candidate>& found :
+       {judge_own_link(machine, card), judge_links_above(machine, card), judge_by_fleet(machine, card, like),
+        is_usual ? std::nullopt : judge_link_by_twins(machine, card)}) {
+    if (found && (!gravest || severity_of(*found) > severity_of(*gravest))) gravest = found;
+  }
+  return gravest;
 }
 
 }  // namespace
@@ -109,15 +166,11 @@ void find_degraded_pcie_links(const Context& context, Results& results) {
     }
   }
   for (const Machine& machine : machines) {
-    std::map<std::string, double> needed = port_gigabits(machine);
     for (const PciFunction* card : machine.cards()) {
-      if (card->reads_all_ones) continue;
-      std::optional<Candidate> found = judge_own_link(machine, *card, needed[std::string(pci_card(card->address))]);
-      const auto is_open = [&] { return !found || found->severity == Severity::Info; };
-      if (auto above = judge_links_above(machine, *card); above && is_open()) found = std::move(above);
-      if (auto odd = judge_by_fleet(machine, *card, slots[slot_of(machine, *card)]); odd && is_open())
-        found = std::move(odd);
-      if (found) results.add(std::move(*found));
+      // The card that manages NVSwitches is given two slow lanes on purpose.
+      if (card->reads_all_ones || machine.management_cards.contains(std::string(pci_card(card->address)))) continue;
+      if (auto found = judge_link(machine, *card, slots[slot_of(machine, *card)], context))
+        results.add(std::move(*found));
     }
   }
 }

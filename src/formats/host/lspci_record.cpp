@@ -6,6 +6,7 @@
 #include <array>
 
 #include "model/address.hpp"
+#include "model/devices.hpp"
 #include "model/pci.hpp"
 #include "model/strings.hpp"
 
@@ -123,6 +124,8 @@ bool LspciRecord::read(const Labelled& field) {
   } else if (label == "cesta") {
     function_.errors.correctable.clear();
     for (const std::string& flag : flags_set_in(value)) function_.errors.correctable[flag] = 1;
+  } else if (has_nvswitch_mark(value)) {
+    function_.manages_nvswitches = true;
   } else if (label == "bus") {
     bus_below_ = bus_below_in(value, function_.address);
   } else if (label == "kernel driver in use") {
