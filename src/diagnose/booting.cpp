@@ -6,7 +6,6 @@
 #include "diagnose/fault.hpp"
 #include "diagnose/rules/host_machines.hpp"
 #include "model/hostlist.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -29,9 +28,12 @@ std::string booting_gap(const std::map<std::string, BootingHost>& hosts, const T
   std::vector<std::string> names;
   names.reserve(hosts.size());
   for (const auto& [key, host] : hosts) names.push_back(host.name.empty() ? "the host" : host.name);
-  const std::string when = hosts.size() == 1 ? describe_duration(first.uptime) + " ago and is" : "just now and are";
-  return fmt::format("{} booted {} still coming up; check again {} after boot ({})", fold_hostlist(names), when,
-                     describe_duration(static_cast<double>(thresholds.boot_seconds)), listed(first.unready, 1));
+  const std::string when = hosts.size() == 1 ? describe_duration(first.uptime) + " ago" : "just now";
+  const std::string more =
+      first.unready.size() == 1 ? "" : fmt::format(", and {} more like it", first.unready.size() - 1);
+  return fmt::format("{} booted {} and may still be coming up ({}{}); check again {} after boot", fold_hostlist(names),
+                     when, first.unready.front(), more,
+                     describe_duration(static_cast<double>(thresholds.boot_seconds)));
 }
 
 }  // namespace

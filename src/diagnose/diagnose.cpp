@@ -53,7 +53,7 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   faults = fold_victims(std::move(faults), places);
   keep_to_chosen_hosts(faults, context);
 
-  Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context)};
+  Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context, places)};
   report.observations = observations_of(cluster);
   report.fabric = size_of(cluster);
   report.hosts_checked =

@@ -21,6 +21,7 @@ struct Fault {
   std::vector<const Observation*> messages;  // all that it stands for
   const Observation* recovery = nullptr;     // a later message that ends it
   bool is_over = false;                      // a live reading shows so, or it is too old for a health check
+  std::optional<double> age;                 // in seconds, where that is why it is over
   Severity ceiling = Severity::Critical;     // the most that it can be by itself, whatever it is able to explain
   bool has_site_severity = false;
   std::vector<Fault> victims;  // none of which has victims of its own
@@ -44,7 +45,7 @@ std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& pl
 // Drops what concerns neither Settings::only_hosts nor the paths between them.
 void keep_to_chosen_hosts(std::vector<Fault>& faults, const Context& context);
 // Acknowledges, groups like faults, and ranks.
-std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context);
+std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places);
 
 // How long before a host was read the fault was last logged, if the two clocks can be compared.
 std::optional<double> age_of(const Fault& fault, const View& reading);

@@ -1,15 +1,14 @@
-// The last steps: acknowledgements, one finding for like faults, advice and ranking.
+// The last steps: acknowledgements, one finding for like faults, and ranking.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "diagnose/advice.hpp"
+#include "diagnose/adviser.hpp"
 #include "diagnose/fault.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/story.hpp"
-#include "model/hostlist.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -90,21 +89,6 @@ std::vector<std::string> keys_of(const std::vector<Fault>& group) {
   return {keys.begin(), keys.end()};
 }
 
-std::vector<std::string> hosts_of(const std::vector<Fault>& group) {
-  std::map<std::string, std::string> hosts;  // by key
-  const auto add = [&](const std::string& host) { hosts.emplace(host_key(host), host); };
-  for (const Fault& fault : group) {
-    for (const MachinePart& part : fault.place.machine_parts) add(part.host);
-    for (const Suspect& part : fault.candidate.impairs) add(part.host);
-    if (fault.candidate.suspects.empty()) add(fault.candidate.details.text("host"));
-  }
-  std::vector<std::string> names;
-  for (const auto& [key, name] : hosts) {
-    if (!name.empty()) names.push_back(name);
-  }
-  return names;
-}
-
 std::vector<Cause> causes_of(const std::vector<Fault>& group) {
   std::vector<Cause> causes = group.front().symptom->causes;
   const auto firmware = std::ranges::find(causes, Cause::AdapterFirmware);
@@ -113,48 +97,7 @@ std::vector<Cause> causes_of(const std::vector<Fault>& group) {
   return causes;
 }
 
-// Hosts are worth draining when their own hardware or cable is at fault, and nobody guessed.
-bool calls_for_draining(const Finding& finding, const Fault& fault) {
-  const std::set<Cause> hardware{Cause::Cable, Cause::Switch, Cause::AdapterHardware, Cause::AdapterFirmware,
-                                 Cause::Pcie,  Cause::Power,  Cause::Thermal,         Cause::PeerDown};
-  const bool is_guess = fault.is_failed_pair() && finding.confidence == Confidence::Possible;
-  if (!finding.is_alarm() || is_guess || finding.hosts.empty() || finding.causes.empty()) return false;
-  const bool is_unplugged = finding.causes.front() == Cause::Cabling && finding.severity == Severity::Critical;
-  return (is_unplugged || hardware.contains(finding.causes.front())) &&
-         std::ranges::none_of(finding.hosts, is_ip_address);
-}
-
-void add_steps(const knowledge::Symptom& symptom, const Fields& values, Finding& finding) {
-  for (const knowledge::NextStep& step : symptom.next_steps) {
-    if (step.needs.empty() || values.has(step.needs)) finding.next_steps.push_back(filled(step, values));
-  }
-}
-
-void add_advice(const std::vector<Fault>& group, const Context& context, Finding& finding) {
-  const Fault& first = group.front();
-  const knowledge::Symptom& symptom = *first.symptom;
-  Fields values = first.candidate.details;
-  add_suspect_values(first.candidate.suspects, values);
-  // Where a peer is blamed, {host} is still the one that complained.
-  const bool blames_peer = first.is_failed_pair() || symptom.blames == knowledge::Blames::Peer;
-  if (blames_peer && !first.candidate.details.has("host")) values.erase("host");
-  values.set("parts", std::uint64_t{group.size()});
-  values.set("hosts", fold_hostlist(finding.hosts));
-  values.set("finding", finding.id);
-  if (!values.has("part")) values.set("part", values.has("host") ? values.text("host") : "the host");
-  finding.title =
-      filled_title(group.size() > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
-  if (group.size() > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", group.size() - 1);
-  finding.meaning = filled(symptom.meaning, values);
-  add_steps(symptom, values, finding);
-  if (!calls_for_draining(finding, first)) return;
-  std::vector<std::string> nodes = finding.hosts;
-  for (std::string& node : nodes) node = node.substr(0, node.find('.'));  // Slurm knows hosts by their short names
-  values.set("hosts", fold_hostlist(nodes));
-  add_steps(*context.catalog.find_symptom("hosts_to_drain"), values, finding);
-}
-
-Finding finding_for(const std::vector<Fault>& group, const std::string& acknowledged, const Context& context) {
+Finding finding_for(const std::vector<Fault>& group, const std::string& acknowledged, const Adviser& adviser) {
   const Fault& first = group.front();
   Finding finding{.id = first.symptom->finding,
                   .keys = keys_of(group),
@@ -170,7 +113,7 @@ Finding finding_for(const std::vector<Fault>& group, const std::string& acknowle
     finding.severity = std::max(finding.severity, fault.severity);
     widen(finding.when, fault.candidate.when);
   }
-  add_advice(group, context, finding);
+  adviser.advise(group, finding);
   return finding;
 }
 
@@ -190,7 +133,8 @@ std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> fault
 
 }  // namespace
 
-std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context) {
+std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
+  const Adviser adviser(context, places);
   // With its family's order, and whether it is the failed pairs that no part accounts for.
   std::vector<std::tuple<int, bool, Finding>> ranked;
   for (auto& [likeness, alike] : sort_by_likeness(std::move(faults), context)) {
@@ -203,7 +147,7 @@ std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& conte
     for (const std::vector<Fault>& group : split_into_incidents(std::move(alike), when_of)) {
       const Fault& first = group.front();
       const bool is_leftover = first.is_failed_pair() && !first.candidate.details.has("located");
-      ranked.emplace_back(first.family->order, is_leftover, finding_for(group, std::get<3>(likeness), context));
+      ranked.emplace_back(first.family->order, is_leftover, finding_for(group, std::get<3>(likeness), adviser));
     }
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) {

@@ -15,9 +15,9 @@ namespace {
 enum class CardState : std::uint8_t {
   Unnamed,
   Excluded,
-  Aside,     // it carries no jobs: a spare, a guest's function, or the NVSwitches' card
+  Aside,     // a spare, a guest's or the NVSwitches' card, or one that a reading accuses already
   Working,   // with a port that is active
-  Unproven,  // gone, unreadable, or down
+  Unproven,  // gone from the bus, unreadable, or down
 };
 
 bool is_on(const MachinePart& part, const NodeIdentity& adapter) {
@@ -27,6 +27,14 @@ bool is_on(const MachinePart& part, const NodeIdentity& adapter) {
 bool is_excluded(const MachinePart& part, const Machine& machine) {
   return std::ranges::any_of(machine.reading().excluded, [&](const std::string& name) {
     return name == part.device || (!part.node && pci_card(name) == part.card);
+  });
+}
+
+// Then the card is there for the readings to judge, or this was a virtual function of one that is.
+bool is_on_a_used_bus(const MachinePart& part, const Machine& machine) {
+  const std::string bus = part.card.substr(0, part.card.rfind(':') + 1);
+  return !bus.empty() && std::ranges::any_of(machine.functions, [&](const auto& entry) {
+    return !entry.second->is_bridge && entry.first.starts_with(bus);
   });
 }
 
@@ -40,10 +48,8 @@ CardState state_of_card(const Fault& fault, const Machine& machine) {
   const auto is_active_here = [&](const HostPort& port) { return is_here(port) && port.is_active(); };
   if (std::ranges::any_of(machine.job_ports(), is_active_here)) return CardState::Working;
   if (std::ranges::any_of(machine.job_ports(), is_here)) return CardState::Unproven;
-  const auto function = machine.functions.find(fault.candidate.details.text("pci"));
-  const bool is_aside = function != machine.functions.end() &&
-                        (function->second->is_virtual_function || machine.is_spare(*function->second));
-  return is_aside || std::ranges::any_of(machine.all_ports, is_here) ? CardState::Aside : CardState::Unproven;
+  const bool is_accounted_for = std::ranges::any_of(machine.all_ports, is_here) || is_on_a_used_bus(*named, machine);
+  return is_accounted_for || machine.is_confined() ? CardState::Aside : CardState::Unproven;
 }
 
 bool may_drain(const Fault& fault, CardState card, const Machine& machine, const Thresholds& thresholds) {
@@ -60,6 +66,7 @@ void age_out(Fault& fault, double age, const Machine* machine) {
     return machine != nullptr && machine->broken_cards.contains(part.card);
   };
   fault.ceiling = Severity::Info;
+  fault.age = age;
   if (fault.is_over || std::ranges::any_of(fault.place.machine_parts, is_dead)) return;
   fault.is_over = true;
   fault.candidate.facts.push_back({fmt::format("this is old: it was last logged {} ago", describe_duration(age)), ""});

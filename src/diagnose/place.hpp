@@ -37,12 +37,12 @@ class PlaceFinder {
   Place locate(const std::vector<Suspect>& suspects) const;
   // The same, and every port of a switch among them: what fails along with these parts.
   Place reach_of(const std::vector<Suspect>& suspects) const;
+  std::vector<join::NodeId> nodes_at(const LinkEnd& end) const;
 
  private:
   void add_link(const Suspect& link, Place& place) const;
   void add_port(join::PortId id, Place& place) const;
   void add_machine(const Suspect& suspect, Place& place) const;
-  std::vector<join::NodeId> nodes_at(const LinkEnd& end) const;
 
   const join::Cluster& cluster_;
   std::unordered_map<std::string, join::NodeId> by_name_;

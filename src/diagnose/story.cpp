@@ -83,6 +83,22 @@ void add_events(const Fault& fault, std::vector<std::pair<double, Event>>& event
 
 }  // namespace
 
+std::vector<std::string> hosts_of(const std::vector<Fault>& group, bool (*is_wanted)(const Fault&)) {
+  std::map<std::string, std::string> hosts;  // by key
+  const auto add = [&](const std::string& host) { hosts.emplace(host_key(host), host); };
+  for (const Fault& fault : group) {
+    if (is_wanted != nullptr && !is_wanted(fault)) continue;
+    for (const MachinePart& part : fault.place.machine_parts) add(part.host);
+    for (const Suspect& part : fault.candidate.impairs) add(part.host);
+    if (fault.candidate.suspects.empty()) add(fault.candidate.details.text("host"));
+  }
+  std::vector<std::string> names;
+  for (const auto& [key, name] : hosts) {
+    if (!name.empty()) names.push_back(name);
+  }
+  return names;
+}
+
 std::vector<Fact> evidence_of(const std::vector<Fault>& group) {
   std::vector<Fact> facts;
   if (const auto dumps = compare_dumps(group)) facts.push_back(*dumps);

@@ -7,6 +7,7 @@
 
 namespace ibwhy::diagnose {
 
+std::vector<std::string> hosts_of(const std::vector<Fault>& group, bool (*is_wanted)(const Fault&) = nullptr);
 std::vector<Fact> evidence_of(const std::vector<Fault>& group);
 std::vector<std::string> victims_of(const std::vector<Fault>& group);
 std::vector<Event> timeline_of(const std::vector<Fault>& group);

@@ -1,6 +1,25 @@
 #include "diagnose/suspects.hpp"
 
+#include "model/panel.hpp"
+
 namespace ibwhy::diagnose {
+
+std::optional<std::string> panel_label(const join::Node& node, int port) {
+  // A tool that gives no count may still have listed every port.
+  const int highest = node.ports.empty() ? 0 : node.ports.back().id.number;
+  const int listed =
+      std::ssize(node.ports) >= highest && node.sightings.front().view->coverage == Coverage::Subnet ? highest : 0;
+  return ibwhy::panel_label(node.identity, node.identity.port_count != 0 ? node.identity.port_count : listed, port);
+}
+
+std::string shown_label(const join::Node& node, int port) {
+  const std::string label = panel_label(node, port).value_or("");
+  return label == "1/" + std::to_string(port) ? "" : label;
+}
+
+std::string describe_port(const join::Node& node, int port) {
+  return ibwhy::describe_port(port, shown_label(node, port));
+}
 
 LinkEnd link_end(const join::Cluster& cluster, join::PortId port) {
   const join::Node& node = cluster.node(port.node);
@@ -10,6 +29,7 @@ LinkEnd link_end(const join::Cluster& cluster, join::PortId port) {
     if (!node.identity.guid && read->status.guid) end.guid = read->status.guid;
   }
   end.rack = node.rack;
+  end.label = shown_label(node, port.number);
   end.firmware = node.identity.firmware;
   return end;
 }

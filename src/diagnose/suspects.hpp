@@ -9,6 +9,10 @@
 
 namespace ibwhy::diagnose {
 
+std::optional<std::string> panel_label(const join::Node& node, int port);
+std::string shown_label(const join::Node& node, int port);  // empty where it would only repeat the number
+std::string describe_port(const join::Node& node, int port);
+
 LinkEnd link_end(const join::Cluster& cluster, join::PortId port);
 // The cable at a port, with that end first, and the far end too if it is known.
 Suspect link_suspect(const join::Cluster& cluster, join::PortId port);

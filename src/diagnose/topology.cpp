@@ -1,6 +1,7 @@
 #include "diagnose/topology.hpp"
 
 #include "diagnose/diagnose.hpp"
+#include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "join/routes.hpp"
 
@@ -36,7 +37,8 @@ Topology topology_of(const join::Cluster& cluster) {
     topology.nodes.back().identity.guid = node.any_guid();
   }
   const auto end_at = [&](join::PortId port) {
-    return Topology::End{port.node, port.number, cluster.port(port).status};
+    return Topology::End{port.node, port.number, cluster.port(port).status,
+                         shown_label(cluster.node(port.node), port.number)};
   };
   topology.links.reserve(cluster.links().size());
   for (const join::Link& link : cluster.links()) {

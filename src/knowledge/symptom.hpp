@@ -31,6 +31,7 @@ struct Escalation {
 
 struct NextStep : Step {
   std::string needs;  // a field without which the step is left out; may be empty
+  std::string on;     // the field that names the host on which the command must run; empty: wherever the reader is
 };
 
 struct Symptom {

@@ -45,10 +45,11 @@ std::vector<NextStep> read_steps(const Value& list) {
       step.text = item.text();
       continue;
     }
-    item.allow_only({"do", "run", "needs"});
+    item.allow_only({"do", "run", "needs", "on"});
     step.text = item.require("do").text();
     item.read("run", step.command);
     item.read("needs", step.needs);
+    item.read("on", step.on);
   }
   return steps;
 }

@@ -72,12 +72,16 @@ std::string_view describe(Cause cause) {
   return {};
 }
 
+std::string describe_port(int number, const std::string& label) {
+  return label.empty() ? fmt::format("port {}", number) : fmt::format("port {} (panel {})", number, label);
+}
+
 std::string describe(const LinkEnd& end) {
   std::string node = end.name;
   if (node.empty() && end.guid) node = to_string(end.guid);
   if (node.empty() && end.lid.is_assigned()) node = fmt::format("LID {}", end.lid.value);
   if (end.port == 0) return (node.empty() ? "the port" : node) + in_rack(end.rack);
-  if (!node.empty()) return fmt::format("{} port {}{}", node, end.port, in_rack(end.rack));
+  if (!node.empty()) return fmt::format("{} {}{}", node, describe_port(end.port, end.label), in_rack(end.rack));
   if (end.path.empty()) return fmt::format("port {}", end.port);
   if (end.path == "0") return fmt::format("local port {}", end.port);
   if (std::ranges::count(end.path, ',') == 1) return fmt::format("port {} of the first switch", end.port);

@@ -76,7 +76,8 @@ struct Suspect {
   auto operator<=>(const Suspect&) const = default;
 };
 
-std::string describe(const LinkEnd& end);  // "leaf07 port 31"
+std::string describe_port(int number, const std::string& label);  // "port 35 (panel 1/18/1)"
+std::string describe(const LinkEnd& end);                         // "leaf07 port 31"
 // A noun phrase: "the cable between leaf07 port 31 and spine02 port 7", "adapter mlx5_0 (0000:02:00.0) in cn012".
 std::string describe(const Suspect& suspect);
 

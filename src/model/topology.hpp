@@ -26,6 +26,7 @@ struct Topology {
     std::uint32_t node = 0;  // index into `nodes`
     int port = 0;
     PortStatus status;
+    std::string label;  // as in LinkEnd
   };
 
   struct Link {

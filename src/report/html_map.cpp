@@ -55,8 +55,10 @@ class MapDrawing {
 
   std::string tooltip(const FabricMap::Bundle& bundle) const {
     const Topology::Link& link = topology_.links[bundle.first_link];
-    const std::string first = fmt::format("{} port {} to {} port {}", topology_.nodes[link.lower.node].name,
-                                          link.lower.port, topology_.nodes[link.upper.node].name, link.upper.port);
+    const auto named = [&](const Topology::End& end) {
+      return topology_.nodes[end.node].name + " " + describe_port(end.port, end.label);
+    };
+    const std::string first = named(link.lower) + " to " + named(link.upper);
     if (bundle.links > 1) return fmt::format("{}, such as {}", counted(bundle.links, "link"), first);
     return link.rate.is_known() ? first + ", " + to_string(link.rate) : first;
   }
@@ -110,9 +112,9 @@ class MapDrawing {
     draw_badge(bundle.alarm, (lower.x + upper.x) / 2, (start + end) / 2, tooltip(bundle));
     if (bundle.links > 1 || lower.row == upper.row) return;
     const Topology::Link& link = topology_.links[bundle.first_link];
-    for (const auto& [along, port] : {std::pair(kNearEnd, link.lower.port), std::pair(1 - kNearEnd, link.upper.port)}) {
+    for (const auto& [along, port] : {std::pair(kNearEnd, &link.lower), std::pair(1 - kNearEnd, &link.upper)}) {
       draw_text("port", std::lerp(lower.x, upper.x, along), std::lerp(start, end, along) + 4,
-                fmt::format("port {}", port));
+                describe_port(port->port, port->label));
     }
   }
 

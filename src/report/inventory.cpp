@@ -37,9 +37,9 @@ Cell cell(PortState state) { return {state == PortState::Unknown ? "" : std::str
 // A row for each cabled port of an adapter, and one for an adapter that has none.
 Table hosts_table(const Topology& topology) {
   Table table{{"host", "device", "port", "guid", "lid", "state", "rate", "switch", "switch_port", "firmware", "rack",
-               "description"}};
+               "description", "switch_label"}};
   std::set<std::uint32_t> listed;
-  const auto add = [&](const Topology::End& end, Rate rate, const std::string& peer, int peer_port) {
+  const auto add = [&](const Topology::End& end, Rate rate, const std::string& peer, const Topology::End& far) {
     const Topology::Node& node = topology.nodes.at(end.node);
     const NodeIdentity& card = node.identity;
     if (card.type != NodeType::Adapter || node.is_aggregation_node) return;
@@ -52,17 +52,18 @@ Table hosts_table(const Topology& topology) {
                           cell(end.status.state),
                           cell(rate),
                           {peer},
-                          number_if_known(peer_port),
+                          number_if_known(far.port),
                           {card.firmware},
                           {node.rack},
-                          {card.description}});
+                          {card.description},
+                          {far.label}});
   };
   for (const Topology::Link& link : topology.links) {
-    add(link.lower, link.rate, topology.nodes.at(link.upper.node).name, link.upper.port);
-    add(link.upper, link.rate, topology.nodes.at(link.lower.node).name, link.lower.port);
+    add(link.lower, link.rate, topology.nodes.at(link.upper.node).name, link.upper);
+    add(link.upper, link.rate, topology.nodes.at(link.lower.node).name, link.lower);
   }
   for (std::uint32_t index = 0; index < topology.nodes.size(); ++index) {
-    if (!listed.contains(index)) add({.node = index}, {}, "", 0);
+    if (!listed.contains(index)) add({.node = index}, {}, "", {});
   }
   return table;
 }
@@ -92,7 +93,8 @@ Table switches_table(const Topology& topology) {
 }
 
 Table links_table(const Topology& topology) {
-  Table table{{"from", "from_port", "to", "to_port", "rate", "state", "from_guid", "to_guid"}};
+  Table table{
+      {"from", "from_port", "to", "to_port", "rate", "state", "from_guid", "to_guid", "from_label", "to_label"}};
   for (const Topology::Link& link : topology.links) {
     const Topology::Node& lower = topology.nodes.at(link.lower.node);
     const Topology::Node& upper = topology.nodes.at(link.upper.node);
@@ -104,7 +106,9 @@ Table links_table(const Topology& topology) {
                           cell(link.rate),
                           cell(state),
                           cell(lower.identity.guid),
-                          cell(upper.identity.guid)});
+                          cell(upper.identity.guid),
+                          {link.lower.label},
+                          {link.upper.label}});
   }
   return table;
 }

@@ -43,6 +43,7 @@ void write_end(JsonWriter& json, const LinkEnd& end) {
   if (end.guid) json.key("guid").text(to_string(end.guid));
   json.text_if_known("path", end.path);
   json.number_if_known("port", static_cast<std::uint64_t>(end.port));
+  json.text_if_known("label", end.label);
   json.text_if_known("name", end.name);
   if (end.lid.is_assigned()) json.key("lid").number(end.lid.value);
   json.text_if_known("rack", end.rack);

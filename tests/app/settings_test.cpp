@@ -153,6 +153,30 @@ TEST(Site, OptionsOutrankTheConfigurationWhoseFilesLieBesideIt) {
   EXPECT_EQ(settings.expected_rates[0].rate, (Rate{4, Speed::HDR}));
 }
 
+TEST(Site, ACountOfPortsMayHaveARate) {
+  for (const char* text : {"8@400", " 8 @ 400 Gb/s", "8@400G"}) {
+    EXPECT_EQ(parse_expected_ports(text).count, 8) << text;
+    EXPECT_EQ(parse_expected_ports(text).gigabits, 400) << text;
+  }
+  for (const char* text : {"8@", "@400", "0@400", "8@NDR", "8@400MB/s", "8@400,2@200", "8@99999999999"})
+    EXPECT_THAT(complaint([&] { parse_expected_ports(text); }), HasSubstr("write 8@400")) << text;
+}
+
+TEST(Site, SeveritiesNameKnownFindingsWithOrWithoutQuotes) {
+  const knowledge::Catalog catalog = knowledge::Catalog::load();
+  const auto read = [&](const std::string& lines) {
+    const Settings settings = parse_config("[severity]\n" + lines, "c.toml").settings;
+    check_finding_ids(settings, catalog);
+    return settings.severities;
+  };
+  for (const char* line : {"'link.down' = 'warning'", "link.down = 'Warning'"}) {
+    EXPECT_EQ(read(line).at(0).finding, "link.down");
+    EXPECT_EQ(read(line).at(0).severity, Severity::Warning);
+  }
+  EXPECT_THAT(complaint([&] { read("link.dwon = 'info'"); }), HasSubstr("c.toml:2: there is no finding 'link.dwon'"));
+  EXPECT_THAT(complaint([&] { read("link.down = 2"); }), HasSubstr("c.toml:2: 'link.down' must be"));
+}
+
 TEST(Site, ABadOptionIsNamed) {
   const auto complaint_about = [](Request request) {
     request.config = "/dev/null";

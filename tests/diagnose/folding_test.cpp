@@ -57,7 +57,7 @@ TEST(Grouping, OneFaultOnManyHostsIsOneFindingAndTwoIncidentsAreTwo) {
   ASSERT_EQ(report.findings.size(), 1);
   EXPECT_EQ(report.findings[0].keys.size(), 3);
   EXPECT_EQ(report.findings[0].next_steps.back().command,
-            "scontrol update NodeName='n[1-3]' State=DRAIN Reason=ibwhy:adapter.unreachable");
+            "sudo scontrol update NodeName='n[1-3]' State=DRAIN Reason=ibwhy:adapter.unreachable");
   EXPECT_EQ(told_with(messages, at(kWeek, logged("card_reads_all_ones", "n1"))).size(), 2);
 }
 

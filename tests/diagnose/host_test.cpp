@@ -112,7 +112,7 @@ TEST_F(OneHost, APortInInitHasNoManager) {
 
 TEST_F(OneHost, APortIsSlowOnlyBesideItsTwins) {
   host_.port(2).rate = {4, Speed::EDR};
-  EXPECT_EQ(alarms(), Alarms{"warning link.degraded oak1/0000:21:00.0"});
+  EXPECT_EQ(alarms(), Alarms{"critical link.degraded oak1/0000:21:00.0"});
   host_.port(2).sm_lid = Lid{900};  // a storage fabric
   EXPECT_EQ(alarms(), Alarms{});
   host_.port(2).rate = {1, Speed::EDR};
@@ -135,7 +135,7 @@ TEST_F(OneHost, TheConfiguredRateReplacesTheComparison) {
   settings_.expected_rates = {{.nodes = "oak*", .rate = {4, Speed::EDR}}};
   EXPECT_EQ(alarms(), Alarms{});
   host_.port(2).rate = {4, Speed::FDR};
-  EXPECT_EQ(alarms(), Alarms{"warning link.degraded oak1/0000:21:00.0"});
+  EXPECT_EQ(alarms(), Alarms{"critical link.degraded oak1/0000:21:00.0"});
 }
 
 TEST_F(OneHost, MemlockMustBeAmple) {
@@ -143,16 +143,23 @@ TEST_F(OneHost, MemlockMustBeAmple) {
   EXPECT_EQ(alarms(), Alarms{});
   host_.machine.memlock_bytes = 65536;
   EXPECT_EQ(alarms(), Alarms{"warning memory.limit_low oak1"});
+  host_.machine.is_exempt_from_memlock = true;
+  EXPECT_EQ(alarms(), Alarms{});
+  EXPECT_EQ(judge_hosts({host_}).not_checked.size(), 1U);
 }
 
 TEST_F(OneHost, ALesserSlotIsAnAlarmOnlyIfThePortOutrunsIt) {
   host_.card(0).link = {16, 8};
   host_.port(0) = {.state = PortState::Active, .rate = {4, Speed::EDR}};
-  EXPECT_EQ(alarms(), Alarms{"warning pcie.degraded oak1/0000:01:00.0"});  // the slot offers more
+  EXPECT_EQ(alarms(), Alarms{"critical pcie.degraded oak1/0000:01:00.0"});  // the slot offers more
   host_.bridge(0).best_link = {16, 8};
   EXPECT_EQ(alarms(), Alarms{});
   host_.port(0).rate = {4, Speed::HDR};
+  EXPECT_EQ(alarms(), Alarms{"critical pcie.degraded oak1/0000:01:00.0"});
+  host_.adapter(0).board = "MT_0000000901";  // no twin of the others
   EXPECT_EQ(alarms(), Alarms{"warning pcie.degraded oak1/0000:01:00.0"});
+  host_.never_cable(0);
+  EXPECT_EQ(alarms(), Alarms{});
 }
 
 TEST_F(OneHost, ALinkAboveAPcieSwitchCounts) {
@@ -165,7 +172,7 @@ TEST_F(OneHost, ALinkAboveAPcieSwitchCounts) {
                                .best_link = {32, 16}});
   EXPECT_EQ(alarms(), Alarms{});
   host_.machine.pci.back().link = {16, 4};
-  EXPECT_EQ(alarms(), Alarms{"warning pcie.degraded oak1/0000:01:00.0"});
+  EXPECT_EQ(alarms(), Alarms{"critical pcie.degraded oak1/0000:01:00.0"});
 }
 
 TEST_F(OneHost, RoutineAndRarePcieErrorsAreNoAlarm) {
@@ -219,7 +226,7 @@ TEST_F(Fleet, EqualFaultsAreOneFinding) {
 
 TEST_F(Fleet, FindsTheHostWhosePortsAreAllSlow) {
   hosts_[4].port(0).rate = hosts_[4].port(1).rate = {4, Speed::EDR};
-  EXPECT_EQ(host_alarms_in(report()), Alarms{"warning link.degraded oak5/0000:01:00.0 oak5/0000:11:00.0"});
+  EXPECT_EQ(host_alarms_in(report()), Alarms{"critical link.degraded oak5/0000:01:00.0 oak5/0000:11:00.0"});
   hosts_[4].host = hosts_[4].adapter(0).host = hosts_[4].adapter(1).host = "login1";
   EXPECT_EQ(host_alarms_in(report()), Alarms{});
 }
@@ -228,7 +235,7 @@ TEST_F(Fleet, FindsTheOddFirmwareAndTheOddSlot) {
   hosts_[0].adapter(1).firmware = "20.31.1014";
   hosts_[3].card(0).link = hosts_[3].card(0).best_link = {16, 8};
   EXPECT_EQ(host_alarms_in(report()),
-            (Alarms{"warning pcie.degraded oak4/0000:01:00.0", "warning firmware.mismatch oak1/0000:11:00.0"}));
+            (Alarms{"critical pcie.degraded oak4/0000:01:00.0", "warning firmware.mismatch oak1/0000:11:00.0"}));
 }
 
 TEST_F(Fleet, FindsARailThatIsDeadSinceBoot) {

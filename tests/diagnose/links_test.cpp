@@ -31,7 +31,7 @@ TEST(LinkErrors, BlameTheBadUplinkAndSpareTheHostsBehindIt) {
   EXPECT_EQ(alarms_in(report), Told{"link.errors likely leaf2/11"});
   EXPECT_EQ(report.findings[0].explains, Told{"damaged packets on 1 port"});
   EXPECT_THAT(report.findings[0].next_steps[1].command,
-              HasSubstr(fmt::format("lid-{} -p 11", fabric.lid("leaf2").value)));
+              HasSubstr(fmt::format("lid-{},mlx5_0,1 -p ", fabric.lid("leaf2").value)));
 }
 
 TEST(LinkErrors, VictimsWithNoSourceAccuseNoCable) {
@@ -74,7 +74,8 @@ TEST_F(Growth, ACounterThatFellWasCleared) {
 TEST_F(Growth, AFullCounterStaysAWarningWithTheCommandThatClearsIt) {
   const Report report = after(65535, 65535);
   EXPECT_EQ(report.verdict(), Verdict::Warning);
-  EXPECT_EQ(report.findings[0].next_steps[0].command, fmt::format("sudo perfquery -R {} 11", now_.lid("leaf2").value));
+  EXPECT_EQ(report.findings[0].next_steps[0].command,
+            fmt::format("ssh n11 -t sudo perfquery -C mlx5_0 -P 1 -r {} 11 0x0fff", now_.lid("leaf2").value));
 }
 
 TEST_F(Growth, ARepairIsNoted) {
@@ -264,7 +265,10 @@ TEST(Commands, HoldNoTextThatAShellWouldRead) {
   FatTree fabric;
   fabric.node("n21").identity.description = "$(reboot);x mlx5_0";
   fabric.port("n21", 1).counters.set(Counter::SymbolErrors, 5400);
-  EXPECT_THAT(report_on(case_of(fabric)).findings[0].next_steps.back().command, HasSubstr("NodeName=HOSTS "));
+  const Report report = report_on(case_of(fabric));
+  for (const Step& step : report.findings.at(0).next_steps) {
+    EXPECT_THAT(step.command, testing::Not(testing::AnyOf(HasSubstr("reboot"), HasSubstr("DRAIN"))));
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "host/sysfs.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include "host/live.hpp"
 #include "input/disk_tree.hpp"
@@ -169,6 +170,107 @@ TEST(Sysfs, HungCardsHideNoOther) {
   EXPECT_EQ(view.nodes.at(1).ports.at(0).status.state, PortState::Active);  // read before the hang
   EXPECT_EQ(view.nodes.at(2).ports.at(0).counters.get(Counter::SymbolErrors), 7U);
   EXPECT_TRUE(evidence.gaps.empty());
+}
+
+// A second function of the card, with a device of its own.
+FakeCard add_second_function(const FakeSysfs& sysfs, const FakeCard& first) {
+  FakeCard second = first;
+  second.function.back() = '1';
+  second.device = second.function + "/infiniband/mlx5_9";
+  second.port = second.device + "/ports/1";
+  sysfs.add_function(second.function, "0x15b3", "0x1021", "0x020700");
+  sysfs.link(second.device + "/device", second.function);
+  sysfs.link("sys/class/infiniband/mlx5_9", second.device);
+  sysfs.put(second.port + "/state", "4: ACTIVE");
+  return second;
+}
+
+TEST(Sysfs, AnEthernetPortIsReadLastAndItsHangIsMarked) {
+  const FakeSysfs sysfs;
+  const FakeCard ethernet = sysfs.add_card(1);
+  add_second_function(sysfs, ethernet);
+  sysfs.put(ethernet.port + "/link_layer", "Ethernet");
+  sysfs.make_hang(ethernet.port + "/state");
+
+  const View view = read_live(sysfs, kShortSeconds).views.at(0);
+  EXPECT_TRUE(view.machine.hung_reads.at(0).is_of_ethernet_port);
+  EXPECT_EQ(view.nodes.at(1).ports.at(0).status.state, PortState::Active);
+}
+
+TEST(Sysfs, ReadsNoCounterOfTheCardThatManagesNvswitches) {
+  const FakeSysfs sysfs;
+  const FakeCard card = sysfs.add_card(1);
+  const FakeCard second = add_second_function(sysfs, card);
+  const auto has_counters = [&] { return !view_of(sysfs).nodes.at(0).ports.at(0).counters.empty(); };
+  sysfs.put(second.function + "/vpd", "V0 PCIeGen5");
+  EXPECT_TRUE(has_counters());
+  sysfs.put(second.function + "/vpd", "VA MLX:MN=MLNX:SMDL=SW_MNG");
+  EXPECT_FALSE(has_counters());
+  sysfs.remove(second.function + "/vpd");
+  sysfs.put(card.device + "/board_id", "MT_0000001121");
+  EXPECT_FALSE(has_counters());
+  EXPECT_TRUE(view_of(sysfs).machine.pci.at(1).manages_nvswitches);
+}
+
+TEST(Sysfs, OnlyTheMachinesOwnRootIsExemptFromMemlock) {
+  const FakeSysfs sysfs;
+  const auto is_exempt = [&] { return view_of(sysfs).machine.is_exempt_from_memlock; };
+  sysfs.put("proc/self/status", "Uid:\t0\t0\t0\t0\nCapEff:\t00000000a80425fb");  // Docker's default
+  EXPECT_FALSE(is_exempt());
+  sysfs.put("proc/self/status", "Uid:\t0\t0\t0\t0\nCapEff:\t000001ffffffffff");
+  sysfs.put("proc/self/uid_map", "         0          0 4294967295");
+  EXPECT_TRUE(is_exempt());
+  sysfs.put("proc/self/uid_map", "         0       1000          1");
+  EXPECT_FALSE(is_exempt());
+}
+
+TEST(Sysfs, ANodeImageBuiltWithDockerIsNoContainer) {
+  const FakeSysfs sysfs;
+  sysfs.put(".dockerenv", "");
+  sysfs.put("proc/self/mountinfo", "22 1 0:20 / / rw - tmpfs tmpfs rw");
+  EXPECT_FALSE(view_of(sysfs).machine.is_container);
+  sysfs.put("proc/self/mountinfo",
+            "90 80 8:1 /var/lib/docker/containers/1/hostname /etc/hostname rw - ext4 /dev/sda1 rw");
+  EXPECT_TRUE(view_of(sysfs).machine.is_container);
+}
+
+TEST(Sysfs, FindsWhatKeepsProgramsFromADeviceFile) {
+  using Obstacles = std::vector<Obstacle>;
+  const FakeSysfs sysfs;
+  for (const int index : {0, 1})
+    sysfs.put(fmt::format("{}/infiniband_verbs/uverbs{}/ibdev", sysfs.add_card(index).function, index),
+              fmt::format("mlx5_{}", index));
+  const auto obstacles = [&] { return view_of(sysfs).machine.obstacles; };
+  EXPECT_EQ(obstacles(), Obstacles{}) << "a copy without dev";
+  sysfs.put("dev/infiniband/umad0", "");
+  EXPECT_EQ(obstacles(), (Obstacles{{Obstacle::Kind::NoDeviceFile, "/dev/infiniband/uverbs*", ""}}));
+  sysfs.put("dev/infiniband/uverbs0", "");
+  EXPECT_EQ(obstacles(), (Obstacles{{Obstacle::Kind::NoDeviceFile, "/dev/infiniband/uverbs1", "mlx5_1"}}));
+  sysfs.put("dev/infiniband/uverbs1", "");
+  EXPECT_EQ(obstacles(), Obstacles{});
+  std::filesystem::permissions(sysfs / "dev/infiniband/uverbs1", std::filesystem::perms::none);
+  EXPECT_EQ(obstacles().at(0).kind, ::geteuid() == 0 ? Obstacle::Kind::RootOnly : Obstacle::Kind::Denied);
+}
+
+TEST(Sysfs, FindsAMissingLibraryOrProvider) {
+  const FakeSysfs sysfs;
+  sysfs.add_card(0);
+  const auto missing = [&] {
+    const std::vector<Obstacle> obstacles = view_of(sysfs).machine.obstacles;
+    return obstacles.empty() ? "" : obstacles.front().path;
+  };
+  sysfs.put("usr/lib/aarch64-linux-gnu/libc.so.6", "");
+  EXPECT_EQ(missing(), "libibverbs.so.1");
+  sysfs.put("etc/ld.so.cache", "/opt/rdma/lib/libibverbs.so.1");
+  EXPECT_EQ(missing(), "");
+  sysfs.put("usr/lib/aarch64-linux-gnu/libibverbs.so.1", "");
+  sysfs.put("usr/lib/aarch64-linux-gnu/libibverbs/libmlx4-rdmav34.so", "");
+  EXPECT_EQ(missing(), "libmlx5-rdmav*.so");
+  sysfs.put("usr/lib/aarch64-linux-gnu/libibverbs/libmlx5-rdmav34.so", "");
+  sysfs.put("etc/libibverbs.d/mlx4.driver", "driver mlx4");
+  EXPECT_EQ(missing(), "/etc/libibverbs.d/mlx5.driver");
+  sysfs.put("etc/libibverbs.d/mlx5.driver", "driver mlx5");
+  EXPECT_EQ(missing(), "");
 }
 
 TEST(Sysfs, AHangWhileListingIsAGap) {

@@ -111,8 +111,8 @@ TEST(Inventory, CsvHasEveryColumnAndNoFormula) {
   tree.node("cn1").name = "=SUM(1,\"2\")";
 
   EXPECT_EQ(inventory(tree.topology, Inventory::Links, InventoryFormat::Csv),
-            "from,from_port,to,to_port,rate,state,from_guid,to_guid\n"
-            "\"'=SUM(1,\"\"2\"\")\",1,leaf1,1,4xHDR,,0x0000000000001010,0x0000000000001000\n");
+            "from,from_port,to,to_port,rate,state,from_guid,to_guid,from_label,to_label\n"
+            "\"'=SUM(1,\"\"2\"\")\",1,leaf1,1,4xHDR,,0x0000000000001010,0x0000000000001000,,\n");
   for (const char* formula : {"+1", "-1", "@A1", "\t=1", "a;=1"}) {
     EXPECT_THAT(report::csv_field(formula), ::testing::AnyOf(::testing::StartsWith("'"), "\"a;=1\"")) << formula;
   }

@@ -34,11 +34,21 @@ struct TestHost : View {
     take_down(index);
     port(index).lid = Lid{0xffff};
   }
+  // From the bus too. Later cards move up by one.
+  void remove_card(int index) {
+    nodes.erase(nodes.begin() + index);
+    machine.pci.erase(machine.pci.begin() + (2L * index), machine.pci.begin() + (2L * index) + 2);
+  }
+  void use_ethernet(int index, Rate rate) {
+    card(index).class_code = 0x020000;
+    port(index) = {
+        .state = PortState::Active, .physical = PhysicalState::LinkUp, .layer = LinkLayer::Ethernet, .rate = rate};
+  }
 
  private:
   void add_card(int index) {
-    const std::string address = fmt::format("0000:{}1:00.0", index);
-    const std::string parent = fmt::format("0000:{}0:02.0", index);
+    const std::string address = fmt::format("0000:{:x}1:00.0", index);
+    const std::string parent = fmt::format("0000:{:x}0:02.0", index);
     const PciLink link{16, 16};
     machine.pci.push_back({.address = address,
                            .parent = parent,

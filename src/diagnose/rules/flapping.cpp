@@ -95,6 +95,9 @@ void find_flapping_links(const Context& context, Results& results) {
     for (const Downs* end : {&lower, &upper}) {
       if (end->port != nullptr) candidate.facts.push_back(downs_fact(*end, context.cluster));
     }
+    // Commands address the first end, and the counter to clear is the full one.
+    if (upper.total > lower.total && upper.total == saturation_value(kDowned))
+      std::ranges::reverse(candidate.suspects.front().ends);
     if (!lower.fresh && !upper.fresh && usual) {
       const char* measure = beside ? "another port of the host has counted" : "the usual number here is";
       candidate.facts.push_back({fmt::format("{} {}", measure, *usual), ""});

@@ -106,7 +106,11 @@ Candidate missing_rails(const Machine& machine, const RailCount& count, std::siz
     if (port.is_up() && !count.holds(port)) others.push_back(port.name());
   }
   if (!others.empty()) candidate.facts.push_back({"not counted, being of another kind: " + listed(others), source});
-  if (count.idle.size() >= missing) candidate.symptom = "host_only_idle_ethernet";
+  if (count.idle.size() >= missing && count.rails.empty()) {
+    candidate.symptom = "host_only_idle_ethernet";
+  } else if (others.size() >= missing) {
+    candidate.confidence = Confidence::Likely;
+  }
   return candidate;
 }
 

@@ -89,7 +89,9 @@ PortGroup completed(const std::vector<PortGroup>& groups, std::size_t wanted) {
     const bool is_on_same_fabric =
         managers_of(other).leader() == managers_of(main).leader() && top_rate(other) == top_rate(main);
     const bool is_same_model = model_of(other.front()) == model_of(main.front()) && !has_onboard_rate(other.front());
-    if ((is_on_same_fabric || is_same_model) && rails.size() + other.size() <= wanted)
+    const bool is_same_chip_and_down =
+        count_up(other) == 0 && model_of(other.front()).first == model_of(main.front()).first;
+    if ((is_on_same_fabric || is_same_model || is_same_chip_and_down) && rails.size() + other.size() <= wanted)
       rails.insert(rails.end(), other.begin(), other.end());
   }
   return rails.size() == wanted ? rails : main;

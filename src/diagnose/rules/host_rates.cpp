@@ -54,23 +54,29 @@ std::string like_text(const Majority<int>& like, int gigabits, const char* whom)
 }
 
 // Whether --expect-ports is met without this port, which is then no rail.
-bool is_beyond_expectation(const Machine& machine, const HostPort& port, const Settings& settings) {
-  const ExpectedPorts& expected = settings.expected_ports;
-  if (!expected.names.empty()) return !is_expected_by_name(port, settings);
+bool is_beyond_expectation(const Machine& machine, const HostPort& port, const Context& context) {
+  const ExpectedPorts& expected = context.settings.expected_ports;
+  if (expected.count == 0) return !expected.names.empty() && !is_expected_by_name(port, context.settings);
+  const RailCount count = count_rails(machine, context);
   const std::size_t faster =
-      std::ranges::count_if(machine.ports, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
-  return expected.count > 0 && faster >= expected.count;
+      std::ranges::count_if(count.rails, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
+  return !count.holds(port) || faster >= expected.count;
 }
 
 // How grave it is that twins run twice as fast. Without the board, they may be other cards with the same chip.
-Severity halving_severity(const Machine& machine, const HostPort& port, const Settings& settings) {
-  if (model_of(port).second.empty() || is_beyond_expectation(machine, port, settings)) return Severity::Info;
-  std::vector<HostPort> twins = twins_of(machine, port);
+Severity halving_severity(const Machine& machine, const HostPort& port, const Context& context) {
+  std::vector<HostPort> faster = twins_of(machine, port);
   const std::size_t others =
-      std::erase_if(twins, [&](const HostPort& twin) { return twin.gigabits() < 2 * port.gigabits(); });
-  if (twins.size() > others) return Severity::Critical;
+      std::erase_if(faster, [&](const HostPort& twin) { return twin.gigabits() < 2 * port.gigabits(); });
+  if (faster.empty() || model_of(port).second.empty() || is_beyond_expectation(machine, port, context))
+    return Severity::Info;
+  if (faster.size() > others) return Severity::Critical;
   // The second port of each card may be cabled to something slower.
-  return std::ranges::count(twins, position_of(port), position_of) > 0 ? Severity::Warning : Severity::Info;
+  if (std::ranges::count(faster, position_of(port), position_of) == 0) return Severity::Info;
+  // So may one card of two. Among more, the operator's word that they are all rails settles it.
+  const ExpectedPorts& expected = context.settings.expected_ports;
+  const bool is_a_rail = (expected.count > 0 || !expected.names.empty()) && faster.size() + others > 2;
+  return is_a_rail ? Severity::Critical : Severity::Warning;
 }
 
 const ExpectedRate* configured_rate(const HostPort& port, const Settings& settings) {
@@ -85,7 +91,7 @@ void judge_by_configuration(const Machine& machine, const HostPort& port, Rate e
   const bool is_slow = is_total_only(port) ? expected.is_known() && port.gigabits() < nominal_gigabits(expected)
                                            : rate.lanes < expected.lanes || rate.speed < expected.speed;
   if (!is_slow) return;
-  const Severity severity = std::max(Severity::Warning, halving_severity(machine, port, context.settings));
+  const Severity severity = std::max(Severity::Warning, halving_severity(machine, port, context));
   results.add(slow_port(port, "the configuration expects " + to_string(expected), severity, context));
 }
 
@@ -94,7 +100,7 @@ void judge_by_twins(const Machine& machine, const HostPort& port, const Context&
   const std::vector<HostPort> twins = twins_of(machine, port);
   Majority<int> rates;
   for (const HostPort& twin : twins) rates.add(twin.gigabits());
-  Severity severity = halving_severity(machine, port, context.settings);
+  Severity severity = halving_severity(machine, port, context);
   if (port.gigabits() >= rates.leader() && severity == Severity::Info) {
     if (rate.lanes == 1 && is_fallback(rate) && !is_total_only(port))
       results.add(slow_port(port, "cables have four lanes, or two if split", Severity::Warning, context));
@@ -113,8 +119,7 @@ void judge_port(const Machine& machine, const HostPort& port, const Majority<int
   if (const ExpectedRate* expected = configured_rate(port, context.settings)) {
     judge_by_configuration(machine, port, expected->rate, context, results);
   } else if (rail.is_clear() && port.gigabits() < rail.leader()) {
-    const bool is_halved =
-        2 * port.gigabits() <= rail.leader() && !is_beyond_expectation(machine, port, context.settings);
+    const bool is_halved = 2 * port.gigabits() <= rail.leader() && !is_beyond_expectation(machine, port, context);
     results.add(slow_port(port, like_text(rail, rail.leader(), "like hosts run that port"),
                           is_halved ? Severity::Critical : Severity::Warning, context));
   } else if (!rail.is_clear() || is_fallback(port.status.rate)) {

@@ -87,7 +87,6 @@ void judge_card(const Machine& machine, const PciFunction& card, const Machine* 
                       .suspects = {machine.suspect(card)},
                       .facts = std::move(errors.facts)};
   if (earlier != nullptr) candidate.confidence = Confidence::Certain;
-  if (earlier != nullptr && errors.fatal > 0) candidate.severity = Severity::Critical;
   results.add(std::move(candidate));
 }
 

@@ -37,7 +37,8 @@ Candidate black_hole(const join::Node& node, const RouteSurvey::DeadEnd& dead_en
     if (exit == ForwardingTable::kNoRoute || exit == 0) {
       ways.emplace_back("no entry");
     } else {
-      ways.push_back(fmt::format("port {}, which leads to {}", exit, is_live ? "another host" : "nothing"));
+      ways.push_back(
+          fmt::format("{}, which leads to {}", describe_port(node, exit), is_live ? "another host" : "nothing"));
       if (!is_live) candidate.relies_on.push_back(link_suspect(cluster, join::PortId{node.id, exit}));
     }
   }
@@ -57,10 +58,10 @@ Candidate forwarding_loop(const std::set<join::LinkId>& links, const std::vector
     candidate.suspects.push_back(link_suspect(cluster, link));
     for (const join::PortId end : link.ends) {
       if (cluster.node(end.node).exit_port(lids.front()) != end.number) continue;
-      candidate.facts.push_back(
-          {fmt::format("{} sends LID {} out of port {}, to {}", cluster.node(end.node).name, lids.front().value,
-                       end.number, cluster.node(link.across_from(end).node).name),
-           to_string(cluster.node(end.node).source())});
+      candidate.facts.push_back({fmt::format("{} sends LID {} out of {}, to {}", cluster.node(end.node).name,
+                                             lids.front().value, describe_port(cluster.node(end.node), end.number),
+                                             cluster.node(link.across_from(end).node).name),
+                                 to_string(cluster.node(end.node).source())});
     }
   }
   return candidate;

@@ -31,7 +31,7 @@ Candidate about(const std::string& symptom, const Subject& subject, const std::s
   const bool is_named = subject.node.any_guid() || subject.node.is_switch() || !subject.node.identity.device.empty() ||
                         !subject.node.identity.pci.empty();
   const std::string& host = subject.node.identity.host;
-  const std::string name = is_named ? fmt::format("{} port {}", subject.node.name, subject.signal.port)
+  const std::string name = is_named ? subject.node.name + " " + describe_port(subject.node, subject.signal.port)
                                     : (host.empty() ? "the port" : "the port of " + host);
   Candidate candidate{.symptom = symptom,
                       .suspects = {link_suspect(context.cluster, join::PortId{subject.node.id, subject.signal.port})},

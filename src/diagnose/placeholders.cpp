@@ -1,4 +1,4 @@
-#include "diagnose/advice.hpp"
+#include "diagnose/placeholders.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,8 @@
 namespace ibwhy::diagnose {
 namespace {
 
-bool is_safe_in_a_command(std::string value) {
-  std::erase_if(value, [](char letter) { return letter == '[' || letter == ']'; });
+bool is_safe_in_a_command(std::string_view name, std::string value) {
+  if (name == "hosts") std::erase_if(value, [](char letter) { return letter == '[' || letter == ']'; });
   return !value.starts_with('-') && shell_quoted(value) == value;
 }
 
@@ -29,7 +29,7 @@ std::string value_for(std::string_view placeholder, const Fields& values, bool i
   if (is_hex) name.remove_suffix(2);
   std::string value = is_hex && values.number(name) ? fmt::format("{:x}", *values.number(name)) : values.text(name);
   if (!value.empty() && !is_command) return value;
-  if (!value.empty() && is_safe_in_a_command(value)) return shell_quoted(value);
+  if (!value.empty() && is_safe_in_a_command(name, value)) return shell_quoted(value);
   if (bar != std::string_view::npos) return std::string(placeholder.substr(bar + 1));
   return is_command ? to_upper(name) : "unknown";
 }
@@ -78,9 +78,7 @@ std::string filled_title(std::string_view text, const Fields& values) {
   return title;
 }
 
-Step filled(const Step& step, const Fields& values) {
-  return {fill(step.text, values, false), fill(step.command, values, true)};
-}
+std::string filled_command(std::string_view command, const Fields& values) { return fill(command, values, true); }
 
 void add_suspect_values(const std::vector<Suspect>& suspects, Fields& values) {
   if (suspects.empty()) return;

@@ -1,0 +1,18 @@
+// How the ports of a switch are named on its front panel, where that is not by their numbers.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/node.hpp"
+
+namespace ibwhy {
+
+// As the switch's own software writes it: "1/18/1" for the first port in cage 18, "1/7" for port 7 of a switch with
+// one port in each cage. Nothing where no rule gives it, as on a director. `port_count` may be zero for "not known".
+std::optional<std::string> panel_label(const NodeIdentity& node, int port_count, int port);
+
+// False for chips that are older than mlxlink, and for other makers'. True where the chip is not known.
+bool may_support_mlxlink(const NodeIdentity& node);
+
+}  // namespace ibwhy
