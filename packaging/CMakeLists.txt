@@ -5,7 +5,7 @@ install(FILES completions/ibwhy.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-
 install(FILES prometheus/ibwhy.rules.yml slurm/ibwhy.nhc DESTINATION "${shared}")
 install(PROGRAMS slurm/slurm-health-check DESTINATION "${shared}")
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
-install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/CHANGELOG.md" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES systemd/ibwhy.service systemd/ibwhy.timer DESTINATION lib/systemd/system)
 
 set(CPACK_GENERATOR DEB)
