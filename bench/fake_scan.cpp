@@ -1,4 +1,5 @@
-// What the simulator cannot show: the cost of silent nodes on a virtual clock, and a subnet with nearly every LID used.
+// What the simulator cannot show: times on a virtual clock, the load on each node, and a subnet with nearly every
+// LID used.
 #include "support/fake_scan.hpp"
 
 #include <sys/resource.h>
@@ -48,6 +49,31 @@ Fabric full_subnet() {
   return fabric;
 }
 
+void print_traffic(std::string_view work, const Transport& wire) {
+  const Traffic& traffic = wire.traffic;
+  fmt::print(
+      "{}: {} datagrams, {:.4f} s on the virtual clock; at one node {} SMPs, or {} with blind ones ({} past 2)\n", work,
+      traffic.sent, wire.seconds(), traffic.most_smps_at_one_node, traffic.most_smps_at_one_node_with_blind,
+      traffic.crowding_smps);
+}
+
+void measure_steps(std::string_view name, Fabric fabric) {
+  Scan scan(fabric);
+  print_traffic(name, scan.run().wire);
+  scan::read_all_tables(scan.survey);
+  print_traffic("  with tables", scan.wire);
+  scan::probe_links(scan.survey, 100);
+  print_traffic("  with tables and 100 probes a cable", scan.wire);
+}
+
+bool measure_silent_rack() {
+  Fabric fabric = fat_tree(36, 18, 18);
+  for (int host = 19; host <= 36; ++host) fabric.node(fmt::format("cn{}", host)).is_silent = true;
+  Scan scan(fabric);
+  print_traffic("648 hosts, those of one leaf silent", scan.run().wire);
+  return scan.silent_ports().size() == 18;
+}
+
 bool measure_silent_nodes() {
   Fabric fabric = fat_tree(100, 2, 20);
   const double healthy = Scan(fabric).run().wire.seconds();
@@ -66,6 +92,7 @@ bool measure_full_subnet() {
   scan.view.tool = "scan";
   const bool is_whole = scan.run().view.nodes.size() == fabric.nodes.size() && scan.gaps().empty();
   const double scanned = cpu_seconds();
+  print_traffic("a full subnet", scan.wire);
   Case evidence;
   evidence.now.views.push_back(std::move(scan.view));
   const Report report = diagnose::diagnose(evidence, {}, knowledge::Catalog::load());
@@ -79,7 +106,10 @@ bool measure_full_subnet() {
 }  // namespace ibwhy::fake
 
 int main() {
-  if (ibwhy::fake::measure_silent_nodes() && ibwhy::fake::measure_full_subnet()) return 0;
+  namespace fake = ibwhy::fake;
+  fake::measure_steps("648 hosts", fake::fat_tree(36, 18, 18));
+  fake::measure_steps("72 hosts, 9 cables from each leaf to each spine", fake::trunked_tree(4, 2, 18, 9));
+  if (fake::measure_silent_rack() && fake::measure_silent_nodes() && fake::measure_full_subnet()) return 0;
   fmt::print(stderr, "the scan did not find what was planted\n");
   return 1;
 }

@@ -157,4 +157,21 @@ inline Fabric fat_tree(int leaves, int spines, int hosts_per_leaf) {
   return fabric;
 }
 
+// The same names, with `cables` side by side from each leaf to each spine.
+inline Fabric trunked_tree(int leaves, int spines, int hosts_per_leaf, int cables) {
+  Fabric fabric = fat_tree(leaves, spines, hosts_per_leaf);
+  for (int leaf = 0; leaf < leaves; ++leaf) {
+    for (int spine = 0; spine < spines; ++spine) {
+      const std::uint32_t lower = fabric.index(fmt::format("leaf{}", leaf + 1));
+      const std::uint32_t upper = fabric.index(fmt::format("spine{}", spine + 1));
+      fabric.nodes[lower].ports.resize(1 + hosts_per_leaf + spines * cables);
+      fabric.nodes[upper].ports.resize(1 + leaves * cables);
+      for (int cable = 1; cable <= cables; ++cable) {
+        fabric.connect({lower, hosts_per_leaf + spine * cables + cable}, {upper, leaf * cables + cable});
+      }
+    }
+  }
+  return fabric;
+}
+
 }  // namespace ibwhy::fake

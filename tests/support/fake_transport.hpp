@@ -2,6 +2,7 @@
 // delay and holds only the header, a late reply is dropped, and the upper half of a transaction id is overwritten.
 #pragma once
 
+#include <bitset>
 #include <functional>
 #include <memory>
 #include <random>
@@ -23,6 +24,10 @@ struct Traffic {
   std::size_t writes = 0;
   std::size_t most_smps_in_flight = 0;
   std::size_t most_others_in_flight = 0;
+  // An SMP is blind if no NodeInfo has yet come back over its last cable: its sender cannot know whom it reaches.
+  std::size_t most_smps_at_one_node = 0;  // but for blind ones
+  std::size_t most_smps_at_one_node_with_blind = 0;
+  std::size_t crowding_smps = 0;  // that were the third or later at their node, blind ones included
   std::map<std::pair<int, int>, std::size_t> by_class_and_attribute;
 
   std::size_t of(int mad_class, int attribute) const {
@@ -47,7 +52,7 @@ class Transport : public scan::Transport {
 
   bool send(const scan::Mad& mad, const scan::Address& address, scan::Duration timeout) override {
     if (before_send) before_send(mad);
-    if (is_broken || !admit(mad, timeout)) return false;
+    if (is_broken || !admit(mad, address, timeout)) return false;
     if (is_for_absent_local_manager(mad)) return true;
     scan::Mad request = mad;
     put(&request[8], 4, 0x5eed);
@@ -64,21 +69,62 @@ class Transport : public scan::Transport {
     }
     now_ = std::max(now_, due_.begin()->first);
     arrival = due_.extract(due_.begin()).mapped();
-    for (auto& flights : flights_) flights.erase(get(&arrival.mad[12], 4));
+    land(arrival);
     return true;
   }
 
  private:
-  bool admit(const scan::Mad& mad, scan::Duration timeout) {
+  struct Flight {
+    scan::Duration timeout{};
+    std::optional<PortRef> entry;  // where an SMP is bound, even if it gets lost
+    bool is_blind = false;
+  };
+
+  bool admit(const scan::Mad& mad, const scan::Address& address, scan::Duration timeout) {
     auto& flights = flights_[is_smp(mad) ? 0 : 1];
-    std::erase_if(flights, [&](const auto& flight) { return flight.second < now_; });
-    if (!flights.emplace(get(&mad[12], 4), now_ + timeout).second) return false;
+    std::erase_if(flights, [&](const auto& flight) { return flight.second.timeout < now_; });
+    const auto [flight, is_new] = flights.emplace(get(&mad[12], 4), Flight{now_ + timeout});
+    if (!is_new) return false;
+    if (is_smp(mad)) count_at_node(mad, address, flight->second);
     std::size_t& most = is_smp(mad) ? traffic.most_smps_in_flight : traffic.most_others_in_flight;
     most = std::max(most, flights.size());
     ++traffic.sent;
     ++traffic.by_class_and_attribute[{class_of(mad), attribute_of(mad)}];
     if (mad[3] != 0x01) ++traffic.writes;
     return true;
+  }
+
+  void count_at_node(const scan::Mad& mad, const scan::Address& address, Flight& flight) {
+    const bool is_directed = class_of(mad) == 0x81;
+    flight.entry = is_directed ? follow_directed_route(mad, &Transport::far_end) : agents_.owner_of(address.lid);
+    if (!flight.entry) return;
+    flight.is_blind = is_directed && mad[7] > 0 && attribute_of(mad) == 0x11 && !is_explored(*flight.entry);
+    std::size_t all = 0;
+    std::size_t aimed = 0;
+    for (const auto& [transaction, other] : flights_[0]) {
+      if (!other.entry || other.entry->node != flight.entry->node) continue;
+      ++all;
+      if (!other.is_blind) ++aimed;
+    }
+    traffic.most_smps_at_one_node = std::max(traffic.most_smps_at_one_node, aimed);
+    traffic.most_smps_at_one_node_with_blind = std::max(traffic.most_smps_at_one_node_with_blind, all);
+    if (all > 2) ++traffic.crowding_smps;
+  }
+
+  bool is_explored(PortRef entry) {
+    explored_.resize(fabric_.nodes.size());
+    const PortRef exit = *fabric_.port(entry).peer;
+    return explored_[entry.node][entry.port] || explored_[exit.node][exit.port];
+  }
+
+  void land(const scan::Arrival& arrival) {
+    const bool is_node_info =
+        arrival.size == scan::kMadBytes && attribute_of(arrival.mad) == 0x11 && arrival.mad[5] == 0;
+    for (auto& flights : flights_) {
+      const auto landed = flights.extract(get(&arrival.mad[12], 4));
+      if (landed.empty() || !landed.mapped().is_blind || !is_node_info) continue;
+      explored_[landed.mapped().entry->node].set(landed.mapped().entry->port);
+    }
   }
 
   // The kernel takes such a query as sent, so not even a timeout follows.
@@ -88,21 +134,26 @@ class Transport : public scan::Transport {
 
   bool survives(double loss) { return loss == 0 || static_cast<double>(random_()) / std::mt19937::max() >= loss; }
 
-  // There and back.
-  std::optional<PortRef> cross(PortRef exit) {
+  std::optional<PortRef> far_end(PortRef exit) {
     const std::vector<Port>& ports = fabric_.nodes[exit.node].ports;
-    if (exit.port >= static_cast<int>(ports.size()) || !ports[exit.port].peer) return std::nullopt;
-    const PortRef entry = *ports[exit.port].peer;
-    const bool arrives = survives(fabric_.port(entry).loss) && survives(ports[exit.port].loss);
-    return arrives && !fabric_.nodes[entry.node].is_silent ? std::optional(entry) : std::nullopt;
+    return exit.port < static_cast<int>(ports.size()) ? ports[exit.port].peer : std::nullopt;
   }
 
-  std::optional<PortRef> follow_directed_route(const scan::Mad& mad) {
+  // There and back.
+  std::optional<PortRef> cross(PortRef exit) {
+    const std::optional<PortRef> entry = far_end(exit);
+    const bool arrives = entry && survives(fabric_.port(*entry).loss) && survives(fabric_.port(exit).loss);
+    return arrives && !fabric_.nodes[entry->node].is_silent ? entry : std::nullopt;
+  }
+
+  using Hop = std::optional<PortRef> (Transport::*)(PortRef exit);
+
+  std::optional<PortRef> follow_directed_route(const scan::Mad& mad, Hop take_hop = &Transport::cross) {
     std::optional<PortRef> at = local_;
     for (int hop = 1; at && hop <= mad[7]; ++hop) {
       const PortRef exit{at->node, mad[128 + hop]};
       if (!fabric_.nodes[at->node].is_switch() && (hop > 1 || exit != local_)) return std::nullopt;
-      at = cross(exit);
+      at = (this->*take_hop)(exit);
     }
     return at;
   }
@@ -140,7 +191,8 @@ class Transport : public scan::Transport {
   std::mt19937 random_;
   scan::Duration now_{};
   std::multimap<scan::Duration, scan::Arrival> due_;
-  std::array<std::map<std::uint64_t, scan::Duration>, 2> flights_;  // SMPs and others, each until its timeout
+  std::array<std::map<std::uint64_t, Flight>, 2> flights_;  // SMPs and others
+  std::vector<std::bitset<256>> explored_;                  // by node: the ports that a NodeInfo has named
   std::vector<std::optional<int>> homeward_;
   std::optional<std::uint32_t> homeward_version_;
 };
