@@ -43,11 +43,7 @@ void Courier::try_once(const std::function<bool()>& gives_up) {
   last_answer_ = engine_.now();
   do {
     if (gives_up && gives_up()) drop_all();
-    while (!queue_.empty() && engine_.has_room(queue_.front().query.attribute.kind)) {
-      Question question = std::move(queue_.front());
-      queue_.pop_front();
-      dispatch(std::move(question));
-    }
+    fill_window();
     if (engine_.now() - last_answer_ > std::max<Duration>(timeout_, 200ms) * kTimeoutsUntilBreakdown) {
       breakdown_ = Breakdown::NothingAnswers;
       drop_all();
@@ -128,6 +124,29 @@ Patience Courier::patience_for(const Question& question, const Trip& trip) {
   return {quick_timeout_for(node), static_cast<int>(tries)};
 }
 
+// The unknown nodes beyond one switch count as one, as its cables often run side by side. That ends with the first
+// try: what stays silent is mostly hosts, and a hung rack would take four times as long.
+std::optional<Recipient> Courier::recipient_of(const Question& question) const {
+  if (!is_smp(question.query.attribute.kind)) return std::nullopt;
+  const Target& target = question.target;
+  if (is_directed(question.query) && target.onward == 0) {
+    const std::optional<std::uint32_t> node = target.exit == 0 ? target.port.node : ways_.node_behind(target.port);
+    if (node) return Recipient{*node};
+  }
+  if (question.round > 0) return std::nullopt;
+  return Recipient{.node = target.port.node, .is_beyond = true};
+}
+
+// Questions wait here and not in the engine, so that each takes the way that is best when it leaves.
+void Courier::fill_window() {
+  while (engine_.has_room()) {
+    std::optional<Question> next = queue_.take([this](const Question& question) { return recipient_of(question); },
+                                               [this](Recipient recipient) { return engine_.is_busy(recipient); });
+    if (!next) return;
+    dispatch(std::move(*next));
+  }
+}
+
 void Courier::dispatch(Question question) {
   Destination destination{.lid = question.target.lid, .service_level = question.target.service_level};
   const Trip trip = plan(question.target, destination.route);
@@ -141,8 +160,11 @@ void Courier::dispatch(Question question) {
   }
   const Patience patience = patience_for(question, trip);
   const Query query = question.query;
-  engine_.ask(query, destination, patience,
-              [this, trip, asked = std::move(question)](const Reply& reply) mutable { on_reply(asked, trip, reply); });
+  const std::optional<Recipient> recipient = recipient_of(question);
+  engine_.ask(
+      query, destination, patience,
+      [this, trip, asked = std::move(question)](const Reply& reply) mutable { on_reply(asked, trip, reply); },
+      recipient);
 }
 
 void Courier::on_reply(Question& question, const Trip& trip, const Reply& reply) {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -73,6 +72,8 @@ class Courier {
   Trip plan(const Target& target, DirectedRoute& route) const;
   int last_round(const Question& question, const Trip& trip);
   Patience patience_for(const Question& question, const Trip& trip);
+  std::optional<Recipient> recipient_of(const Question& question) const;
+  void fill_window();
   void dispatch(Question question);
   void on_reply(Question& question, const Trip& trip, const Reply& reply);
   void on_loss(Question& question, const Trip& trip);
@@ -80,7 +81,7 @@ class Courier {
   Engine& engine_;
   Ways ways_;
   Duration timeout_;
-  std::deque<Question> queue_;
+  Backlog<Question> queue_;
   std::vector<Question> lost_;
   std::vector<Record> records_;
   std::size_t round_size_ = 1;

@@ -19,7 +19,8 @@ constexpr int kMostSetbacks = 6;
 Engine::Engine(Transport& transport, Monitor monitor, std::uint64_t m_key)
     : transport_(transport), monitor_(std::move(monitor)), m_key_(m_key) {}
 
-void Engine::ask(const Query& query, const Destination& destination, Patience patience, Handler handler) {
+void Engine::ask(const Query& query, const Destination& destination, Patience patience, Handler handler,
+                 std::optional<Recipient> recipient) {
   if (is_interrupted_) return;
   const MadClass kind = query.attribute.kind;
   Request request{.mad = encode_get(query, destination.route, m_key_),
@@ -27,17 +28,21 @@ void Engine::ask(const Query& query, const Destination& destination, Patience pa
                   .modifier = query.modifier,
                   .address = address_of(kind, destination),
                   .patience = patience,
-                  .handler = std::move(handler)};
-  if (has_room(kind)) {
+                  .handler = std::move(handler),
+                  .recipient = recipient};
+  // Whatever waits while there is room has a busy recipient, so this overtakes nothing that could go.
+  if (has_room() && !(recipient && is_busy(*recipient))) {
     launch(std::move(request));
   } else {
-    lane_of(kind).waiting.push_back(std::move(request));
+    waiting_.push_back(std::move(request));
   }
 }
 
-bool Engine::has_room(MadClass kind) const {
-  const Lane& lane = is_smp(kind) ? smps_ : data_;
-  return lane.in_flight < lane.window && lane.waiting.empty();
+bool Engine::has_room() const { return smps_in_flight_ < kSmpWindow && others_in_flight_ < kDataWindow; }
+
+bool Engine::is_busy(Recipient recipient) const {
+  return std::cmp_greater_equal(std::ranges::count(flights_, std::optional(recipient), &Request::recipient),
+                                kSmpsAtOneNode);
 }
 
 bool Engine::step() {
@@ -63,8 +68,17 @@ void Engine::begin_stage(std::string_view name, std::size_t total) {
   consult_monitor();
 }
 
+void Engine::launch_waiting() {
+  while (has_room() && !waiting_.empty()) {
+    std::optional<Request> next = waiting_.take([](const Request& request) { return request.recipient; },
+                                                [this](Recipient recipient) { return is_busy(recipient); });
+    if (!next) return;
+    launch(std::move(*next));
+  }
+}
+
 void Engine::launch(Request request) {
-  ++lane_of(request.attribute.kind).in_flight;
+  ++in_flight(request.attribute.kind);
   transmit(flights_.emplace_back(std::move(request)));
 }
 
@@ -153,14 +167,10 @@ void Engine::finish(std::size_t flight, Outcome outcome, const std::uint8_t* dat
   Request& request = flights_[flight];
   const Reply reply{outcome, data, now() - request.sent, request.lost_tries};
   const Handler handler = std::move(request.handler);
-  Lane& lane = lane_of(request.attribute.kind);
+  --in_flight(request.attribute.kind);
   if (flight + 1 != flights_.size()) request = std::move(flights_.back());
   flights_.pop_back();
-  --lane.in_flight;
-  if (!lane.waiting.empty()) {
-    launch(std::move(lane.waiting.front()));
-    lane.waiting.pop_front();
-  }
+  launch_waiting();
   if (!is_interrupted_) handler(reply);
 }
 
@@ -168,8 +178,7 @@ void Engine::finish(std::size_t flight, Outcome outcome, const std::uint8_t* dat
 void Engine::consult_monitor() {
   if (!is_interrupted_ && monitor_.is_interrupted && monitor_.is_interrupted()) {
     is_interrupted_ = true;
-    smps_.waiting.clear();
-    data_.waiting.clear();
+    waiting_.clear();
   }
   if (!monitor_.on_progress || now() < next_report_) return;
   next_report_ = now() + kReportInterval;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <optional>
 #include <vector>
 
+#include "scan/backlog.hpp"
 #include "scan/datagram.hpp"
 #include "scan/monitor.hpp"
 #include "scan/transport.hpp"
@@ -38,13 +39,18 @@ struct Patience {
 class Engine {
  public:
   static constexpr std::size_t kSmpWindow = 8;
+  // A node may have room for a single SMP, and drops the excess, which may be the subnet manager's.
+  static constexpr std::size_t kSmpsAtOneNode = 2;
   static constexpr std::size_t kDataWindow = 32;
 
   Engine(Transport& transport, Monitor monitor, std::uint64_t m_key);
 
-  // The handler may ask further questions. After an interruption it is never called.
-  void ask(const Query& query, const Destination& destination, Patience patience, Handler handler);
-  bool has_room(MadClass kind) const;
+  // The handler may ask further questions. After an interruption it is never called. An SMP needs its
+  // recipient unless it is the only one in flight, and holds its place there through all its tries.
+  void ask(const Query& query, const Destination& destination, Patience patience, Handler handler,
+           std::optional<Recipient> recipient = {});
+  bool has_room() const;  // for a request of either kind
+  bool is_busy(Recipient recipient) const;
   // Waits for one event. False if nothing is in flight.
   bool step();
   void run();
@@ -62,6 +68,7 @@ class Engine {
     Address address;
     Patience patience;
     Handler handler;
+    std::optional<Recipient> recipient;
     std::uint32_t transaction = 0;  // zero: waiting until `deadline` to be sent again
     Duration sent{};
     Duration deadline{};
@@ -70,13 +77,8 @@ class Engine {
     bool is_unsent = false;
   };
 
-  struct Lane {
-    std::size_t window = 0;
-    std::size_t in_flight = 0;
-    std::deque<Request> waiting;
-  };
-
-  Lane& lane_of(MadClass kind) { return is_smp(kind) ? smps_ : data_; }
+  std::size_t& in_flight(MadClass kind) { return is_smp(kind) ? smps_in_flight_ : others_in_flight_; }
+  void launch_waiting();
   void launch(Request request);
   void transmit(Request& request);
   bool accept(const Arrival& arrival);
@@ -90,9 +92,10 @@ class Engine {
   Transport& transport_;
   Monitor monitor_;
   std::uint64_t m_key_;
-  Lane smps_{kSmpWindow};
-  Lane data_{kDataWindow};
+  Backlog<Request> waiting_;
   std::vector<Request> flights_;
+  std::size_t smps_in_flight_ = 0;
+  std::size_t others_in_flight_ = 0;
   std::uint32_t last_transaction_ = 0;
   bool is_interrupted_ = false;
   std::string_view stage_;

@@ -20,6 +20,7 @@ constexpr Duration kLongestWaitForLost = std::chrono::seconds(120) * Engine::kSm
 
 // Probes along one route, sent one after the other so that they never crowd each other out.
 struct Series {
+  std::uint32_t node = 0;  // at its end
   DirectedRoute route;
   Duration timeout{};
   std::uint32_t enough_lost = kEnoughLost;
@@ -29,7 +30,6 @@ struct Series {
 
 struct Trial {
   PortRef near;
-  std::uint32_t far = 0;
   Series series;
 };
 
@@ -64,8 +64,8 @@ class Prober {
   }
 
   Series series_to(std::uint32_t node, const Approach& approach) {
-    if (!approach.is_lossy) return {approach.route, survey_.courier.timeout_for(node)};
-    return {approach.route, survey_.courier.quick_timeout_for(node), kEnoughLostBehindLoss};
+    if (!approach.is_lossy) return {node, approach.route, survey_.courier.timeout_for(node)};
+    return {node, approach.route, survey_.courier.quick_timeout_for(node), kEnoughLostBehindLoss};
   }
 
   std::vector<Trial> trials_from(const std::vector<std::uint32_t>& frontier) {
@@ -77,7 +77,7 @@ class Prober {
         const bool can_leave = is_switch(survey_.node(node)) || near == survey_.view.origin;
         if (!can_leave || !is_cable(node, port) || approach.route.size() >= kMostHops) continue;
         if (!tried_.insert(std::min(near, *port.peer)).second) continue;
-        trials.push_back({near, port.peer->node, series_to(port.peer->node, approach)});
+        trials.push_back({near, series_to(port.peer->node, approach)});
         trials.back().series.route.push_back(static_cast<std::uint8_t>(port.number));
       }
     }
@@ -90,7 +90,7 @@ class Prober {
       if (at_least == 0) survey_.engine.count_done();
       return;
     }
-    survey_.engine.ask({kNodeInfo}, {series.route}, {series.timeout}, [this, &series, at_least](const Reply& reply) {
+    const auto tally = [this, &series, at_least](const Reply& reply) {
       has_port_failed_ |= reply.outcome == Outcome::Unsent;
       if (reply.outcome == Outcome::Unsent) return;
       ++series.sent;
@@ -99,7 +99,8 @@ class Prober {
         waited_ += reply.delay;
       }
       send_next(series, at_least);
-    });
+    };
+    survey_.engine.ask({kNodeInfo}, {series.route}, {series.timeout}, tally, Recipient{series.node});
   }
 
   // Even an approach that seemed clean: a slight loss can slip through, and must not be laid on the links behind it.
@@ -136,17 +137,17 @@ class Prober {
     std::vector<std::uint32_t> frontier;
     for (const Trial& trial : trials) {
       const Series& series = trial.series;
-      if (!is_switch(survey_.node(trial.far)) || series.lost == series.sent) continue;
+      if (!is_switch(survey_.node(series.node)) || series.lost == series.sent) continue;
       if (series.lost != 0) {
-        lossy_ways_.emplace(static_cast<double>(series.lost) / series.sent, trial);
-      } else if (reached_.try_emplace(trial.far, Approach{series.route, reached_.at(trial.near.node).is_lossy})
+        lossy_ways_.emplace(static_cast<double>(series.lost) / series.sent, series);
+      } else if (reached_.try_emplace(series.node, Approach{series.route, reached_.at(trial.near.node).is_lossy})
                      .second) {
-        frontier.push_back(trial.far);
+        frontier.push_back(series.node);
       }
     }
     while (frontier.empty() && !lossy_ways_.empty()) {
-      const Trial trial = std::move(lossy_ways_.extract(lossy_ways_.begin()).mapped());
-      if (reached_.try_emplace(trial.far, Approach{trial.series.route, true}).second) frontier.push_back(trial.far);
+      const Series series = std::move(lossy_ways_.extract(lossy_ways_.begin()).mapped());
+      if (reached_.try_emplace(series.node, Approach{series.route, true}).second) frontier.push_back(series.node);
     }
     return frontier;
   }
@@ -166,7 +167,7 @@ class Prober {
   Survey& survey_;
   std::optional<std::uint32_t> count_;
   std::map<std::uint32_t, Approach> reached_;
-  std::multimap<double, Trial> lossy_ways_;
+  std::multimap<double, Series> lossy_ways_;
   std::set<PortRef> tried_;  // links, by their lesser end
   std::set<PortRef> measured_;
   Duration waited_{};

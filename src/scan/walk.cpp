@@ -46,6 +46,7 @@ void Walk::meet(PortRef from, const NodeInfo& info, Duration delay) {
     add_node(from, info, delay);
   } else if (!join_known_node(from, info)) {
     claims_[from] = {info.identity.guid, info.local_port};
+    survey_.courier.ways().expect_behind({by_guid_.find(info.identity.guid.value)->second, info.local_port}, from.node);
   }
 }
 

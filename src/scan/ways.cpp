@@ -4,6 +4,7 @@
 #include <functional>
 #include <queue>
 #include <tuple>
+#include <utility>
 
 #include "scan/datagram.hpp"
 
@@ -31,6 +32,19 @@ std::optional<PortRef> Ways::exit_towards(PortRef port) const {
   if (is_switch(node) || port == view_.origin) return std::nullopt;
   const PortReading* reading = node.find_port(port.port);
   return reading != nullptr ? reading->peer : std::nullopt;
+}
+
+std::optional<std::uint32_t> Ways::node_behind(PortRef exit) const {
+  const PortReading* reading = view_.nodes[exit.node].find_port(exit.port);
+  if (reading != nullptr && reading->peer) return reading->peer->node;
+  const auto& expected = ways_[exit.node].expected;
+  return std::cmp_less(exit.port, expected.size()) ? expected[exit.port] : std::nullopt;
+}
+
+void Ways::expect_behind(PortRef exit, std::uint32_t node) {
+  auto& expected = ways_[exit.node].expected;
+  expected.resize(std::max<std::size_t>({expected.size(), view_.nodes[exit.node].ports.size(), exit.port + 1UL}));
+  expected[exit.port] = node;
 }
 
 void Ways::doubt(std::uint32_t node, bool is_sure) {

@@ -21,6 +21,9 @@ class Ways {
 
   // The port of a switch, or the local port, that leads to this port of an adapter or router.
   std::optional<PortRef> exit_towards(PortRef port) const;
+  // The node that this port is linked to, or else the one that found this port behind a port of its own.
+  std::optional<std::uint32_t> node_behind(PortRef exit) const;
+  void expect_behind(PortRef exit, std::uint32_t node);
   DirectedRoute route_to(std::uint32_t node) const { return *view_.nodes[node].route; }
   // Changes whenever the node's route does.
   std::uint32_t version(std::uint32_t node) const { return ways_[node].version; }
@@ -34,6 +37,7 @@ class Ways {
     PortRef last_exit;
     std::uint32_t version = 0;
     std::uint32_t doubt = 0;
+    std::vector<std::optional<std::uint32_t>> expected;  // by port
   };
 
   void turn_doubts_into_penalties();

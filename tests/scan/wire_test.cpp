@@ -31,6 +31,7 @@ void expect_no_harm_from(const std::function<void(Deliveries&)>& spoil) {
   EXPECT_EQ(scan.port("cn4").counters.get(Counter::SymbolErrors), 31U);
   EXPECT_THAT(scan.gaps(), IsEmpty());
   EXPECT_LE(scan.wire.traffic.most_smps_in_flight, 8);
+  EXPECT_LE(scan.wire.traffic.most_smps_at_one_node, 2);
 }
 
 TEST(Replies, MayNeverCome) {
