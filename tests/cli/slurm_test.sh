@@ -31,6 +31,7 @@ AuthInfo=socket=$PWD/munge.socket
 StateSaveLocation=$PWD/state
 SlurmdSpoolDir=$PWD/spool
 SlurmctldPidFile=$PWD/slurmctld.pid
+SlurmdLogFile=$PWD/slurmd.log
 SlurmdPidFile=$PWD/slurmd.pid
 MailProg=/bin/true
 ProctrackType=proctrack/pgid
@@ -43,11 +44,14 @@ CONFIGURATION
   cat >hook <<WRAPPER
 #!/bin/bash
 cd '$PWD'
-export SLURM_CONF='$PWD/slurm.conf' PATH='$(dirname "$IBWHY")'
+export SLURM_CONF='$PWD/slurm.conf' IBWHY_SETTINGS='$PWD/settings' IBWHY_PROGRAM='$IBWHY'
 IBWHY_HOST_OPTIONS="--config /dev/null --root root \$(<options)" '$HOOK'
-echo \$? >>runs
+status=\$?
+echo \$status >>runs
+exit \$status
 WRAPPER
   chmod +x hook
+  echo 'logger() { :; }' >settings # keeps the test out of this machine's syslog
   touch options runs
 }
 
@@ -87,6 +91,9 @@ test_only_a_critical_finding_drains_the_node() {
   start_cluster
   check_with 3 absent.log
   node_is 'idle none' || fail "a gap drained the node"
+  check_with 3 --frob
+  wait_until grep -q 'health_check failed.*cannot check this node.*--frob' slurmd.log
+  node_is 'idle none' || fail "a mistake drained the node"
   echo 150 >"$port/counters/symbol_error"
   check_with 1
   node_is 'idle none' || fail "a warning drained the node"
