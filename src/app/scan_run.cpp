@@ -9,6 +9,7 @@
 
 #include "join/endpoints.hpp"
 #include "model/error.hpp"
+#include "scan/left_out.hpp"
 #include "scan/steps.hpp"
 
 namespace ibwhy::app {
@@ -67,11 +68,6 @@ class ScanRun {
       evidence_.gaps.push_back(fmt::format("cannot scan: {}", error.what()));
       return;
     }
-    for (const scan::LocalPort& port : ports) {
-      if (port.layer != LinkLayer::Unknown || !options_.device.empty()) continue;
-      evidence_.gaps.push_back(fmt::format(
-          "the state of {} cannot be read, so nothing was scanned from it; `ibwhy host` looks into why", port.device));
-    }
     evidence_.views.reserve(first_view_ + outlets.size());  // the surveys refer to their views
     std::vector<std::string> problems;
     for (const scan::Outlet& outlet : outlets) {
@@ -84,20 +80,25 @@ class ScanRun {
     // With no permission, or no ib_umad, every port fails alike.
     if (subnets_.empty() && !problems.empty()) problems.resize(1);
     for (const std::string& problem : problems) evidence_.gaps.push_back("cannot scan: " + problem);
+    scan::report_ports_left_out(ports, options_.device, options_.port, scanned_views(), evidence_);
+  }
+
+  std::vector<const View*> scanned_views() const {
+    std::vector<const View*> views;
+    views.reserve(subnets_.size());
+    for (const Subnet& subnet : subnets_) views.push_back(&subnet.survey->view);
+    return views;
   }
 
   void read_subnet(const scan::Outlet& outlet) {
     if (!subnets_.empty() && subnets_.back().survey->engine.is_interrupted()) return;
     Subnet subnet{surroundings_.adapters.open(outlet)};
-    std::vector<const View*> earlier;
-    earlier.reserve(subnets_.size());
-    for (const Subnet& other : subnets_) earlier.push_back(&other.survey->view);
     View& view = evidence_.views.emplace_back(View{.source = "scan from " + outlet.smps.name(),
                                                    .tool = "scan",
                                                    .host = surroundings_.host,
                                                    .time = surroundings_.time});
     subnet.survey = std::make_unique<scan::Survey>(*subnet.transport, engine_options(options_), monitor_, view);
-    if (scan::is_on_subnet_of(*subnet.survey, earlier)) {
+    if (scan::is_on_subnet_of(*subnet.survey, scanned_views())) {
       evidence_.views.pop_back();
       return;
     }

@@ -27,19 +27,11 @@ void require(Ports& ports, Test passes, std::string_view problem) {
   std::erase_if(ports, [&](const LocalPort& port) { return !passes(port); });
 }
 
-// Its driver calls the link layer InfiniBand, but its datagrams are different. udev may rename hfi1_0 to opap5s0.
-bool is_omni_path(const LocalPort& port) { return port.device.starts_with("hfi1") || port.device.starts_with("opa"); }
-
-// The devices of a multi-plane adapter share one port GUID.
-bool are_partners(const LocalPort& smps, const LocalPort& data) {
-  return smps.sends_smps && !data.sends_smps && smps.guid && smps.guid == data.guid && smps.device != data.device;
-}
-
 std::vector<Outlet> outlets_of(const LocalPort& port, const Ports& all) {
   std::vector<Outlet> outlets;
   for (const LocalPort& other : all) {
-    if (are_partners(port, other)) return {{port, other}};
-    if (are_partners(other, port) && other.physical == PhysicalState::LinkUp) outlets.push_back({other, port});
+    if (port.is_plane_of(other)) return {{port, other}};
+    if (other.is_plane_of(port) && other.physical == PhysicalState::LinkUp) outlets.push_back({other, port});
   }
   if (port.sends_smps) outlets.push_back({port, port});
   return outlets;
@@ -49,6 +41,14 @@ std::vector<Outlet> outlets_of(const LocalPort& port, const Ports& all) {
 
 std::string LocalPort::name() const {
   return layer == LinkLayer::Unknown ? device : fmt::format("{} port {}", device, number);
+}
+
+// Its driver calls the link layer InfiniBand, but its datagrams are different. udev may rename hfi1_0 to opap5s0.
+bool LocalPort::is_omni_path() const { return device.starts_with("hfi1") || device.starts_with("opa"); }
+
+// The devices of a multi-plane adapter share one port GUID.
+bool LocalPort::is_plane_of(const LocalPort& data) const {
+  return sends_smps && !data.sends_smps && guid && guid == data.guid && device != data.device;
 }
 
 std::string why_not_opened(const LocalPort& port, int result, int error) {
@@ -97,8 +97,12 @@ std::vector<Outlet> choose_outlets(const Ports& ports, const std::string& device
       "only Ethernet ports were found ({}), and a scan needs InfiniBand. Run it on a host in the fabric, or see the "
       "port's LINK_TYPE with `mstconfig query`");
   require(
-      chosen, [](const LocalPort& port) { return !is_omni_path(port); },
+      chosen, [](const LocalPort& port) { return !port.is_omni_path(); },
       "only Omni-Path ports were found ({}), and a scan needs InfiniBand");
+  require(
+      chosen, [&](const LocalPort& port) { return !port.manages_nvswitches || !device.empty(); },
+      "the only InfiniBand ports here manage this machine's NVSwitches ({}), and lead to no fabric. Run the scan on a "
+      "host in the fabric, or `ibwhy host` if this one should have more adapters. -C scans from one all the same");
   require(
       chosen, [](const LocalPort& port) { return port.physical == PhysicalState::LinkUp; },
       "the local link is down ({}). Check the cable and that the switch has power, run `ibwhy host`, or scan from "

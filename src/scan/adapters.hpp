@@ -19,9 +19,12 @@ struct LocalPort {
   PhysicalState physical = PhysicalState::LinkUp;
   bool sends_smps = true;
   bool has_physical_function = false;     // it is a virtual function of a card that this machine owns
+  bool manages_nvswitches = false;        // it leads to the NVSwitches of this machine's GPU board, and to no fabric
   std::vector<std::uint16_t> partitions;  // its whole P_Key table
 
   std::string name() const;  // "mlx5_0 port 1"
+  bool is_omni_path() const;
+  bool is_plane_of(const LocalPort& data) const;
 };
 
 // The two are the same but on a multi-plane adapter, which has a device for SMPs and another for everything else.
@@ -44,8 +47,8 @@ std::unique_ptr<Adapters> umad_adapters();
 // What to tell the user when umad_open_port returned `result` and left `error` in errno.
 std::string why_not_opened(const LocalPort& port, int result, int error);
 
-// Every port with link that matches `device` and `number`, where empty and zero match any. With none, throws a
-// UserError that says why.
+// Every port with link that matches `device` and `number`, where empty and zero match any, but an NVSwitch management
+// port only by name. With none, throws a UserError that says why.
 std::vector<Outlet> choose_outlets(const std::vector<LocalPort>& ports, const std::string& device, int number);
 
 }  // namespace ibwhy::scan

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <infiniband/umad.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -13,6 +12,7 @@
 
 #include "model/error.hpp"
 #include "scan/adapters.hpp"
+#include "scan/cards.hpp"
 #include "scan/datagram.hpp"
 
 namespace ibwhy::scan {
@@ -113,14 +113,12 @@ class UmadTransport : public Transport {
 
 LocalPort to_local_port(const umad_port_t& port) {
   const bool is_known_state = port.phys_state <= static_cast<unsigned>(PhysicalState::PhyTest);
-  const std::string physical_function = fmt::format("{}/{}/device/physfn", SYS_INFINIBAND, port.ca_name);
   return {.device = port.ca_name,
           .number = port.portnum,
           .guid = {be64toh(port.port_guid)},
           .layer = std::string_view(port.link_layer) == "Ethernet" ? LinkLayer::Ethernet : LinkLayer::InfiniBand,
           .physical = is_known_state ? static_cast<PhysicalState>(port.phys_state) : PhysicalState::Unknown,
           .sends_smps = (be32toh(port.capmask) & kSmpsDisabled) == 0,
-          .has_physical_function = ::access(physical_function.c_str(), F_OK) == 0,
           .partitions = {port.pkeys, port.pkeys + port.pkeys_size}};
 }
 
@@ -148,6 +146,7 @@ class UmadAdapters : public Adapters {
     }
     umad_free_ca_device_list(devices);
     std::ranges::stable_sort(ports, {}, &LocalPort::device);
+    look_up_cards(SYS_INFINIBAND, ports);
     return ports;
   }
 

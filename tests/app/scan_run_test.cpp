@@ -19,6 +19,7 @@ class ScanRunTest : public testing::Test {
  protected:
   ScanRunTest() {
     for (fake::Node& node : fabric.nodes) node.name += node.is_switch() ? "" : " mlx5_0";
+    for (fake::Node& node : other.nodes) node.guid += 0x100000;
     adapters.plug("mlx5_0", fabric, fabric.at("cn1"));
   }
 
@@ -27,6 +28,12 @@ class ScanRunTest : public testing::Test {
       return address == "192.0.2.8" ? std::optional<std::string>("cn8.example.org") : std::nullopt;
     };
     return scan_fabric(options, settings, {}, {adapters, resolver, "cn1", Moment{}}, evidence);
+  }
+
+  scan::LocalPort& plug_into_other_subnet(const std::string& device) {
+    scan::LocalPort& port = adapters.plug(device, other, other.at("cn1"));
+    port.guid = Guid{other.node("cn1").guid + 1};
+    return port;
   }
 
   std::vector<std::string> switches_with_tables() const {
@@ -38,6 +45,7 @@ class ScanRunTest : public testing::Test {
   }
 
   fake::Fabric fabric = fake::fat_tree(4, 2, 3);
+  fake::Fabric other = fake::fat_tree(2, 1, 2);
   fake::Adapters adapters;
   ScanOptions options;
   Settings settings;
@@ -45,14 +53,12 @@ class ScanRunTest : public testing::Test {
 };
 
 TEST_F(ScanRunTest, ScansEachSubnetOnce) {
-  fake::Fabric storage = fake::fat_tree(2, 1, 2);
-  for (fake::Node& node : storage.nodes) node.guid += 0x100000;
   adapters.plug("mlx5_1", fabric, fabric.at("cn7"));
-  adapters.plug("mlx5_2", storage, storage.at("cn1"));
+  plug_into_other_subnet("mlx5_2");
   ASSERT_TRUE(scan());
   EXPECT_THAT(evidence.views, ElementsAre(testing::Field(&View::source, "scan from mlx5_0 port 1"),
                                           testing::Field(&View::source, "scan from mlx5_2 port 1")));
-  EXPECT_EQ(evidence.views[1].nodes.size(), storage.nodes.size());
+  EXPECT_EQ(evidence.views[1].nodes.size(), other.nodes.size());
   EXPECT_THAT(evidence.gaps, IsEmpty());
   EXPECT_THAT(switches_with_tables(), IsEmpty());
 }
@@ -61,6 +67,74 @@ TEST_F(ScanRunTest, AnAdapterThatCannotBeReadIsAGap) {
   adapters.plug("mlx5_1", fabric, fabric.at("cn7")).layer = LinkLayer::Unknown;
   ASSERT_TRUE(scan());
   EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("mlx5_1 cannot be read")));
+}
+
+TEST_F(ScanRunTest, APortThatCannotSendSmpsIsAGap) {
+  plug_into_other_subnet("mlx5_1").sends_smps = false;
+  ASSERT_TRUE(scan());
+  EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("`sudo rdma dev add smi_mlx5_1 type SMI parent mlx5_1`")));
+}
+
+TEST_F(ScanRunTest, APortThatCannotSendSmpsIsNoGapIfALaterPortReachesIt) {
+  plug_into_other_subnet("mlx5_1").sends_smps = false;
+  adapters.plug("mlx5_2", other, other.at("cn3"));
+  ASSERT_TRUE(scan());
+  EXPECT_THAT(evidence.gaps, IsEmpty());
+}
+
+TEST_F(ScanRunTest, APortThatCannotSendSmpsIsNoGapIfItIsVirtualDownEthernetOrNotAskedFor) {
+  const auto plug_mute = [&](const std::string& device) -> scan::LocalPort& {
+    scan::LocalPort& port = plug_into_other_subnet(device);
+    port.sends_smps = false;
+    return port;
+  };
+  plug_mute("mlx5_1").has_physical_function = true;
+  plug_mute("mlx5_2").physical = PhysicalState::Polling;
+  plug_mute("mlx5_3").layer = LinkLayer::Ethernet;
+  ASSERT_TRUE(scan());
+  plug_mute("mlx5_4");
+  options.device = "mlx5_0";
+  ASSERT_TRUE(scan());
+  EXPECT_THAT(evidence.gaps, IsEmpty());
+  EXPECT_THAT(evidence.not_checked, testing::Not(testing::Contains(HasSubstr("mlx5_"))));
+}
+
+TEST_F(ScanRunTest, APortThatMayHaveLinkIsAGap) {
+  plug_into_other_subnet("mlx5_1").physical = PhysicalState::ErrorRecovery;
+  plug_into_other_subnet("mlx5_2").physical = PhysicalState::Unknown;
+  ASSERT_TRUE(scan());
+  EXPECT_THAT(evidence.gaps,
+              ElementsAre(HasSubstr("mlx5_1 port 1 was recovering"), HasSubstr("mlx5_2 port 1 cannot be read")));
+}
+
+TEST_F(ScanRunTest, APlaneWithoutLinkIsAGap) {
+  plug_into_other_subnet("mlx5_1").sends_smps = false;
+  plug_into_other_subnet("smi0");
+  plug_into_other_subnet("smi1").physical = PhysicalState::Polling;
+  options.device = "mlx5_1";
+  ASSERT_TRUE(scan());
+  EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("smi1 port 1, a plane of mlx5_1, has no link")));
+}
+
+TEST_F(ScanRunTest, NvswitchAndOmniPathPortsAreListedAsNotChecked) {
+  plug_into_other_subnet("mlx5_1").manages_nvswitches = true;
+  plug_into_other_subnet("hfi1_0");
+  ASSERT_TRUE(scan());
+  EXPECT_EQ(evidence.views.size(), 1);
+  EXPECT_THAT(evidence.gaps, IsEmpty());
+  EXPECT_THAT(evidence.not_checked, testing::IsSupersetOf({HasSubstr("NVSwitch management ports (mlx5_1 port 1"),
+                                                           HasSubstr("Omni-Path ports (hfi1_0 port 1")}));
+}
+
+TEST_F(ScanRunTest, AnNvswitchPortIsScannedFromOnlyByName) {
+  adapters = {};
+  plug_into_other_subnet("mlx5_1").manages_nvswitches = true;
+  EXPECT_FALSE(scan());
+  EXPECT_THAT(std::exchange(evidence, {}).gaps, ElementsAre(HasSubstr("manage this machine's NVSwitches")));
+  options.device = "mlx5_1";
+  ASSERT_TRUE(scan());
+  EXPECT_THAT(evidence.gaps, IsEmpty());
+  EXPECT_THAT(evidence.not_checked, testing::Not(testing::Contains(HasSubstr("NVSwitch"))));
 }
 
 TEST_F(ScanRunTest, ScansEachPlaneOfAnAdapterThroughItsManagementDevice) {
@@ -76,6 +150,7 @@ TEST_F(ScanRunTest, ScansEachPlaneOfAnAdapterThroughItsManagementDevice) {
   ASSERT_TRUE(scan());
   EXPECT_THAT(evidence.views, ElementsAre(testing::Field(&View::source, "scan from smi0 port 1"),
                                           testing::Field(&View::source, "scan from smi1 port 1")));
+  EXPECT_THAT(evidence.gaps, IsEmpty());
   for (const View& view : evidence.views) {
     EXPECT_EQ(view.nodes.size(), planes[0].nodes.size());
     EXPECT_EQ(view.nodes.front().identity.device, "mlx5_1");

@@ -145,6 +145,13 @@ TEST(LocalPorts, LeaveOutOmniPathAndTheCardsOwnVirtualFunctions) {
   EXPECT_THAT(choose({omni_path}), HasSubstr("only Omni-Path"));
 }
 
+TEST(LocalPorts, ThatManageNvswitchesDoNotStandInForARailThatIsDown) {
+  const scan::LocalPort bridge{.device = "mlx5_0", .number = 1, .manages_nvswitches = true};
+  const scan::LocalPort rail{.device = "mlx5_4", .number = 1, .physical = PhysicalState::Polling};
+  EXPECT_THAT(choose({bridge, rail}), HasSubstr("down (mlx5_4 port 1)"));
+  EXPECT_THAT(choose({bridge}, "", 1), HasSubstr("NVSwitches (mlx5_0 port 1)"));
+}
+
 TEST(LocalPorts, ThatDoNotOpenSayHowToMendIt) {
   const scan::LocalPort port{.device = "mlx5_0", .number = 1};
   EXPECT_THAT(scan::why_not_opened(port, -EIO, EACCES), testing::StartsWith("no permission to open mlx5_0 port 1"));
