@@ -158,13 +158,26 @@ void Courier::dispatch(Question question) {
     on_loss(question, trip);
     return;
   }
-  const Patience patience = patience_for(question, trip);
-  const Query query = question.query;
+  const Attempt attempt{trip, std::move(destination), patience_for(question, trip)};
+  send(std::move(question), attempt);
+}
+
+// An unknown recipient may become known between two tries, so the engine is given those one by one.
+void Courier::send(Question question, const Attempt& attempt) {
   const std::optional<Recipient> recipient = recipient_of(question);
-  engine_.ask(
-      query, destination, patience,
-      [this, trip, asked = std::move(question)](const Reply& reply) mutable { on_reply(asked, trip, reply); },
-      recipient);
+  const bool is_unknown = is_smp(question.query.attribute.kind) && (!recipient || recipient->is_beyond);
+  const Patience patience{attempt.patience.timeout, is_unknown ? 1 : attempt.patience.tries - attempt.lost_tries};
+  const Query query = question.query;
+  auto on_end = [this, so_far = attempt, asked = std::move(question)](Reply reply) mutable {
+    reply.lost_tries += so_far.lost_tries;
+    so_far.lost_tries = reply.lost_tries;
+    if (reply.outcome == Outcome::Silent && so_far.lost_tries < so_far.patience.tries) {
+      send(std::move(asked), so_far);
+    } else {
+      on_reply(asked, so_far.trip, reply);
+    }
+  };
+  engine_.ask(query, attempt.destination, patience, std::move(on_end), recipient);
 }
 
 void Courier::on_reply(Question& question, const Trip& trip, const Reply& reply) {

@@ -67,6 +67,14 @@ class Courier {
     bool ends_at_gateway = false;
   };
 
+  // One round's tries of a question, all by one way.
+  struct Attempt {
+    Trip trip;
+    Destination destination;
+    Patience patience;
+    int lost_tries = 0;
+  };
+
   Record& record_of(std::uint32_t node);
   bool is_way_lossy(std::uint32_t gateway);
   Trip plan(const Target& target, DirectedRoute& route) const;
@@ -75,6 +83,7 @@ class Courier {
   std::optional<Recipient> recipient_of(const Question& question) const;
   void fill_window();
   void dispatch(Question question);
+  void send(Question question, const Attempt& attempt);
   void on_reply(Question& question, const Trip& trip, const Reply& reply);
   void on_loss(Question& question, const Trip& trip);
 

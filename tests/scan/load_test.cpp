@@ -56,7 +56,7 @@ TEST(Load, IsTwoSmpsAtAnAdapterWithManyPorts) {
 TEST(Load, IsTwoSmpsAtANodeThroughRetries) {
   Fabric fabric = trunked_tree(4, 2, 3, 4);
   for (int port = 4; port <= 11; ++port) fabric.set_loss(fabric.at("leaf3", port), 0.15);
-  for (unsigned seed = 1; seed <= 10; ++seed) {
+  for (unsigned seed = 1; seed <= 30; ++seed) {
     EXPECT_EQ(traffic_of_every_step(fabric, seed).most_smps_at_one_node, 2) << seed;
   }
 }
