@@ -158,26 +158,33 @@ void Courier::dispatch(Question question) {
     on_loss(question, trip);
     return;
   }
-  const Attempt attempt{trip, std::move(destination), patience_for(question, trip)};
-  send(std::move(question), attempt);
+  const Patience patience = patience_for(question, trip);
+  const std::optional<Recipient> recipient = recipient_of(question);
+  const Query query = question.query;
+  if (patience.tries > 1 && is_smp(query.attribute.kind) && (!recipient || recipient->is_beyond)) {
+    try_one_by_one(std::move(question), {trip, destination, patience});
+    return;
+  }
+  engine_.ask(
+      query, destination, patience,
+      [this, trip, asked = std::move(question)](const Reply& reply) mutable { on_reply(asked, trip, reply); },
+      recipient);
 }
 
-// An unknown recipient may become known between two tries, so the engine is given those one by one.
-void Courier::send(Question question, const Attempt& attempt) {
+// An unknown recipient may become known between two tries, and the next must then wait its turn there.
+void Courier::try_one_by_one(Question question, const Attempt& attempt) {
   const std::optional<Recipient> recipient = recipient_of(question);
-  const bool is_unknown = is_smp(question.query.attribute.kind) && (!recipient || recipient->is_beyond);
-  const Patience patience{attempt.patience.timeout, is_unknown ? 1 : attempt.patience.tries - attempt.lost_tries};
   const Query query = question.query;
   auto on_end = [this, so_far = attempt, asked = std::move(question)](Reply reply) mutable {
-    reply.lost_tries += so_far.lost_tries;
-    so_far.lost_tries = reply.lost_tries;
+    so_far.lost_tries += reply.lost_tries;
+    reply.lost_tries = so_far.lost_tries;
     if (reply.outcome == Outcome::Silent && so_far.lost_tries < so_far.patience.tries) {
-      send(std::move(asked), so_far);
+      try_one_by_one(std::move(asked), so_far);
     } else {
       on_reply(asked, so_far.trip, reply);
     }
   };
-  engine_.ask(query, attempt.destination, patience, std::move(on_end), recipient);
+  engine_.ask(query, attempt.destination, {attempt.patience.timeout}, std::move(on_end), recipient);
 }
 
 void Courier::on_reply(Question& question, const Trip& trip, const Reply& reply) {

@@ -83,7 +83,7 @@ class Courier {
   std::optional<Recipient> recipient_of(const Question& question) const;
   void fill_window();
   void dispatch(Question question);
-  void send(Question question, const Attempt& attempt);
+  void try_one_by_one(Question question, const Attempt& attempt);
   void on_reply(Question& question, const Trip& trip, const Reply& reply);
   void on_loss(Question& question, const Trip& trip);
 
