@@ -1,6 +1,6 @@
 # For RHEL 9 with the CodeReady Builder and EPEL repositories.
 Name:           ibwhy
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?dist}
 Summary:        Tells why an InfiniBand cluster failed
 License:        Apache-2.0

@@ -69,7 +69,8 @@ std::optional<Obstacle> obstacle_to_all(const std::string& root) {
 
 void check_device_files(const std::string& root, const input::FileTree& tree, const View& view,
                         std::vector<Obstacle>& obstacles) {
-  if (!tree.resolve("dev")) return;
+  // A sosreport has a folder dev too, with a few files in it.
+  if (!root.empty() && !tree.resolve("dev/kmsg") && !tree.resolve("dev/infiniband")) return;
   if (const std::optional<Obstacle> obstacle = obstacle_to_all(root)) {
     obstacles.push_back(*obstacle);
     return;
@@ -91,7 +92,12 @@ std::string provider_of(const NodeIdentity& adapter, const MachineReading& machi
   return found == kByDriver.end() ? "" : found->second;
 }
 
-// Every name in the usual folders for libraries. Empty if the tree has none of those.
+bool holds(const std::set<std::string>& names, const std::string& start) {
+  const auto next = names.lower_bound(start);
+  return next != names.end() && next->starts_with(start);
+}
+
+// Every name in the usual folders for libraries. Empty for a copy that has those folders without the libraries.
 std::set<std::string> installed_libraries(const input::FileTree& tree) {
   constexpr std::array kFolders{"usr/lib64", "usr/lib", "usr/local/lib64", "usr/local/lib"};
   std::vector<std::string> folders(kFolders.begin(), kFolders.end());
@@ -103,16 +109,13 @@ std::set<std::string> installed_libraries(const input::FileTree& tree) {
       names.insert(name);
     }
   }
-  return names;
+  return holds(names, "libc.so") || holds(names, "libibverbs.so") ? names : std::set<std::string>{};
 }
 
 // Empty if nothing is missing, or if the libraries are somewhere else.
 std::string missing_library(const input::FileTree& tree, const std::set<std::string>& libraries,
                             const std::string& provider) {
-  const auto lacks = [&](const std::string& start) {
-    const auto next = libraries.lower_bound(start);
-    return !libraries.empty() && (next == libraries.end() || !next->starts_with(start));
-  };
+  const auto lacks = [&](const std::string& start) { return !libraries.empty() && !holds(libraries, start); };
   if (lacks("libibverbs.so"))
     return contains(tree.read("etc/ld.so.cache").value_or(""), "/libibverbs.so") ? "" : "libibverbs.so.1";
   if (lacks("lib" + provider + "-rdmav")) return "lib" + provider + "-rdmav*.so";

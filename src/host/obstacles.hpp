@@ -8,7 +8,7 @@
 
 namespace ibwhy::host {
 
-// Touches no card. What `root` has no folder for, as a copy may lack dev or usr, is not judged.
+// Touches no card. A `root` that is a copy, without device files or without libraries, is not judged for those.
 std::vector<Obstacle> find_obstacles(const std::string& root, const View& view);
 
 }  // namespace ibwhy::host

@@ -241,7 +241,8 @@ TEST(Sysfs, FindsWhatKeepsProgramsFromADeviceFile) {
     sysfs.put(fmt::format("{}/infiniband_verbs/uverbs{}/ibdev", sysfs.add_card(index).function, index),
               fmt::format("mlx5_{}", index));
   const auto obstacles = [&] { return view_of(sysfs).machine.obstacles; };
-  EXPECT_EQ(obstacles(), Obstacles{}) << "a copy without dev";
+  sysfs.put("dev/mapper/control", "");
+  EXPECT_EQ(obstacles(), Obstacles{}) << "a copy with little of dev";
   sysfs.put("dev/infiniband/umad0", "");
   EXPECT_EQ(obstacles(), (Obstacles{{Obstacle::Kind::NoDeviceFile, "/dev/infiniband/uverbs*", ""}}));
   sysfs.put("dev/infiniband/uverbs0", "");
@@ -259,6 +260,8 @@ TEST(Sysfs, FindsAMissingLibraryOrProvider) {
     const std::vector<Obstacle> obstacles = view_of(sysfs).machine.obstacles;
     return obstacles.empty() ? "" : obstacles.front().path;
   };
+  sysfs.put("usr/lib/os-release", "");
+  EXPECT_EQ(missing(), "") << "a copy without libraries";
   sysfs.put("usr/lib/aarch64-linux-gnu/libc.so.6", "");
   EXPECT_EQ(missing(), "libibverbs.so.1");
   sysfs.put("etc/ld.so.cache", "/opt/rdma/lib/libibverbs.so.1");
