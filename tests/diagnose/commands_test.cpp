@@ -98,7 +98,7 @@ TEST_F(ScannedFabric, AnUnknownLocalPortIsLeftToBeFilledIn) {
   fabric_.view.origin.reset();
   fabric_.view.has_sought_managers = false;
   fabric_.port("leaf2", 13).counters.set(Counter::LinkDowned, 255);
-  EXPECT_THAT(commands(), Contains(HasSubstr("perfquery -C LOCAL_DEVICE -P LOCAL_PORT -r ")));
+  EXPECT_THAT(commands(), Contains(HasSubstr("perfquery -C LOCAL_DEVICE -P LOCAL_PORT -R ")));
 }
 
 TEST(Commands, RunThroughSshOnlyOnAnotherHost) {

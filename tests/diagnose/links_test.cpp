@@ -75,7 +75,7 @@ TEST_F(Growth, AFullCounterStaysAWarningWithTheCommandThatClearsIt) {
   const Report report = after(65535, 65535);
   EXPECT_EQ(report.verdict(), Verdict::Warning);
   EXPECT_EQ(report.findings[0].next_steps[0].command,
-            fmt::format("ssh n11 -t sudo perfquery -C mlx5_0 -P 1 -r {} 11 0x0fff", now_.lid("leaf2").value));
+            fmt::format("ssh n11 -t sudo perfquery -C mlx5_0 -P 1 -R {} 11 0x0fff", now_.lid("leaf2").value));
 }
 
 TEST_F(Growth, ARepairIsNoted) {
