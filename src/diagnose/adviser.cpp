@@ -74,8 +74,15 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   finding.title += how_long_over(group);
   finding.meaning = filled(symptom.meaning, values);
   add_steps(symptom, values, finding.hosts, finding);
-  if (calls_for_draining(finding, group.front()))
-    add_steps(*context_.catalog.find_symptom("hosts_to_drain"), values, hosts_of(group, still_harms_its_host), finding);
+  if (!calls_for_draining(finding, group.front())) return;
+  std::vector<std::string> harmed = hosts_of(group, still_harms_its_host);
+  // Of a host that was checked, critical says "drain", and so a warning must not.
+  std::erase_if(harmed, [&](const std::string& name) {
+    const join::Host* host = context_.cluster.find_host(name);
+    return finding.severity != Severity::Critical && host != nullptr && !host->views.empty() &&
+           host->views.front()->is_live();
+  });
+  add_steps(*context_.catalog.find_symptom("hosts_to_drain"), values, harmed, finding);
 }
 
 }  // namespace ibwhy::diagnose

@@ -15,9 +15,9 @@ namespace {
 enum class CardState : std::uint8_t {
   Unnamed,
   Excluded,
-  Aside,     // a spare, a guest's or the NVSwitches' card, or one that a reading accuses already
+  Aside,     // one that carries no jobs, or that the readings can judge by themselves
   Working,   // with a port that is active
-  Unproven,  // gone from the bus, unreadable, or down
+  Unproven,  // gone from the bus, or unreadable
 };
 
 bool is_on(const MachinePart& part, const NodeIdentity& adapter) {
@@ -38,7 +38,16 @@ bool is_on_a_used_bus(const MachinePart& part, const Machine& machine) {
   });
 }
 
-CardState state_of_card(const Fault& fault, const Machine& machine) {
+// The readings judge an InfiniBand port that is down, and any that is expected. Of other RoCE ports only the log can
+// tell that one had a link to lose.
+bool is_beyond_readings(const HostPort& port, const Fault& fault, const ExpectedPorts& expected) {
+  const bool is_lost_roce_link =
+      port.is_down() && port.status.layer == LinkLayer::Ethernet && fault.family->id == "link";
+  return port.status.state == PortState::Unknown ||
+         (is_lost_roce_link && expected.count == 0 && expected.names.empty());
+}
+
+CardState state_of_card(const Fault& fault, const Machine& machine, const Settings& settings) {
   const std::vector<MachinePart>& parts = fault.place.machine_parts;
   const auto named =
       std::ranges::find_if(parts, [](const MachinePart& part) { return !part.card.empty() || !part.device.empty(); });
@@ -47,7 +56,10 @@ CardState state_of_card(const Fault& fault, const Machine& machine) {
   const auto is_here = [&](const HostPort& port) { return is_on(*named, port.node->identity); };
   const auto is_active_here = [&](const HostPort& port) { return is_here(port) && port.is_active(); };
   if (std::ranges::any_of(machine.job_ports(), is_active_here)) return CardState::Working;
-  if (std::ranges::any_of(machine.job_ports(), is_here)) return CardState::Unproven;
+  const auto is_unproven_here = [&](const HostPort& port) {
+    return is_here(port) && is_beyond_readings(port, fault, settings.expected_ports);
+  };
+  if (std::ranges::any_of(machine.job_ports(), is_unproven_here)) return CardState::Unproven;
   const bool is_accounted_for = std::ranges::any_of(machine.all_ports, is_here) || is_on_a_used_bus(*named, machine);
   return is_accounted_for || machine.is_confined() ? CardState::Aside : CardState::Unproven;
 }
@@ -76,7 +88,7 @@ void limit(Fault& fault, const Machine* machine, const Context& context) {
   const Thresholds& thresholds = context.settings.thresholds;
   const std::optional<double> age =
       age_of(fault, machine != nullptr ? *machine->views.front() : View{.time = context.time});
-  const CardState card = machine != nullptr ? state_of_card(fault, *machine) : CardState::Unnamed;
+  const CardState card = machine != nullptr ? state_of_card(fault, *machine, context.settings) : CardState::Unnamed;
   if (age && *age > static_cast<double>(thresholds.logged_fault_seconds)) {
     age_out(fault, *age, machine);
   } else if (card == CardState::Excluded) {

@@ -28,8 +28,19 @@ bool comes_after(const Observation& message, const Fault& fault) {
   });
 }
 
+// A bridge speaks for the device below it, which a log shows only by what has just failed.
+bool is_below_bridge(const Fault& fault, const Observation& message) {
+  constexpr double kRecoverySeconds = 60;
+  const std::string bridge = message.fields.text("pci");
+  const Fields& details = fault.candidate.details;
+  if (details.has("bridge")) return details.text("bridge") == bridge;
+  return details.text("pci") >= bridge && are_close(fault.candidate.when, message.when, kRecoverySeconds);
+}
+
 bool ends(const Recovery& recovery, const Fault& fault) {
   if (std::ranges::count(recovery.symptom->recovers, fault.family->id) == 0) return false;
+  if (recovery.message->fields.has("needs_adapter"))
+    return is_below_bridge(fault, *recovery.message) && comes_after(*recovery.message, fault);
   const bool is_one_input = recovery.message->source.name == fault.input;
   const auto& labels = fault.place.fabric_parts;
   const bool is_same_part = std::ranges::find_first_of(labels, recovery.place.fabric_parts) != labels.end() ||

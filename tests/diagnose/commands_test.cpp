@@ -144,6 +144,23 @@ TEST(Commands, NoDrainForAHostWhoseFaultIsOver) {
   EXPECT_THAT(commands_in(evidence), Contains(HasSubstr("NodeName=cn2 ")));
 }
 
+TEST(Commands, NoDrainForAPcieErrorThatItsBridgeRecoveredFrom) {
+  const auto after_recovery_at = [](double time) {
+    Observation recovered = logged("pcie_recovered", "cn1", "0000:5d:00.0");
+    recovered.fields.set("needs_adapter", "yes");
+    return commands_in(case_of({at(0, logged("pcie_fatal_error", "cn1")), at(time, recovered)}));
+  };
+  EXPECT_THAT(after_recovery_at(2), Each(Not(HasSubstr("DRAIN"))));
+  EXPECT_THAT(after_recovery_at(3000), Contains(HasSubstr("DRAIN"))) << "that was another device's";
+}
+
+TEST(Commands, NoDrainForAWarningFromAHostCheck) {
+  TestHost host;
+  host.card(1).errors.fatal = {{"DLP", 1}, {"TOTAL", 1}};
+  EXPECT_EQ(report_on({.now = {.views = {host}}}).verdict(), Verdict::Warning);
+  EXPECT_THAT(commands_in({.now = {.views = {host}}}), Each(Not(HasSubstr("DRAIN"))));
+}
+
 // These hold every entry of the catalog to the rules, also one that no other test reaches.
 std::vector<knowledge::NextStep> steps_that_run(std::initializer_list<std::string_view> programs) {
   static const knowledge::Catalog catalog = knowledge::Catalog::load();

@@ -74,6 +74,22 @@ TEST_F(HealthCheck, AMessageDrainsForACardThatHasSinceLeftTheBus) {
   EXPECT_EQ(verdict(), Verdict::Healthy);
 }
 
+TEST_F(HealthCheck, AMessageAboutAnUnusedPortDoesNotDrain) {
+  host_.never_cable(1);
+  log("module_power_budget", 60);
+  EXPECT_EQ(verdict(), Verdict::Warning);
+  settings_.expected_ports = {.count = 4};
+  EXPECT_EQ(verdict(), Verdict::Critical);
+}
+
+TEST_F(HealthCheck, AMessageDrainsForARoceRailThatIsStillDown) {
+  for (int index = 0; index < 4; ++index) host_.use_ethernet(index, {4, Speed::HDR});
+  log("own_port_down", 60);
+  EXPECT_EQ(verdict(), Verdict::Healthy);
+  host_.take_down(1);
+  EXPECT_EQ(verdict(), Verdict::Critical);
+}
+
 TEST_F(HealthCheck, AVirtualFunctionThatWasRemovedIsNoLostCard) {
   log("firmware_command_timeout", 60, "0000:11:01.3");
   EXPECT_EQ(verdict(), Verdict::Warning);

@@ -151,7 +151,7 @@ TEST_F(OneHost, MemlockMustBeAmple) {
 TEST_F(OneHost, ALesserSlotIsAnAlarmOnlyIfThePortOutrunsIt) {
   host_.card(0).link = {16, 8};
   host_.port(0) = {.state = PortState::Active, .rate = {4, Speed::EDR}};
-  EXPECT_EQ(alarms(), Alarms{"critical pcie.degraded oak1/0000:01:00.0"});  // the slot offers more
+  EXPECT_EQ(alarms(), Alarms{"warning pcie.degraded oak1/0000:01:00.0"});  // the slot offers more
   host_.bridge(0).best_link = {16, 8};
   EXPECT_EQ(alarms(), Alarms{});
   host_.port(0).rate = {4, Speed::HDR};

@@ -178,6 +178,7 @@ TEST_F(GpuNode, HalfOfTheRailsAtHalfRateDrainOnlyIfAllAreExpected) {
 }
 
 TEST_F(GpuNode, AHalvedPcieLinkDrainsOnlyUnderARail) {
+  settings_ = {};
   host_.card(9).link = {8, 16};
   EXPECT_EQ(alarms(), Alarms{"critical pcie.degraded oak1/0000:91:00.0"});
   host_.card(9).best_link = host_.bridge(9).best_link = {8, 16};  // as when the BIOS has lowered it
@@ -185,6 +186,41 @@ TEST_F(GpuNode, AHalvedPcieLinkDrainsOnlyUnderARail) {
   host_.card(9).best_link = host_.bridge(9).best_link = {16, 16};
   host_.use_ethernet(9, {4, Speed::HDR});
   EXPECT_EQ(alarms(), Alarms{"warning pcie.degraded oak1/0000:91:00.0"});
+}
+
+TEST_F(GpuNode, ACardBeyondTheCountMaySitInALesserSlot) {
+  host_.card(9).link = host_.bridge(9).best_link = {16, 8};
+  EXPECT_EQ(verdict(), Verdict::Warning);
+  settings_.expected_ports = {.names = {"mlx5_0"}};
+  EXPECT_EQ(verdict(), Verdict::Warning);
+  settings_.expected_ports = {.count = 10};
+  EXPECT_EQ(verdict(), Verdict::Critical);
+}
+
+TEST_F(GpuNode, FourStoragePortsDoNotStandInForFourRails) {
+  host_ = TestHost("oak1", 8);
+  for (int index = 4; index < 8; ++index) host_.adapter(index).board = "MT_0000000901";
+  EXPECT_EQ(verdict(), Verdict::Healthy) << "rails of two boards";
+  for (int index = 4; index < 8; ++index) host_.port(index).sm_lid = Lid{700};
+  EXPECT_EQ(alarms(), rail_missing_);
+}
+
+TEST_F(GpuNode, RailsThatAreASubnetEachAreStillTwins) {
+  host_ = TestHost("oak1", 8);
+  for (std::uint16_t index = 0; index < 8; ++index)
+    host_.port(index).sm_lid = Lid{static_cast<std::uint16_t>(index + 1)};
+  EXPECT_EQ(verdict(), Verdict::Healthy);
+  host_.port(1).rate = {4, Speed::SDR};
+  EXPECT_EQ(alarms(), Alarms{"critical link.degraded oak1/0000:11:00.0"});
+}
+
+TEST_F(GpuNode, ASlowerSecondPortDoesNotDrain) {
+  settings_ = {};
+  PortStatus second = host_.port(1);
+  second.lid = Lid{45'000};
+  second.rate = {4, Speed::EDR};
+  host_.nodes[1].port(2).status = second;
+  EXPECT_EQ(verdict(), Verdict::Warning);
 }
 
 TEST_F(GpuNode, ManyLinkDownsStandOutBesideQuietTwins) {
@@ -231,6 +267,7 @@ TEST_F(GpuNode, PortsOnTheirWayUpAfterBootAreAGap) {
   host_.never_cable(1);
   EXPECT_EQ(judge_hosts({host_}).verdict(), Verdict::Unknown);
   host_.port(2).state = PortState::Init;
+  host_.port(2).rate = {4, Speed::SDR};
   host_.card(7).driver = "";
   host_.nodes.pop_back();
   EXPECT_EQ(verdict(), Verdict::Unknown);
@@ -260,6 +297,10 @@ TEST_F(GpuNode, ObstaclesDrainOnlyWhereNoJobCanStart) {
   host_.machine.is_container = true;
   EXPECT_EQ(with(Kind::NoDeviceFile, "mlx5_1"), Alarms{});
   EXPECT_EQ(with(Kind::NoDeviceFile, ""), Alarms{"warning device.unusable oak1"});
+  host_ = TestHost("oak1", 1);
+  host_.use_ethernet(0, {1, Speed::EDR});
+  settings_ = {};
+  EXPECT_EQ(with(Kind::NoDeviceFile, ""), Alarms{}) << "it has no rail";
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ void find_obstacles(const Machine& machine, Results& results) {
       if (port != nullptr && libraries.insert(obstacle.path).second)
         results.add(about_obstacle(machine, obstacle, host_suspect(machine.name)));
     } else if (obstacle.device.empty()) {
-      results.add(about_obstacle(machine, obstacle, host_suspect(machine.name)));
+      if (!std::ranges::all_of(machine.job_ports(), is_idle_ethernet))
+        results.add(about_obstacle(machine, obstacle, host_suspect(machine.name)));
     } else if (port != nullptr && !machine.is_confined() && obstacle.kind != ObstacleKind::Denied) {
       // A container or a job may be given only some of the devices. A host has them all.
       results.add(about_obstacle(machine, obstacle, node_suspect(*port->node)));

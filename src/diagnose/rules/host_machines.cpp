@@ -157,11 +157,6 @@ bool Machine::manages_nvswitches(const NodeIdentity& adapter) const {
   return is_nvswitch_board(adapter.board) || management_cards.contains(std::string(pci_card(adapter.pci)));
 }
 
-bool Machine::carries_jobs(std::string_view card) const {
-  return std::ranges::any_of(
-      job_ports(), [&](const HostPort& port) { return port.is_up() && pci_card(port.node->identity.pci) == card; });
-}
-
 double Machine::port_gigabits(std::string_view card) const {
   double fastest = 0;
   for (const HostPort& port : all_ports) {

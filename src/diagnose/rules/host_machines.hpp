@@ -49,10 +49,12 @@ struct Machine {
   // Whether it is a container or pod, which may be shown the whole bus and only some of its devices.
   bool is_confined() const;
   bool is_booting(const Thresholds& thresholds) const;
+  bool has_settled(const HostPort& port, const Thresholds& thresholds) const {
+    return port.is_active() || !is_booting(thresholds);
+  }
   bool manages_nvswitches(const NodeIdentity& adapter) const;
   // The ports over which its jobs can run: InfiniBand ones if it has any.
   const std::vector<HostPort>& job_ports() const { return ports.empty() ? ethernet_ports : ports; }
-  bool carries_jobs(std::string_view card) const;  // by a port that is up
   // The data rate of a card's fastest port that is up. Few sites drive two ports of one card flat out.
   double port_gigabits(std::string_view card) const;
   bool is_spare(const PciFunction& function) const;  // an Ethernet card that no job can be missing

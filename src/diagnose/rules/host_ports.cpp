@@ -164,8 +164,7 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
 
 // With its rails gone from the bus, a host still has these.
 void note_lack_of_rails(const Machine& machine, Results& results) {
-  const auto may_be_a_rail = [](const HostPort& port) { return !is_idle_ethernet(port); };
-  const bool has_nothing_else = machine.ports.empty() && std::ranges::none_of(machine.ethernet_ports, may_be_a_rail);
+  const bool has_nothing_else = std::ranges::all_of(machine.job_ports(), is_idle_ethernet);
   if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.views.front()->is_live())
     return;
   results.gaps.push_back(

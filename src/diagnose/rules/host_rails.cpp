@@ -103,8 +103,11 @@ PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected) {
   if (!std::ranges::all_of(groups, is_too_slow)) std::erase_if(groups, is_too_slow);
   if (const PortGroup* exact = group_of_size(groups, expected.count)) return *exact;
   // Rails come in powers of two. Seven alike and two others are not the eight that were asked for.
+  // Half may be enough to tell: two rails and two storage ports are a common four, but four and four no common eight.
+  constexpr std::size_t kManyRails = 8;
+  const std::size_t fewest_alike = (expected.count / 2) + (expected.count < kManyRails ? 1 : 0);
   const bool means_one_kind =
-      std::has_single_bit(expected.count) && !groups.empty() && 2 * count_up(groups.front()) > expected.count;
+      std::has_single_bit(expected.count) && !groups.empty() && count_up(groups.front()) >= fewest_alike;
   return means_one_kind ? completed(groups, expected.count) : ports;
 }
 
@@ -144,6 +147,12 @@ std::vector<HostPort> commonest_ports(const Machine& machine) {
 
 bool RailCount::holds(const HostPort& port) const { return std::ranges::count(rails, port.port, &HostPort::port) > 0; }
 
+bool may_be_a_rail(const Machine& machine, const HostPort& port, const Context& context) {
+  const ExpectedPorts& expected = context.settings.expected_ports;
+  if (expected.count > 0) return count_rails(machine, context).holds(port);
+  return expected.names.empty() ? !is_idle_ethernet(port) : is_expected_by_name(port, context.settings);
+}
+
 RailCount count_rails(const Machine& machine, const Context& context) {
   const ExpectedPorts& expected = context.settings.expected_ports;
   RailCount count;
@@ -156,7 +165,8 @@ RailCount count_rails(const Machine& machine, const Context& context) {
   for (const HostPort& port : count.rails) {
     if (port.is_down() && (port.status.layer == LinkLayer::Ethernet || sign_of_use(port, context).empty())) {
       count.down.push_back(port);
-    } else if (port.gigabits() > 0 && port.gigabits() < expected.gigabits) {
+    } else if (machine.has_settled(port, context.settings.thresholds) && port.gigabits() > 0 &&
+               port.gigabits() < expected.gigabits) {
       count.slow.push_back(port);
     } else {
       ++count.present;

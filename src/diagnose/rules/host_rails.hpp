@@ -20,6 +20,9 @@ struct RailCount {
 
 RailCount count_rails(const Machine& machine, const Context& context);
 
+// Whether --expect-ports takes this port in. Where it is not given, any port may be a rail.
+bool may_be_a_rail(const Machine& machine, const HostPort& port, const Context& context);
+
 // The largest group of like ports, up or down.
 std::vector<HostPort> commonest_ports(const Machine& machine);
 

@@ -30,13 +30,20 @@ Rail rail_of(const Machine& machine, const HostPort& port) {
   return {name_family(machine.name), model_of(port), port.node->identity.device, port.port->id.number};
 }
 
-// The port is among them. Ports that answer to different managers are on different fabrics.
+// The port is among them. Ports that answer to different managers are on different fabrics, and need not be alike;
+// unless each of many has a manager of its own, as where every rail is a subnet.
 std::vector<HostPort> twins_of(const Machine& machine, const HostPort& port) {
+  constexpr std::size_t kManySubnets = 4;
+  const auto manager_of = [](const HostPort& one) { return one.status.sm_lid.value_or(Lid{}); };
   std::vector<HostPort> twins;
-  std::ranges::copy_if(machine.ports, std::back_inserter(twins), [&](const HostPort& other) {
-    return has_rate(other) && model_of(other) == model_of(port) &&
-           other.status.sm_lid.value_or(Lid{}) == port.status.sm_lid.value_or(Lid{});
-  });
+  std::set<Lid> managers;
+  for (const HostPort& other : machine.ports) {
+    if (!has_rate(other) || model_of(other) != model_of(port)) continue;
+    twins.push_back(other);
+    managers.insert(manager_of(other));
+  }
+  if (managers.size() < std::max(twins.size(), kManySubnets))
+    std::erase_if(twins, [&](const HostPort& other) { return manager_of(other) != manager_of(port); });
   return twins;
 }
 
@@ -55,12 +62,10 @@ std::string like_text(const Majority<int>& like, int gigabits, const char* whom)
 
 // Whether --expect-ports is met without this port, which is then no rail.
 bool is_beyond_expectation(const Machine& machine, const HostPort& port, const Context& context) {
-  const ExpectedPorts& expected = context.settings.expected_ports;
-  if (expected.count == 0) return !expected.names.empty() && !is_expected_by_name(port, context.settings);
-  const RailCount count = count_rails(machine, context);
-  const std::size_t faster =
-      std::ranges::count_if(count.rails, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
-  return !count.holds(port) || faster >= expected.count;
+  const std::size_t wanted = context.settings.expected_ports.count;
+  const std::size_t faster = std::ranges::count_if(
+      count_rails(machine, context).rails, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
+  return !may_be_a_rail(machine, port, context) || (wanted > 0 && faster >= wanted);
 }
 
 // How grave it is that twins run twice as fast. Without the board, they may be other cards with the same chip.
@@ -70,9 +75,9 @@ Severity halving_severity(const Machine& machine, const HostPort& port, const Co
       std::erase_if(faster, [&](const HostPort& twin) { return twin.gigabits() < 2 * port.gigabits(); });
   if (faster.empty() || model_of(port).second.empty() || is_beyond_expectation(machine, port, context))
     return Severity::Info;
-  if (faster.size() > others) return Severity::Critical;
   // The second port of each card may be cabled to something slower.
   if (std::ranges::count(faster, position_of(port), position_of) == 0) return Severity::Info;
+  if (faster.size() > others) return Severity::Critical;
   // So may one card of two. Among more, the operator's word that they are all rails settles it.
   const ExpectedPorts& expected = context.settings.expected_ports;
   const bool is_a_rail = (expected.count > 0 || !expected.names.empty()) && faster.size() + others > 2;
@@ -149,6 +154,7 @@ void find_slow_host_ports(const Context& context, Results& results) {
   for (const Machine& machine : machines) {
     const std::vector<HostPort> accused = judge_by_expected_ports(machine, context, results);
     for (const HostPort& port : machine.ports) {
+      if (!machine.has_settled(port, context.settings.thresholds)) continue;
       if (!has_rate(port) || port.port->link || std::ranges::count(accused, port.port, &HostPort::port) > 0) continue;
       judge_port(machine, port, rails[rail_of(machine, port)], context, results);
     }

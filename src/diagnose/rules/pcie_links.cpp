@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "diagnose/rules/host_machines.hpp"
+#include "diagnose/rules/host_rails.hpp"
 #include "diagnose/rules/majority.hpp"
 #include "model/description.hpp"
 #include "model/pci.hpp"
@@ -52,12 +52,16 @@ std::vector<PciLink> links_of_twins(const Machine& machine, const PciFunction& c
   return links;
 }
 
-// A link that has trained down ruins jobs where it leaves a rail half of what its twins have, or of its port's rate.
+// Whether a link is too slow for the card's port, and half of `usual` or less.
+bool is_halved(const Machine& machine, const PciFunction& card, const PciLink& link, double usual) {
+  return is_half_or_less(gigabits_of(link), usual) && gigabits_of(link) < machine.port_gigabits(pci_card(card.address));
+}
+
+// A link that has trained down is held against its twins' links and its own port.
 Candidate with_gravity(Candidate candidate, const Machine& machine, const PciFunction& card, const PciLink& link) {
   double usual = machine.port_gigabits(pci_card(card.address));
   for (const PciLink& twin : links_of_twins(machine, card)) usual = std::max(usual, gigabits_of(twin));
-  if (machine.carries_jobs(pci_card(card.address)) && is_half_or_less(gigabits_of(link), usual))
-    candidate.severity = Severity::Critical;
+  if (is_halved(machine, card, link, usual)) candidate.severity = Severity::Critical;
   return candidate;
 }
 
@@ -97,18 +101,11 @@ std::optional<Candidate> judge_links_above(const Machine& machine, const PciFunc
   return std::nullopt;
 }
 
-// Whether a link that is half of `usual` holds back a port on which jobs run.
-bool halves_a_rail(const Machine& machine, const PciFunction& card, const PciLink& usual) {
-  const double own = gigabits_of(card.link);
-  return machine.carries_jobs(pci_card(card.address)) && is_half_or_less(own, gigabits_of(usual)) &&
-         own < machine.port_gigabits(pci_card(card.address));
-}
-
 // Whatever the card and its slot say that they can do.
 std::optional<Candidate> judge_link_by_twins(const Machine& machine, const PciFunction& card) {
   std::vector<PciLink> twins = links_of_twins(machine, card);
-  const std::size_t others =
-      std::erase_if(twins, [&](const PciLink& twin) { return !halves_a_rail(machine, card, twin); });
+  const std::size_t others = std::erase_if(
+      twins, [&](const PciLink& twin) { return !is_halved(machine, card, card.link, gigabits_of(twin)); });
   if (twins.size() <= others + 1) return std::nullopt;
   Candidate candidate = about_link("host_pcie_odd", machine, card, card, twins.front());
   candidate.facts.push_back({fmt::format("{} of {} like cards in the host run at {}", twins.size(),
@@ -133,8 +130,24 @@ std::optional<Candidate> judge_by_fleet(const Machine& machine, const PciFunctio
       {fmt::format("{} of {} like hosts run that card at {}", with_commas(like.votes(like.leader())),
                    with_commas(like.total()), to_string(usual)),
        ""});
-  if (halves_a_rail(machine, card, usual)) candidate.severity = Severity::Critical;
+  if (is_halved(machine, card, card.link, gigabits_of(usual))) candidate.severity = Severity::Critical;
   return candidate;
+}
+
+// Where more like ports are up than were asked for, one in a lesser slot is taken to be for something else.
+bool carries_a_rail(const Machine& machine, const PciFunction& card, const Context& context) {
+  const auto is_here = [&](const HostPort& port) {
+    return pci_card(port.node->identity.pci) == pci_card(card.address);
+  };
+  const auto is_up_elsewhere = [&](const HostPort& port) { return port.is_up() && !is_here(port); };
+  const std::size_t wanted = context.settings.expected_ports.count;
+  const std::size_t others = std::ranges::count_if(count_rails(machine, context).rails, is_up_elsewhere);
+  const PciFunction* slot = machine.bridge_above(card);
+  const bool is_in_a_lesser_slot = slot != nullptr && !is_below(card.link, slot->best_link);
+  if (wanted > 0 && others >= wanted && is_in_a_lesser_slot) return false;
+  return std::ranges::any_of(machine.job_ports(), [&](const HostPort& port) {
+    return port.is_up() && is_here(port) && may_be_a_rail(machine, port, context);
+  });
 }
 
 // The gravest that any comparison finds; of equals, the one nearest to the card.
@@ -151,6 +164,8 @@ std::optional<Candidate> judge_link(const Machine& machine, const PciFunction& c
         is_usual ? std::nullopt : judge_link_by_twins(machine, card)}) {
     if (found && (!gravest || severity_of(*found) > severity_of(*gravest))) gravest = found;
   }
+  if (gravest && severity_of(*gravest) == Severity::Critical && !carries_a_rail(machine, card, context))
+    gravest->severity = Severity::Warning;
   return gravest;
 }
 
