@@ -197,6 +197,24 @@ TEST_F(GpuNode, ACardBeyondTheCountMaySitInALesserSlot) {
   EXPECT_EQ(verdict(), Verdict::Critical);
 }
 
+TEST_F(GpuNode, StorageWithTheRailsManagerLidAndRateIsToldByItsSecondPort) {
+  host_ = TestHost("oak1", 8);
+  host_.adapter(7).board = "MT_0000000901";
+  EXPECT_EQ(verdict(), Verdict::Healthy);
+  host_.nodes[7].port(2).status = {.state = PortState::Active, .layer = LinkLayer::Ethernet};
+  EXPECT_EQ(alarms(), rail_missing_);
+}
+
+TEST_F(GpuNode, RoceRailsCountBesideAnInfinibandPort) {
+  for (int index = 0; index < 8; ++index) host_.use_ethernet(index, {4, Speed::HDR});
+  host_.never_cable(8);
+  host_.never_cable(9);
+  EXPECT_EQ(verdict(), Verdict::Healthy);
+  EXPECT_EQ(judge_hosts({host_}).verdict(), Verdict::Healthy);
+  host_.take_down(1);
+  EXPECT_EQ(alarms(), second_rail_down_);
+}
+
 TEST_F(GpuNode, FourStoragePortsDoNotStandInForFourRails) {
   host_ = TestHost("oak1", 8);
   for (int index = 4; index < 8; ++index) host_.adapter(index).board = "MT_0000000901";

@@ -47,7 +47,7 @@ void find_hung_reads(const Machine& machine, Results& results) {
         .symptom = read.is_of_ethernet_port ? "host_ethernet_read_slow" : "host_read_hangs",
         .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
         .facts = {{"reading " + read.path + " had not returned by the deadline", machine.views.front()->source}}};
-    if (read.is_of_ethernet_port && !machine.ports.empty()) candidate.severity = Severity::Info;
+    if (read.is_of_ethernet_port && !machine.runs_jobs_on_ethernet()) candidate.severity = Severity::Info;
     results.add(std::move(candidate));
   }
 }

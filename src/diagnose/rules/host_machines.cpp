@@ -157,6 +157,15 @@ bool Machine::manages_nvswitches(const NodeIdentity& adapter) const {
   return is_nvswitch_board(adapter.board) || management_cards.contains(std::string(pci_card(adapter.pci)));
 }
 
+// Beside InfiniBand, Ethernet is for storage and management. So many fast ports are rails, though.
+bool Machine::runs_jobs_on_ethernet() const {
+  constexpr std::size_t kManyPorts = 6;
+  constexpr int kFastGigabits = 100;
+  const std::size_t fast =
+      std::ranges::count_if(ethernet_ports, [](const HostPort& port) { return port.gigabits() >= kFastGigabits; });
+  return ports.empty() || (fast >= kManyPorts && fast > 2 * ports.size());
+}
+
 double Machine::port_gigabits(std::string_view card) const {
   double fastest = 0;
   for (const HostPort& port : all_ports) {

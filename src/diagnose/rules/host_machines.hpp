@@ -53,8 +53,8 @@ struct Machine {
     return port.is_active() || !is_booting(thresholds);
   }
   bool manages_nvswitches(const NodeIdentity& adapter) const;
-  // The ports over which its jobs can run: InfiniBand ones if it has any.
-  const std::vector<HostPort>& job_ports() const { return ports.empty() ? ethernet_ports : ports; }
+  bool runs_jobs_on_ethernet() const;
+  const std::vector<HostPort>& job_ports() const { return runs_jobs_on_ethernet() ? ethernet_ports : ports; }
   // The data rate of a card's fastest port that is up. Few sites drive two ports of one card flat out.
   double port_gigabits(std::string_view card) const;
   bool is_spare(const PciFunction& function) const;  // an Ethernet card that no job can be missing

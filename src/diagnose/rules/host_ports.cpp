@@ -150,7 +150,7 @@ std::vector<HostPort> dead_majority(const Machine& machine, const std::vector<Ho
 void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, const Context& context,
                   Results& results) {
   if (unused.empty()) return;
-  if (unused.size() == machine.ports.size() && !machine.is_partly_seen()) {
+  if (unused.size() == machine.ports.size() && !machine.runs_jobs_on_ethernet() && !machine.is_partly_seen()) {
     results.add(shortlist("host_no_port_up", unused, "no InfiniBand port shown for the host is up", context));
   } else if (const std::vector<HostPort> dead = dead_majority(machine, unused); !dead.empty()) {
     results.add(shortlist("host_no_rail_up", dead, "so is every port of its kind", context));

@@ -82,22 +82,30 @@ const PortGroup* group_of_size(const std::vector<PortGroup>& groups, std::size_t
 }
 
 // A card that was replaced by another model, or rails on two subnets, make a second group that completes the first.
-PortGroup completed(const std::vector<PortGroup>& groups, std::size_t wanted) {
-  const PortGroup& main = groups.front();
-  PortGroup rails = main;
-  for (const PortGroup& other : std::span(groups).subspan(1)) {
-    const bool is_on_same_fabric =
-        managers_of(other).leader() == managers_of(main).leader() && top_rate(other) == top_rate(main);
-    const bool is_same_model = model_of(other.front()) == model_of(main.front()) && !has_onboard_rate(other.front());
-    const bool is_same_chip_and_down =
-        count_up(other) == 0 && model_of(other.front()).first == model_of(main.front()).first;
-    if ((is_on_same_fabric || is_same_model || is_same_chip_and_down) && rails.size() + other.size() <= wanted)
-      rails.insert(rails.end(), other.begin(), other.end());
-  }
-  return rails.size() == wanted ? rails : main;
+bool may_complete(const PortGroup& main, const PortGroup& other, const Machine& machine) {
+  const auto ports_of_card = [&](const HostPort& port) {
+    return std::ranges::count_if(machine.all_ports, [&](const HostPort& sibling) {
+      return !sibling.node->identity.is_virtual_function &&
+             pci_card(sibling.node->identity.pci) == pci_card(port.node->identity.pci);
+    });
+  };
+  if (model_of(other.front()) == model_of(main.front())) return !has_onboard_rate(other.front());
+  // Two fabrics often have their managers at one LID. A card for storage then still differs by its second port.
+  if (ports_of_card(other.front()) != ports_of_card(main.front())) return false;
+  if (count_up(other) == 0) return model_of(other.front()).first == model_of(main.front()).first;
+  return managers_of(other).leader() == managers_of(main).leader() && top_rate(other) == top_rate(main);
 }
 
-PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected) {
+PortGroup completed(const std::vector<PortGroup>& groups, std::size_t wanted, const Machine& machine) {
+  PortGroup rails = groups.front();
+  for (const PortGroup& other : std::span(groups).subspan(1)) {
+    if (may_complete(groups.front(), other, machine) && rails.size() + other.size() <= wanted)
+      rails.insert(rails.end(), other.begin(), other.end());
+  }
+  return rails.size() == wanted ? rails : groups.front();
+}
+
+PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected, const Machine& machine) {
   std::vector<PortGroup> groups = groups_of(ports);
   const auto is_too_slow = [&](const PortGroup& group) { return top_rate(group) < expected.gigabits; };
   if (!std::ranges::all_of(groups, is_too_slow)) std::erase_if(groups, is_too_slow);
@@ -108,7 +116,7 @@ PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected) {
   const std::size_t fewest_alike = (expected.count / 2) + (expected.count < kManyRails ? 1 : 0);
   const bool means_one_kind =
       std::has_single_bit(expected.count) && !groups.empty() && count_up(groups.front()) >= fewest_alike;
-  return means_one_kind ? completed(groups, expected.count) : ports;
+  return means_one_kind ? completed(groups, expected.count, machine) : ports;
 }
 
 // Their ports cannot be seen, and another finding accuses them.
@@ -161,7 +169,7 @@ RailCount count_rails(const Machine& machine, const Context& context) {
   for (const HostPort& port : machine.job_ports()) {
     (expected.gigabits == 0 && is_idle_ethernet(port) ? count.idle : ports).push_back(port);
   }
-  count.rails = choose_rails(ports, expected);
+  count.rails = choose_rails(ports, expected, machine);
   for (const HostPort& port : count.rails) {
     if (port.is_down() && (port.status.layer == LinkLayer::Ethernet || sign_of_use(port, context).empty())) {
       count.down.push_back(port);
