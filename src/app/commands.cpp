@@ -22,8 +22,6 @@ namespace {
 
 constexpr int kUnknown = static_cast<int>(Verdict::Unknown);
 
-bool names_a_file(const std::string& path) { return !path.empty() && path != "-"; }
-
 // The job of `run` has standard output to itself.
 int standard_descriptor(const Request& request) {
   return request.command == Command::Run && request.output.empty() ? STDERR_FILENO : STDOUT_FILENO;

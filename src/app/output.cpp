@@ -7,13 +7,13 @@
 #include <zlib.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <optional>
 #include <streambuf>
 #include <vector>
 
+#include "app/draft.hpp"
 #include "input/descriptor.hpp"
 #include "model/error.hpp"
 
@@ -102,40 +102,6 @@ bool is_written_in_place(const std::string& path, const std::optional<struct sta
                     path.starts_with("/proc/"));
 }
 
-// A new file beside its target, which is removed unless it takes the target's place.
-class Draft {
- public:
-  explicit Draft(fs::path target)
-      : target_(std::move(target)),
-        path_(target_.parent_path() / ".ibwhy-XXXXXX"),
-        file_(::mkostemp(path_.data(), O_CLOEXEC)) {}
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
-    if (file_.is_open() && !is_in_place_) ::unlink(path_.c_str());
-  }
-
-  const input::Descriptor& file() const { return file_; }
-
-  // Returns an errno, or zero.
-  int take_place(const std::optional<struct stat>& earlier) {
-    const mode_t mask = ::umask(0);
-    ::umask(mask);
-    // Only root can give a file away, and not every file system has modes. The content is what matters.
-    [[maybe_unused]] const bool has_kept_owner =
-        earlier && ::fchown(file_.get(), earlier->st_uid, earlier->st_gid) == 0;
-    ::fchmod(file_.get(), earlier ? earlier->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
-    is_in_place_ = ::fsync(file_.get()) == 0 && ::rename(path_.c_str(), target_.c_str()) == 0;
-    return is_in_place_ ? 0 : errno;
-  }
-
- private:
-  fs::path target_;
-  std::string path_;
-  input::Descriptor file_;
-  bool is_in_place_ = false;
-};
-
 }  // namespace
 
 void write_file(const std::string& path, const Writer& writer) {
@@ -166,7 +132,7 @@ bool write_standard(int descriptor, const Writer& writer) {
 }
 
 bool is_same_file(const std::string& one, const std::string& other) {
-  if (one.empty() || other.empty() || one == "-" || other == "-") return false;
+  if (!names_a_file(one) || !names_a_file(other)) return false;
   std::error_code ignored;
   return !fs::is_other(one, ignored) && final_path(one) == final_path(other);
 }

@@ -18,6 +18,9 @@ void check_writable(const std::string& path);
 // To standard output or error. Returns false if the reader has left, as `head` does; any other failure is a UserError.
 bool write_standard(int descriptor, const Writer& writer);
 
+// As an option's value, "-" is a standard stream.
+inline bool names_a_file(const std::string& path) { return !path.empty() && path != "-"; }
+
 // Whether two paths lead to one regular file, or would.
 bool is_same_file(const std::string& one, const std::string& other);
 

@@ -1,5 +1,7 @@
 #include "app/signals.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -9,16 +11,38 @@ namespace ibwhy::app {
 namespace {
 
 std::atomic<bool> is_interrupted = false;
+std::atomic<const char*> path_to_remove = nullptr;
 
-void note_interruption(int /*number*/, siginfo_t* /*details*/, void* /*context*/) { is_interrupted = true; }
 void do_nothing(int /*number*/, siginfo_t* /*details*/, void* /*context*/) {}
+
+void remove_and_end(int number, siginfo_t* /*details*/, void* /*context*/) {
+  if (const char* path = path_to_remove) ::unlink(path);
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void note_interruption(int number, siginfo_t* details, void* context) {
+  if (is_interrupted.exchange(true)) remove_and_end(number, details, context);
+}
+
+// Those that would end the program as things stand.
+std::vector<int> fatal_signals() {
+  std::vector<int> numbers{SIGHUP, SIGINT, SIGQUIT, SIGTERM,   SIGUSR1, SIGUSR2, SIGPIPE, SIGALRM, SIGXCPU, SIGXFSZ,
+                           SIGPWR, SIGIO,  SIGPROF, SIGVTALRM, SIGABRT, SIGBUS,  SIGSEGV, SIGILL,  SIGFPE,  SIGSYS};
+  for (int number = SIGRTMIN; number <= SIGRTMAX; ++number) numbers.push_back(number);
+  std::erase_if(numbers, [](int number) {
+    struct sigaction action{};
+    return ::sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL;
+  });
+  return numbers;
+}
 
 }  // namespace
 
-SignalScope::SignalScope(std::initializer_list<int> numbers, Handler handler, int flags) {
+SignalScope::SignalScope(const std::vector<int>& numbers, Handler handler) {
   struct sigaction action{};
   action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_RESTART | flags;
+  action.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int number : numbers) {
     struct sigaction earlier{};
     if (::sigaction(number, nullptr, &earlier) != 0 || earlier.sa_handler == SIG_IGN) continue;
@@ -33,7 +57,11 @@ SignalScope::~SignalScope() {
 
 SignalScope survive_failed_writes() { return {{SIGPIPE, SIGXFSZ}, do_nothing}; }
 
-Interruption::Interruption() : scope_({SIGINT}, note_interruption, static_cast<int>(SA_RESETHAND)) {}
+RemovalAtSignal::RemovalAtSignal(const char* path) : scope_(fatal_signals(), remove_and_end) { path_to_remove = path; }
+
+RemovalAtSignal::~RemovalAtSignal() { path_to_remove = nullptr; }
+
+Interruption::Interruption() : scope_({SIGINT}, note_interruption) {}
 
 bool Interruption::has_come() { return is_interrupted; }
 

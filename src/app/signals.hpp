@@ -1,7 +1,6 @@
 #pragma once
 
 #include <csignal>
-#include <initializer_list>
 #include <utility>
 #include <vector>
 
@@ -12,7 +11,7 @@ class SignalScope {
  public:
   using Handler = void (*)(int number, siginfo_t* details, void* context);
 
-  SignalScope(std::initializer_list<int> numbers, Handler handler, int flags = 0);
+  SignalScope(const std::vector<int>& numbers, Handler handler);
   SignalScope(const SignalScope&) = delete;
   SignalScope& operator=(const SignalScope&) = delete;
   ~SignalScope();
@@ -23,6 +22,18 @@ class SignalScope {
 
 // Makes a closed pipe or a file size limit an error from `write`. Unlike ignoring them, it is not inherited.
 SignalScope survive_failed_writes();
+
+// For as long as it lives, a signal that ends the program removes a file first. There may be only one at a time.
+class RemovalAtSignal {
+ public:
+  explicit RemovalAtSignal(const char* path);  // which must outlive it
+  RemovalAtSignal(const RemovalAtSignal&) = delete;
+  RemovalAtSignal& operator=(const RemovalAtSignal&) = delete;
+  ~RemovalAtSignal();
+
+ private:
+  SignalScope scope_;
+};
 
 // Notes the first Ctrl-C, so that work can stop and report. The second ends the program.
 class Interruption {

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "app/draft.hpp"
 #include "app/signals.hpp"
 #include "input/descriptor.hpp"
 #include "input/disk_tree.hpp"
@@ -43,7 +44,7 @@ TEST(Output, AFullDiskLeavesTheEarlierFileWholeAndNoOther) {
   EXPECT_EQ(input::list_folder(folder.path()), std::vector<std::string>{"report"});
 }
 
-TEST(Output, AKillLeavesTheEarlierFileWhole) {
+TEST(Output, AKillLeavesTheEarlierFileWholeAndNoOther) {
   const test::ScratchFolder folder;
   const std::string path = folder.write("report", "old");
   const auto write_and_die = [](std::ostream& out) {
@@ -52,6 +53,34 @@ TEST(Output, AKillLeavesTheEarlierFileWhole) {
   };
   EXPECT_EXIT(write_file(path, write_and_die), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(folder.read("report"), "old");
+  if (!input::Descriptor(::open(folder.path().c_str(), O_WRONLY | O_TMPFILE, 0600)).is_open()) GTEST_SKIP();
+  EXPECT_EQ(input::list_folder(folder.path()), std::vector<std::string>{"report"});
+}
+
+TEST(Output, ASignalRemovesADraftThatNeedsAName) {
+  const test::ScratchFolder folder;
+  for (const int number : {SIGTERM, SIGUSR1, SIGALRM}) {
+    const auto die = [&] {
+      const Draft draft(folder / "report", Draft::Naming::AtOnce);
+      std::raise(number);
+    };
+    EXPECT_EXIT(die(), testing::KilledBySignal(number), "");
+  }
+  EXPECT_EQ(input::list_folder(folder.path()), std::vector<std::string>{});
+}
+
+TEST(Output, ARecordingOutlivesTheFirstInterruptionAndNotTheSecond) {
+  const test::ScratchFolder folder;
+  const auto record = [&](const std::string& name, int interruptions) {
+    std::signal(SIGINT, SIG_DFL);  // a shell starts background jobs with it ignored
+    const Interruption interruption;
+    Draft draft(folder / name, Draft::Naming::AtOnce);
+    for (; interruptions > 0; --interruptions) std::raise(SIGINT);
+    ::_exit(draft.take_place(std::nullopt));
+  };
+  EXPECT_EXIT(record("once", 1), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(record("twice", 2), testing::KilledBySignal(SIGINT), "");
+  EXPECT_EQ(input::list_folder(folder.path()), std::vector<std::string>{"once"});
 }
 
 TEST(Output, AFifoIsWrittenInPlace) {
