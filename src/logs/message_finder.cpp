@@ -42,7 +42,13 @@ MessageFinder::MessageFinder(SignatureIndex& index, std::unique_ptr<MessageSink>
 
 void MessageFinder::consume(const text::Line& line) {
   if (!is_recognised_) recognise(line);
-  if (!sink_->is_full()) queue_.push(line);
+  if (sink_->is_full()) return;
+  const std::optional<std::string_view> rest = commands_.strip(line);
+  if (!rest) return queue_.push(line);
+  // Something must stand in its place, or "last message repeated" would mean the line before it.
+  text::Line stripped = line;
+  stripped.text = rest->empty() ? "..." : *rest;
+  queue_.push(stripped);
 }
 
 void MessageFinder::finish() {

@@ -11,6 +11,7 @@
 #include "logs/passages.hpp"
 #include "logs/signature_index.hpp"
 #include "text/lines.hpp"
+#include "text/quoted_commands.hpp"
 
 namespace ibwhy::logs {
 
@@ -22,7 +23,7 @@ class MessageFinder final : public text::LineConsumer {
   void consume(const text::Line& line) override;
   bool is_in_block() const override { return (queue_.holds_anchor() || !open_.empty()) && !sink_->is_full(); }
   void finish() override;
-  bool has_recognised_input() const override { return is_recognised_; }
+  bool has_recognised_input() const override { return is_recognised_ || commands_.has_seen_record(); }
 
  private:
   struct Found {
@@ -42,6 +43,7 @@ class MessageFinder final : public text::LineConsumer {
   SignatureIndex& index_;
   std::vector<std::string> anchors_;
   std::unique_ptr<MessageSink> sink_;
+  text::QuotedCommands commands_;
   PassageQueue queue_;
   OpenMessages open_;
   std::map<std::string, double, std::less<>> uptimes_;  // by host

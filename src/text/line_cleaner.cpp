@@ -131,8 +131,9 @@ void LineCleaner::part_at_carriage_returns(const RawLine& raw) {
   clean(rest);
 }
 
-void LineCleaner::clean(const RawLine& raw) {
+void LineCleaner::clean(RawLine raw) {
   const std::string_view unquoted = without_quoting(raw.bytes);
+  raw.indent = static_cast<std::size_t>(unquoted.data() - raw.bytes.data());
   if (unquoted.starts_with('{')) {
     release_held();
     if (emit_journal_entry(unquoted, {.number = raw.number})) return;
@@ -161,19 +162,19 @@ void LineCleaner::mend_prefix(std::string_view text, const RawLine& raw) {
   release_held();
   if (!may_end_inside_prefix(text)) return part(text, raw);
   held_ = text;
-  held_number_ = raw.number;
+  held_place_ = {.number = raw.number, .indent = raw.indent};
 }
 
 void LineCleaner::release_held() {
   if (held_.empty()) return;
-  part(held_, {.number = held_number_});
+  part(held_, held_place_);
   held_.clear();
 }
 
 void LineCleaner::part(std::string_view text, const RawLine& raw) {
   // JSON, such as a snapshot, may quote log lines.
   const bool may_be_flattened = (parts_short_lines_ || text.size() > kShortLine) && !holds_json(text);
-  Line outer{.number = raw.number};
+  Line outer{.number = raw.number, .indent = raw.indent};
   do {
     Line line = outer;
     const std::size_t message = read_prefixes(text, line);

@@ -18,6 +18,7 @@ struct RawLine {
   std::string_view bytes;  // without the line feed
   std::uint64_t number = 0;
   bool next_starts_alike = false;
+  std::size_t indent = 0;  // the cleaner measures it
 };
 
 class LineCleaner {
@@ -39,7 +40,7 @@ class LineCleaner {
 
  private:
   void part_at_carriage_returns(const RawLine& raw);
-  void clean(const RawLine& raw);
+  void clean(RawLine raw);
   void mend_prefix(std::string_view text, const RawLine& raw);
   void release_held();
   void part(std::string_view text, const RawLine& raw);
@@ -55,7 +56,7 @@ class LineCleaner {
   std::string broken_;  // up to a soft line break
   std::uint64_t broken_number_ = 0;
   std::string held_;  // a line that may end inside a prefix
-  std::uint64_t held_number_ = 0;
+  RawLine held_place_;
   std::string scrubbed_;
   std::uint64_t copies_ = 0;  // of lines that a heading gave to several hosts
   bool has_dropped_copies_ = false;

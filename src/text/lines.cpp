@@ -156,7 +156,7 @@ class ChunkWalker {
   // An anchor may stand in the second or third line of its message.
   void feed_lines_before(std::string_view lines, const Hit& hit, std::size_t from) {
     constexpr std::uint32_t kMostLines = 3;
-    if (starts_alike(lines, hit.begin, hit.end + 1)) return;
+    if (starts_alike(lines, hit.begin, hit.end + 1) && lines[hit.begin] != ' ') return;
     std::size_t begin = hit.begin;
     std::uint32_t count = 0;
     for (; count < kMostLines && begin > from; ++count) begin = begin < 2 ? 0 : lines.rfind('\n', begin - 2) + 1;

@@ -30,6 +30,7 @@ struct Line {
   bool has_log_prefix = false;    // of syslog, the kernel or a library: the line continues no other
   bool is_whole = false;          // it is known that the next line does not continue this one
   bool follows_unseen_lines = false;
+  std::size_t indent = 0;  // the blanks and quoting that were trimmed from its start
 };
 
 // Sees every line of a small input. Of a large one it sees at least the first lines, those that hold one of its
