@@ -91,6 +91,11 @@ class Collector final : public input::Visitor {
     has_known_ = true;
   }
 
+  void on_report(const std::string& name) override {
+    reports_.add(inner_name(name));
+    is_one_file_ = name == name_;
+  }
+
   void on_gap(std::string gap) override {
     if (++gaps_ <= kMostGaps) case_.now.gaps.push_back(std::move(gap));
   }
@@ -108,6 +113,10 @@ class Collector final : public input::Visitor {
     } else if (unknown_.count() > 0 && (has_known_ || !is_one_file_)) {
       evidence.not_checked.push_back(
           fmt::format("{} of no known kind in {} ({})", counted(unknown_.count(), "file"), name_, unknown_.text()));
+    }
+    if (reports_.count() > 0 && (has_known_ || gaps_ > 0 || unknown_.count() > 0)) {
+      evidence.not_checked.push_back(
+          fmt::format("{} of ibwhy's own in {} ({})", counted(reports_.count(), "report"), name_, reports_.text()));
     }
     if (skipped_.count() > 0) {
       evidence.not_checked.push_back(fmt::format("special files and dead links in {} ({})", name_, skipped_.text()));
@@ -134,7 +143,11 @@ class Collector final : public input::Visitor {
 
   std::string describe_useless_input() const {
     constexpr std::string_view kKinds = "log, InfiniBand tool's output, cabling plan or snapshot";
-    if (unknown_.count() == 0) return name_ + " is empty";
+    if (unknown_.count() == 0 && reports_.count() == 0) return name_ + " is empty";
+    if (unknown_.count() == 0) {
+      return fmt::format("{} {}, which is no evidence; give the logs or the snapshot that it was made from", name_,
+                         is_one_file_ ? "is ibwhy's own report" : "holds only ibwhy's own report");
+    }
     if (unknown_.count() == 1 && is_one_file_) return fmt::format("{} is of no known kind: it is no {}", name_, kKinds);
     return fmt::format("{} holds nothing of a known kind: no {} ({})", name_, kKinds, unknown_.text());
   }
@@ -147,6 +160,7 @@ class Collector final : public input::Visitor {
   bool is_one_file_ = false;
   std::size_t gaps_ = 0;
   Tally unknown_;
+  Tally reports_;
   Tally skipped_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "input/html.hpp"
 #include "input/mail.hpp"
+#include "input/own_report.hpp"
 #include "input/read_all.hpp"
 #include "input/saved_trees.hpp"
 #include "model/limits.hpp"
@@ -61,6 +62,7 @@ class Unpacker::MemberStream final : public Stream {
 };
 
 void Unpacker::unpack(Stream& stream, int nesting) {
+  if (is_own_report(stream)) return visitor_.on_report(stream.name());
   const std::string_view start = stream.peek(kSniffBytes);
   if (start.empty()) return;
   const Kind kind = sniff(start);
@@ -146,7 +148,7 @@ void Unpacker::unpack_mail(const std::string& name, std::string_view message, in
     MailPart& part = mail.parts[index];
     if (part.file_name.empty() && index > 0) part.file_name = fmt::format("part {}", index + 1);
     const std::string part_name = part.file_name.empty() ? name : name + "/" + part.file_name;
-    if (part.is_html) {
+    if (part.is_html && !is_own_report(part.content)) {
       unpack_html(part_name, part.content, nesting);
     } else {
       unpack_bytes(part_name, std::move(part.content), nesting);

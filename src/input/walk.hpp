@@ -19,6 +19,8 @@ class Visitor {
   virtual void on_stream(Stream& stream) = 0;
   // A saved copy of one machine's sys and proc.
   virtual void on_tree(const FileTree& tree, const std::string& name) = 0;
+  // A report of ibwhy's own, which is not opened further.
+  virtual void on_report(const std::string& name) = 0;
   // Something that should have been read and was not.
   virtual void on_gap(std::string gap) = 0;
   // A member that holds no saved data: a FIFO, a device, or a link that leads nowhere.

@@ -97,6 +97,48 @@ test_since_and_save_share_a_file_that_need_not_exist() {
   exits 0 check
 }
 
+test_the_gaps_of_an_earlier_run_are_over() {
+  sound_host root
+  echo '{"about":"ibwhy-snapshot","vers' >last.json
+  exits 3 ibwhy host --root root --since last.json --save last.json
+  has out 'cut short'
+  exits 0 ibwhy host --root root --since last.json --save last.json
+}
+
+test_a_snapshot_in_a_jobs_output_cannot_end_a_fault() {
+  sound_host root
+  echo 'Mar  4 02:17:03 cn012 kernel: mlx5_0: Port: 1 Link DOWN' >messages
+  ibwhy host --root root --save - | sed 's/^/cn012: /; s/"time":{[^}]*},"nodes"/"nodes"/' >answers
+  exits 0 ibwhy explain messages answers
+  { echo 'Epoch 1 done' && cat answers; } >job.out
+  exits 0 ibwhy explain job.out
+  exits 2 ibwhy explain messages job.out
+}
+
+test_a_snapshot_in_an_archive_is_cited_by_its_place() {
+  ibwhy explain <(fatal_log) --save - >saved
+  tar czf case.tgz saved
+  exits 2 ibwhy explain case.tgz
+  has out '(case.tgz/saved, citing /dev/fd/'
+}
+
+test_our_own_report_is_no_log() {
+  local format
+  mkdir logs
+  for format in text json html markdown prometheus; do
+    exits 2 ibwhy explain <(fatal_log) --format $format --output logs/$format
+    exits 3 ibwhy explain logs/$format
+    has out "logs/$format is ibwhy's own report"
+  done
+  exits 3 ibwhy explain logs
+  gzip logs/text
+  quiet_log >logs/messages
+  exits 0 ibwhy explain logs
+  has out "5 reports of ibwhy's own in logs"
+  { ibwhy explain logs && fatal_log; } >job.out
+  exits 2 ibwhy explain job.out
+}
+
 test_a_log_after_a_snapshot_is_read() {
   sound_host root
   { ibwhy host --root root --save - && fatal_log; } >both
