@@ -20,6 +20,7 @@
 namespace ibwhy::app {
 namespace {
 
+using formats::SavedGaps;
 using Consumers = std::vector<std::unique_ptr<text::LineConsumer>>;
 
 Consumers make_text_consumers(const std::string& source, logs::LogReader& log_reader, Evidence& evidence) {
@@ -71,8 +72,8 @@ class Tally {
 // Reads one input, which may hold many files.
 class Collector final : public input::Visitor {
  public:
-  Collector(std::string name, logs::LogReader& log_reader, Progress& progress, Case& into)
-      : name_(std::move(name)), log_reader_(log_reader), progress_(progress), case_(into) {}
+  Collector(std::string name, logs::LogReader& log_reader, Progress& progress, Case& into, SavedGaps saved_gaps)
+      : name_(std::move(name)), log_reader_(log_reader), progress_(progress), case_(into), saved_gaps_(saved_gaps) {}
 
   void on_stream(input::Stream& stream) override {
     const std::optional<input::PlainFile> file = stream.plain_file();
@@ -128,11 +129,11 @@ class Collector final : public input::Visitor {
 
   bool read(input::Stream& stream) {
     if (formats::starts_with_snapshot(stream) && !has_text_after_first_line(stream)) {
-      formats::read_snapshots(stream, case_);
+      formats::read_snapshots(stream, case_, saved_gaps_);
       return true;
     }
     Consumers consumers = make_text_consumers(stream.name(), log_reader_, case_.now);
-    consumers.push_back(formats::make_snapshot_consumer(stream.name(), case_));
+    consumers.push_back(formats::make_snapshot_consumer(stream.name(), case_, saved_gaps_));
     return read_text(stream, consumers, case_.now);
   }
 
@@ -156,6 +157,7 @@ class Collector final : public input::Visitor {
   logs::LogReader& log_reader_;
   Progress& progress_;
   Case& case_;
+  SavedGaps saved_gaps_;
   bool has_known_ = false;
   bool is_one_file_ = false;
   std::size_t gaps_ = 0;
@@ -163,6 +165,22 @@ class Collector final : public input::Visitor {
   Tally reports_;
   Tally skipped_;
 };
+
+void read_input(const std::string& path, logs::LogReader& log_reader, Progress& progress, Case& into,
+                SavedGaps saved_gaps) {
+  Collector collector(input::name_of_input(path), log_reader, progress, into, saved_gaps);
+  input::walk_path(path, collector);
+  collector.finish();
+}
+
+// The operator vouches for a file by naming it as the one to compare with.
+Evidence read_for_comparison(const std::string& path, logs::LogReader& log_reader, SavedGaps saved_gaps) {
+  Progress progress;
+  Case saved;
+  read_input(path, log_reader, progress, saved, saved_gaps);
+  for (View& view : saved.now.views) view.is_hearsay = false;
+  return std::move(saved.now);
+}
 
 bool shows_cabling(const Evidence& evidence) {
   const auto has_peer = [](const PortReading& port) { return port.peer.has_value(); };
@@ -193,9 +211,7 @@ void read_inputs(const std::vector<std::string>& paths, logs::LogReader& log_rea
     std::error_code error;
     const std::string real = path == "-" ? path : std::filesystem::canonical(path, error).string();
     if (!error && !seen.insert(real).second) continue;
-    Collector collector(input::name_of_input(path), log_reader, progress, into);
-    input::walk_path(path, collector);
-    collector.finish();
+    read_input(path, log_reader, progress, into, SavedGaps::Keep);
   }
 }
 
@@ -210,16 +226,15 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   std::ranges::copy_if(into.now.views, std::back_inserter(into.baseline.views), is_plan);
   std::erase_if(into.now.views, is_plan);
   for (const std::string& path : paths) {
-    Case saved;
-    read_inputs({path}, log_reader, saved);
-    for (const std::string& gap : saved.now.gaps) into.now.gaps.push_back("baseline: " + gap);
-    if (!shows_cabling(saved.now)) {
+    Evidence saved = read_for_comparison(path, log_reader, SavedGaps::Keep);
+    for (const std::string& gap : saved.gaps) into.now.gaps.push_back("baseline: " + gap);
+    if (!shows_cabling(saved)) {
       report_unusable(fmt::format("the baseline {} shows no cabling, so nothing was compared with it; give a "
                                   "topology, a scan's snapshot or a cabling plan",
                                   input::name_of_input(path)),
                       into);
     }
-    into.baseline.append({.views = std::move(saved.now.views), .aliases = std::move(saved.now.aliases)});
+    into.baseline.append({.views = std::move(saved.views), .aliases = std::move(saved.aliases)});
   }
 }
 
@@ -228,17 +243,14 @@ void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& in
     into.now.not_checked.push_back(fmt::format("counter growth ({} holds no earlier reading yet)", path));
     return;
   }
-  Case saved;
-  read_inputs({path}, log_reader, saved);
-  // The gaps of the earlier run are over. Those that name the file are about reading it now.
-  const std::string name = input::name_of_input(path);
-  for (std::string& gap : std::exchange(saved.now.gaps, {})) {
-    if (contains(gap, name)) into.now.gaps.push_back(std::move(gap));
+  // The gaps of the earlier run are over, so those that come are about reading the file now.
+  Evidence saved = read_for_comparison(path, log_reader, SavedGaps::Drop);
+  into.now.append({.gaps = std::exchange(saved.gaps, {})});
+  if (saved.views.empty()) {
+    report_unusable(
+        fmt::format("{} holds no earlier reading, so counter growth was not judged", input::name_of_input(path)), into);
   }
-  if (saved.now.views.empty()) {
-    report_unusable(fmt::format("{} holds no earlier reading, so counter growth was not judged", name), into);
-  }
-  into.before = std::move(saved.now);
+  into.before = std::move(saved);
 }
 
 }  // namespace ibwhy::app

@@ -187,6 +187,7 @@ int execute(Request request) {
   Investigation investigation(request, site, catalog);
   const int job_status = take_readings(request, site.settings, investigation);
   Case evidence = investigation.finish();
+  formats::drop_hearsay_comparisons(evidence);
   if (request.is_anonymous) {
     std::vector<std::string> ends{request.trace_from, request.trace_to};
     formats::anonymize(evidence, site.settings, ends);

@@ -1,6 +1,8 @@
 // Puts snapshots together again that pdsh, clush or srun have prefixed, split and interleaved.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -11,22 +13,44 @@
 #include "model/hostlist.hpp"
 #include "model/limits.hpp"
 #include "model/strings.hpp"
+#include "text/quoted_commands.hpp"
 
 namespace ibwhy::formats {
 namespace {
 
 constexpr std::size_t kMostPendingBytes = 4 * limits::kDocumentBytes;
 
+std::string with_label(const text::Line& line) {
+  return line.label.empty() ? std::string(line.text) : fmt::format("{}: {}", line.label, line.text);
+}
+
+// Whether a line that is no part of a snapshot may come from collecting them. Headings and rules have no spaces.
+bool is_from_collecting(const text::Line& line) {
+  constexpr std::array kSpeakers{"srun: ",  "salloc: ", "slurmstepd", "pdsh@",
+                                 "clush: ", "ssh: ",    "ibwhy: ",    "Warning: Permanently added"};
+  const std::string whole = with_label(line);
+  return !contains(line.text, " ") || std::ranges::any_of(kSpeakers, [&](std::string_view start) {
+    return whole.starts_with(start) || line.text.starts_with(start);
+  });
+}
+
 // The nodes of which a launcher complains: "pdsh@head: cn011: ssh exited with exit code 255",
 // "clush: cn[011-012] (2): exited with exit code 127", "srun: error: cn011: task 10: Exited with exit code 2".
 std::string failed_nodes(const text::Line& line) {
-  const std::string whole = line.label.empty() ? std::string(line.text) : fmt::format("{}: {}", line.label, line.text);
+  const std::string whole = with_label(line);
   const std::vector<std::string_view> parts = split(whole, ':');
   const bool is_srun = parts.size() > 3 && parts[0] == "srun" && trim(parts[3]).starts_with("task");
   if (is_srun) return std::string(trim(parts[2]));
   if (parts.size() < 3 || (parts[0] != "clush" && !parts[0].starts_with("pdsh@"))) return {};
   const std::string_view nodes = trim(parts[1]);
   return std::string(nodes.substr(0, nodes.find(' ')));
+}
+
+// Not in a command that searches for snapshots.
+bool holds_marker(const text::Line& line) {
+  if (!contains(line.text, schema::kMarker)) return false;
+  text::QuotedCommands commands;
+  return line.text.starts_with('{') || contains(commands.strip(line).value_or(line.text), schema::kMarker);
 }
 
 // The pieces of one snapshot so far.
@@ -71,22 +95,42 @@ class Pending {
 
 class SnapshotConsumer final : public text::LineConsumer {
  public:
-  SnapshotConsumer(std::string source, Case& into) : source_(std::move(source)), reader_(into) {}
+  SnapshotConsumer(std::string source, Case& into, SavedGaps saved_gaps)
+      : source_(std::move(source)), reader_(into, saved_gaps) {}
 
   const std::vector<std::string>& anchors() const override { return anchors_; }
-  bool is_in_block() const override { return !pending_.empty(); }
+  bool is_in_block() const override { return !pending_.empty() || (has_seen_snapshot_ && !reader_.has_other_text()); }
   bool has_recognised_input() const override { return has_seen_snapshot_; }
 
   void consume(const text::Line& line) override {
     note_complaint(line);
-    if (reader_.is_past_limit() || (pending_.empty() && !contains(line.text, schema::kMarker))) return;
+    if (reader_.is_past_limit()) return;
+    const bool is_taken = (!pending_.empty() || holds_marker(line)) && take(line);
+    if (reader_.has_other_text()) return;
+    if (line.follows_unseen_lines || (!is_taken && !is_from_collecting(line))) reader_.note_other_text();
+  }
+
+  void finish() override {
+    while (!pending_.empty()) read(pending_.begin());
+    reader_.finish();
+    if (!is_from_launcher_ || failed_.empty()) return;
+    reader_.add_gap(fmt::format("{}: the launcher says that these nodes failed to answer: {}", source_,
+                                fold_hostlist({failed_.begin(), failed_.end()})));
+  }
+
+ private:
+  using Sender = std::pair<std::string, std::string>;  // host and task
+  using Senders = std::map<Sender, Pending>;
+
+  // Returns whether the line held a snapshot, or a piece of one.
+  bool take(const text::Line& line) {
     const Sender sender{line.host, line.task};
     // Pretty-printing leaves the brace on the line before the anchor.
     const bool lacks_brace = line.text.starts_with(quoted_key_);
     const std::string braced = lacks_brace ? "{ " + std::string(line.text) : "";
     const std::string_view text = lacks_brace && find_snapshot(braced) == 0 ? braced : line.text;
     std::size_t start = find_snapshot(text);
-    extend(sender, text.substr(0, start));
+    const bool is_taken = extend(sender, text.substr(0, start)) || start != std::string_view::npos;
     while (start != std::string_view::npos) {
       const std::size_t next = find_snapshot(text, start + 1);
       const std::string_view piece = text.substr(start, next - start);
@@ -97,18 +141,8 @@ class SnapshotConsumer final : public text::LineConsumer {
       extend(sender, piece);
       start = next;
     }
+    return is_taken;
   }
-
-  void finish() override {
-    while (!pending_.empty()) read(pending_.begin());
-    if (!is_from_launcher_ || failed_.empty()) return;
-    reader_.add_gap(fmt::format("{}: the launcher says that these nodes failed to answer: {}", source_,
-                                fold_hostlist({failed_.begin(), failed_.end()})));
-  }
-
- private:
-  using Sender = std::pair<std::string, std::string>;  // host and task
-  using Senders = std::map<Sender, Pending>;
 
   void note_complaint(const text::Line& line) {
     constexpr std::size_t kLongestComplaint = 1024;
@@ -116,9 +150,10 @@ class SnapshotConsumer final : public text::LineConsumer {
     if (std::string nodes = failed_nodes(line); !nodes.empty()) failed_.insert(std::move(nodes));
   }
 
-  void extend(const Sender& sender, std::string_view piece) {
+  // Returns whether the sender had an unfinished snapshot that took the piece.
+  bool extend(const Sender& sender, std::string_view piece) {
     const auto found = pending_.find(sender);
-    if (found == pending_.end() || !found->second.accepts(piece)) return;
+    if (found == pending_.end() || !found->second.accepts(piece)) return false;
     pending_bytes_ += found->second.append(piece);
     if (found->second.is_whole()) {
       read(found);
@@ -128,15 +163,17 @@ class SnapshotConsumer final : public text::LineConsumer {
       pending_bytes_ -= found->second.text().size();
       pending_.erase(found);
     }
+    return true;
   }
 
   void read(Senders::iterator entry) {
     const auto& [host, task] = entry->first;
-    std::string name = to_string(Source{source_, entry->second.line()});
+    const std::string carrier = to_string(Source{source_, entry->second.line()});
+    std::string name = carrier;
     if (!host.empty() || !task.empty()) name += fmt::format(" (from {})", host.empty() ? "task " + task : host);
     pending_bytes_ -= entry->second.text().size();
     input::MemoryStream stream(std::move(name), std::move(entry->second.text()));
-    reader_.read(stream, host);
+    reader_.read(stream, carrier, host);
     pending_.erase(entry);
   }
 
@@ -153,8 +190,9 @@ class SnapshotConsumer final : public text::LineConsumer {
 
 }  // namespace
 
-std::unique_ptr<text::LineConsumer> make_snapshot_consumer(const std::string& source, Case& into) {
-  return std::make_unique<SnapshotConsumer>(source, into);
+std::unique_ptr<text::LineConsumer> make_snapshot_consumer(const std::string& source, Case& into,
+                                                           SavedGaps saved_gaps) {
+  return std::make_unique<SnapshotConsumer>(source, into, saved_gaps);
 }
 
 }  // namespace ibwhy::formats

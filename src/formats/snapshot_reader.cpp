@@ -9,6 +9,7 @@
 #include "formats/snapshot.hpp"
 #include "formats/snapshot_checks.hpp"
 #include "formats/snapshot_framing.hpp"
+#include "formats/snapshot_provenance.hpp"
 #include "formats/snapshot_schema.hpp"
 #include "model/limits.hpp"
 #include "model/strings.hpp"
@@ -166,7 +167,7 @@ void attribute(Evidence& evidence, std::string_view host) {
 
 }  // namespace
 
-void SnapshotReader::read(input::Stream& stream, std::string_view host) {
+void SnapshotReader::read(input::Stream& stream, const std::string& carrier, std::string_view host) {
   SnapshotBytes bytes(stream);
   bool follows_damage = false;
   bool has_other_text = false;
@@ -181,9 +182,10 @@ void SnapshotReader::read(input::Stream& stream, std::string_view host) {
     for (const std::string& flaw : remove_impossible(read)) {
       add_gap(fmt::format("{}: a part of the snapshot was left out, as it has {}", stream.name(), flaw));
     }
-    add(std::move(read), host);
+    keep({std::move(read), carrier}, host);
   }
   if (has_other_text) {
+    note_other_text();
     add_gap(stream.name() + ": other text among the snapshots was not read; give it as an input of its own");
   }
 }
@@ -194,14 +196,37 @@ void SnapshotReader::add_gap(std::string gap) {
 
 bool SnapshotReader::is_past_limit() const { return context_.bytes_held > limits::kSnapshotBytes; }
 
-void SnapshotReader::add(Case read, std::string_view host) {
-  if (into_.time == Moment{} || read.time.seconds > into_.time.seconds) into_.time = read.time;
-  if (!host.empty()) attribute(read.now, host);
-  into_.now.append(std::move(read.now));
-  into_.before.append(std::move(read.before));
-  into_.baseline.append(std::move(read.baseline));
+void SnapshotReader::keep(Delivery delivery, std::string_view host) {
+  Evidence& now = delivery.read.now;
+  if (saved_gaps_ == SavedGaps::Drop) now.gaps.clear();
+  if (!host.empty()) attribute(now, host);
+  // An archive may give a member any name, and each source will repeat it.
+  constexpr std::size_t kLongestUsualName = 256;
+  const std::size_t excess = delivery.carrier.size() - std::min(delivery.carrier.size(), kLongestUsualName);
+  try {
+    if (excess > 0) context_.hold(excess * count_sources(delivery.read));
+    deliveries_.push_back(std::move(delivery));
+  } catch (const SnapshotDamage& damage) {
+    add_gap(fmt::format("{}: the snapshot {}", delivery.carrier, damage.what()));
+  }
 }
 
-void read_snapshots(input::Stream& stream, Case& into) { SnapshotReader(into).read(stream); }
+void SnapshotReader::finish() {
+  for (; !deliveries_.empty(); deliveries_.pop_front()) {
+    auto& [read, carrier] = deliveries_.front();
+    if (has_other_text_) mark_as_hearsay(read, carrier);
+    cite_carrier(read, carrier);
+    if (into_.time == Moment{} || read.time.seconds > into_.time.seconds) into_.time = read.time;
+    into_.now.append(std::move(read.now));
+    into_.before.append(std::move(read.before));
+    into_.baseline.append(std::move(read.baseline));
+  }
+}
+
+void read_snapshots(input::Stream& stream, Case& into, SavedGaps saved_gaps) {
+  SnapshotReader reader(into, saved_gaps);
+  reader.read(stream, stream.name());
+  reader.finish();
+}
 
 }  // namespace ibwhy::formats

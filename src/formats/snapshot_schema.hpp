@@ -243,6 +243,7 @@ void fields(Of<View>, auto field) {
   field("groups", &View::groups);
   field("former_peers", &View::former_peers);
   field("machine", &View::machine);
+  field("hearsay", &View::is_hearsay);
 }
 
 void fields(Of<HostAlias>, auto field) {

@@ -1,29 +1,55 @@
 #include "join/ordering.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
+#include <span>
 #include <tuple>
 
 namespace ibwhy::join {
 namespace {
 
+// Of the copies of one thing, the one that came by the shortest way is kept.
+auto way_of(const View& view) { return std::tuple(view.is_hearsay, view.source.size(), std::string_view(view.source)); }
+auto way_of(const Observation& seen) { return std::pair(seen.source.name.size(), std::string_view(seen.source.name)); }
+
+bool is_copy(const View& view, const View& other) {
+  if (way_of(view) == way_of(other)) return view == other;
+  if (view.nodes != other.nodes) return false;
+  View renamed = view;
+  renamed.source = other.source;
+  renamed.is_hearsay = other.is_hearsay;
+  return renamed == other;
+}
+
+bool is_copy(Observation seen, const Observation& other) {
+  seen.source.name = other.source.name;
+  return seen == other;
+}
+
+// `key` holds the origin of an item, and not the snapshots that carried it.
 template <typename Item, typename Key>
 std::vector<const Item*> sorted_without_repeats(const std::vector<Item>& items, Key key) {
   constexpr std::size_t kMostTies = 64;  // compared with each other; more would take quadratic time
-  std::vector<const Item*> sorted;
+  using Keyed = std::pair<std::invoke_result_t<Key, const Item&>, const Item*>;
+  std::vector<Keyed> sorted;
   sorted.reserve(items.size());
-  for (const Item& item : items) sorted.push_back(&item);
-  std::ranges::stable_sort(sorted, [&](const Item* left, const Item* right) { return key(*left) < key(*right); });
+  for (const Item& item : items) sorted.emplace_back(key(item), &item);
+  std::vector<const Keyed*> order(sorted.size());
+  std::ranges::transform(sorted, order.begin(), [](const Keyed& keyed) { return &keyed; });
+  std::ranges::stable_sort(order, [](const Keyed* left, const Keyed* right) {
+    return left->first != right->first ? left->first < right->first : way_of(*left->second) < way_of(*right->second);
+  });
 
   std::vector<const Item*> distinct;
-  for (const Item* item : sorted) {
-    bool is_repeat = false;
-    for (std::size_t back = 1; back <= std::min(kMostTies, distinct.size()) && !is_repeat; ++back) {
-      const Item& earlier = *distinct[distinct.size() - back];
-      if (key(earlier) != key(*item)) break;
-      is_repeat = earlier == *item;
-    }
-    if (!is_repeat) distinct.push_back(item);
+  std::size_t ties = 0;
+  for (std::size_t index = 0; index < order.size(); ++index) {
+    if (index > 0 && order[index - 1]->first != order[index]->first) ties = 0;
+    const Item* item = order[index]->second;
+    const auto tied = std::span(distinct).last(std::min(ties, kMostTies));
+    if (std::ranges::any_of(tied, [&](const Item* earlier) { return is_copy(*earlier, *item); })) continue;
+    distinct.push_back(item);
+    ++ties;
   }
   return distinct;
 }
@@ -46,17 +72,20 @@ void drop_copies_in_other_sources(std::vector<const Observation*>& observations)
 }  // namespace
 
 std::vector<const View*> distinct_views(const Evidence& evidence) {
-  return sorted_without_repeats(evidence.views, [](const View& view) {
+  auto distinct = sorted_without_repeats(evidence.views, [](const View& view) {
     const double age = view.time ? -view.time->seconds : 1;
-    return std::tuple(!view.is_live(), age, view.coverage != Coverage::Subnet, std::string_view(view.source),
+    return std::tuple(!view.is_live(), age, view.coverage != Coverage::Subnet, origin_of(view.source),
                       std::string_view(view.host), std::string_view(view.tool),
                       view.nodes.empty() ? 0 : view.nodes.front().line);
   });
+  std::ranges::stable_partition(distinct, std::logical_not(), &View::is_hearsay);
+  return distinct;
 }
 
 std::vector<const Observation*> distinct_observations(const Evidence& evidence) {
   auto distinct = sorted_without_repeats(evidence.observations, [](const Observation& seen) {
-    return std::tie(seen.source, seen.kind, seen.symptom, seen.fields);
+    return std::tuple_cat(std::tuple(origin_of(seen.source.name)),
+                          std::tie(seen.source.line, seen.kind, seen.symptom, seen.fields));
   });
   drop_copies_in_other_sources(distinct);
   return distinct;

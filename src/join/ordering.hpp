@@ -7,7 +7,8 @@
 
 namespace ibwhy::join {
 
-std::vector<const View*> distinct_views(const Evidence& evidence);                // the newest first, then the undated
-std::vector<const Observation*> distinct_observations(const Evidence& evidence);  // by source and line
+// The newest first, then the undated, and hearsay last.
+std::vector<const View*> distinct_views(const Evidence& evidence);
+std::vector<const Observation*> distinct_observations(const Evidence& evidence);  // by origin and line
 
 }  // namespace ibwhy::join

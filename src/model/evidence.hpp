@@ -68,9 +68,15 @@ struct View {
   std::vector<MulticastGroup> groups;
   std::vector<FormerPeer> former_peers;
   MachineReading machine;
+  // From a snapshot among other text, such as any job can print. It adds to other evidence, and never overrules it.
+  bool is_hearsay = false;
 
   // Taken by ibwhy itself, so it shows how things stood at `time`.
   bool is_live() const { return tool == "scan" || tool == "host"; }
+  // Whether it may show that a logged fault has ended.
+  bool may_overrule(const Observation& message) const {
+    return !is_hearsay || carriers_of(source) == carriers_of(message.source.name);
+  }
   bool operator==(const View&) const = default;
 };
 

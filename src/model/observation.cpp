@@ -6,6 +6,30 @@ std::string to_string(const Source& source) {
   return source.line == 0 ? source.name : source.name + ":" + std::to_string(source.line);
 }
 
+std::string carried_by(std::string_view carrier, std::string_view name) {
+  const std::string_view earlier = carriers_of(name);
+  name.remove_prefix(earlier.size() - origin_of(earlier).size());
+  return name.empty() ? std::string(carrier) : std::string(carrier).append(kCiting).append(name);
+}
+
+std::string_view origin_of(std::string_view name) {
+  const std::size_t last = name.rfind(kCiting);
+  return last == std::string_view::npos ? name : name.substr(last + kCiting.size());
+}
+
+std::string_view carriers_of(std::string_view name) {
+  const std::size_t last = name.rfind(kCiting);
+  return name.substr(0, last == std::string_view::npos ? 0 : last);
+}
+
+std::string_view file_of(std::string_view name) {
+  const std::size_t first = name.find(kCiting);
+  if (first == std::string_view::npos) return name;
+  const std::string_view carrier = name.substr(0, first);
+  const std::size_t colon = carrier.find_last_not_of("0123456789");
+  return colon != std::string_view::npos && carrier[colon] == ':' ? carrier.substr(0, colon) : carrier;
+}
+
 Fields::Fields(std::initializer_list<Map::value_type> values) {
   for (const auto& [name, value] : values) set(name, value);
 }

@@ -21,6 +21,16 @@ struct Source {
 
 std::string to_string(const Source& source);  // "slurm-8841.out:212"
 
+// What a snapshot says of its sources is only a claim, so their names start with what carried them here:
+// "saved.json, citing messages", or "slurm-8841.out:4, citing sysfs of cn012".
+inline constexpr std::string_view kCiting = ", citing ";
+
+// Keeps the origin and the carrier next to it, so that no name grows as a snapshot is saved again and again.
+std::string carried_by(std::string_view carrier, std::string_view name);
+std::string_view origin_of(std::string_view name);    // the same in every copy of a snapshot
+std::string_view carriers_of(std::string_view name);  // empty for what was read at first hand
+std::string_view file_of(std::string_view name);      // the one that this run read
+
 // Named values: what a message said, or what a rule measured.
 class Fields {
  public:

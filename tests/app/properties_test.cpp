@@ -65,7 +65,7 @@ Texts findings_of(const Case& evidence) {
                 finding.title};
     for (const Cause cause : finding.causes) parts.emplace_back(to_string(cause));
     for (const Suspect& suspect : finding.suspects) parts.push_back(describe(suspect));
-    for (const Fact& fact : finding.evidence) parts.push_back(fact.text + " at " + fact.source);
+    for (const Fact& fact : finding.evidence) parts.push_back(fact.text + " at " + std::string(origin_of(fact.source)));
     for (const Texts& more : {finding.keys, finding.explains}) parts.insert(parts.end(), more.begin(), more.end());
     lines.push_back(fmt::format("{}", fmt::join(parts, " | ")));
   }
@@ -116,11 +116,29 @@ TEST(ACopyOfALog, AddsNoEventsButAnotherLogDoes) {
   EXPECT_THAT(findings({downs_at("02"), downs_at("03")}), is("link.flapping"));
 }
 
-RC_GTEST_PROP(AnyInputs, ReplayFromASnapshotToTheSameFindings, (unsigned seed)) {
-  const Case original = case_from(as_files(draw_inputs(seed)));
+std::string snapshot_of(const Case& evidence) {
   std::ostringstream saved;
-  formats::write_snapshot(original, saved);
-  RC_ASSERT(findings_of(case_from(as_files({saved.str()}))) == findings_of(original));
+  formats::write_snapshot(evidence, saved);
+  return saved.str();
+}
+
+RC_GTEST_PROP(AnyInputs, ReplayFromASnapshotToTheSameFindingsWhichCiteIt, (unsigned seed)) {
+  const Case original = case_from(as_files(draw_inputs(seed)));
+  const Texts paths = as_files({snapshot_of(original)});
+  const Case replayed = case_from(paths);
+  RC_ASSERT(findings_of(replayed) == findings_of(original));
+  for (const Finding& finding : diagnose::diagnose(replayed, {}, catalog()).findings) {
+    for (const Fact& fact : finding.evidence) RC_ASSERT(fact.source.empty() || file_of(fact.source) == paths.front());
+  }
+}
+
+RC_GTEST_PROP(AnyInputs, CountOnceBesideTwoCopiesOfTheirSnapshot, (unsigned seed)) {
+  Texts inputs = draw_inputs(seed);
+  const Case original = case_from(as_files(inputs));
+  inputs.insert(inputs.end(), 2, snapshot_of(original));
+  const Texts paths = as_files(inputs);
+  RC_ASSERT(findings_of(case_from(paths)) == findings_of(original));
+  RC_ASSERT(findings_of(case_from({paths.end() - 2, paths.end()})) == findings_of(original));
 }
 
 RC_GTEST_PROP(AnyInputs, WithRenamedHostsOnlyRenameTheFindings, (unsigned seed)) {

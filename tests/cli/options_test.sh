@@ -70,6 +70,8 @@ test_a_snapshot_replays_to_the_same_report() {
   gzip -t saved.json.gz
   sleep 1
   exits 2 ibwhy explain saved.json.gz --format json
+  has out '"saved.json.gz, citing log:1"'
+  sed -i 's/saved.json.gz, citing //' out
   same first out
 }
 

@@ -111,7 +111,7 @@ std::string saved(const Case& a_case) {
   return out.str();
 }
 
-Case replayed(const std::string& text) {
+Case as_read(const std::string& text) {
   input::MemoryStream stream("s.json", text);
   Case read;
   if (starts_with_snapshot(stream)) {
@@ -119,6 +119,17 @@ Case replayed(const std::string& text) {
   } else {
     const auto consumer = make_snapshot_consumer("s.json", read);
     EXPECT_THAT(text::read_lines(stream, std::array{consumer.get()}), IsEmpty());
+  }
+  return read;
+}
+
+// With the sources as they were saved.
+Case replayed(const std::string& text) {
+  Case read = as_read(text);
+  const auto strip = [](std::string& name) { name = carriers_of(name).empty() ? "" : std::string(origin_of(name)); };
+  for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {
+    for (View& view : evidence->views) strip(view.source);
+    for (Observation& observation : evidence->observations) strip(observation.source.name);
   }
   return read;
 }
@@ -260,6 +271,61 @@ TEST(Snapshot, SortsOutInterleavedSendersAndNamesTheOneThatStopped) {
   ASSERT_EQ(read.now.views.size(), 2U);
   EXPECT_EQ(read.now.views[0].host + read.now.views[1].host, "ba");
   EXPECT_THAT(read.now.gaps, ElementsAre("s.json:3 (from cn3): the snapshot is cut short"));
+}
+
+TEST(Snapshot, CitesWhatWasReadAndDoesNotGrowWhenSavedAgain) {
+  const std::string line = saved(host_check("a"));
+  EXPECT_EQ(as_read(line).now.views.at(0).source, "s.json, citing sys of a");
+
+  Case read = as_read("Epoch 1 done\n" + line);
+  EXPECT_EQ(read.now.views.at(0).source, "s.json:2, citing sys of a");
+  for (int round = 0; round < 3; ++round) read = as_read(saved(read));
+  EXPECT_EQ(read.now.views.at(0).source, "s.json, citing s.json:2, citing sys of a");
+  EXPECT_EQ(file_of(read.now.views.at(0).source), "s.json");
+}
+
+TEST(Snapshot, FromANodeNamesItOnce) {
+  input::MemoryStream stream("a", saved(host_check("a")));
+  Case read;
+  read_snapshots(stream, read);
+  EXPECT_EQ(read.now.views.at(0).source, "sys of a");
+}
+
+Case with_everything() {
+  Case a_case = host_check("a");
+  a_case.now.aliases = {{"192.0.2.1", "a"}};
+  a_case.now.gaps = {"a gap"};
+  a_case.before.views = a_case.baseline.views = a_case.now.views;
+  return a_case;
+}
+
+TEST(Snapshot, AmongOtherTextIsHearsay) {
+  const std::string line = saved(with_everything());
+  for (const std::string& text :
+       {"Epoch 1 done\n" + line, "0: " + line + "0: Epoch 1 done\n", line + line + "Epoch 1\n"}) {
+    Case read = as_read(text);
+    EXPECT_TRUE(read.now.views.at(0).is_hearsay) << text;
+    EXPECT_EQ(read.time, Moment{});
+    EXPECT_THAT(read.now.aliases, IsEmpty());
+    EXPECT_THAT(read.now.gaps.back(), testing::MatchesRegex("s.json.*, citing a gap"));
+
+    drop_hearsay_comparisons(read);
+    EXPECT_FALSE(read.before.empty() || read.baseline.empty()) << "there is nothing else to compare";
+    read.now.views.push_back({.tool = "scan"});
+    drop_hearsay_comparisons(read);
+    EXPECT_TRUE(read.before.empty() && read.baseline.empty());
+    EXPECT_THAT(read.now.not_checked, testing::SizeIs(2));
+  }
+}
+
+TEST(Snapshot, AmongALaunchersOwnLinesIsNoHearsay) {
+  const std::string text =
+      "srun: job 7 queued and waiting for resources\n0: " + saved(with_everything()) + "0: slurmstepd: a warning\n";
+  EXPECT_TRUE(replayed(text) == with_everything());
+}
+
+TEST(Snapshot, IsNotWhatSomeoneSearchedFor) {
+  EXPECT_TRUE(as_read(R"($ grep -l '{"about":"ibwhy-snapshot"' *.out)") == Case{});
 }
 
 TEST(Snapshot, CutAnywhereIsAGapThatKeepsOnlyWholeViewsAndSparesTheNext) {
