@@ -52,6 +52,8 @@ bool ends(const Recovery& recovery, const Fault& fault) {
 bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& thresholds) {
   const join::Sighting& newest = port.sightings.front();
   if (newest.view->tool != "host" || newest.reading->status.state != PortState::Active) return false;
+  const auto is_overruled = [&](const Observation* message) { return newest.view->may_overrule(*message); };
+  if (!std::ranges::all_of(fault.messages, is_overruled)) return false;
   const std::optional<double> age = age_of(fault, *newest.view);
   if (age && *age < 0) return false;
   // An active port disproves a dead card or a down link, but not heat, noise or a link that keeps dropping.

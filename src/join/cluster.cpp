@@ -34,6 +34,7 @@ const Sighting* Port::counter_sighting(Counter which) const {
   for (const Sighting& sighting : sightings) {
     const auto value = sighting.reading->counters.get(which);
     if (!value) continue;
+    if (best != nullptr && sighting.view->is_hearsay && !best->view->is_hearsay) break;
     if (sighting.view->time) return &sighting;
     if (best == nullptr || *value > *best->reading->counters.get(which)) best = &sighting;
   }

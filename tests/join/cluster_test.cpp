@@ -20,6 +20,17 @@ NodeReading with_errors(PortStatus status, int port, std::uint64_t errors) {
   return node;
 }
 
+TEST(Cluster, BelievesHearsayLastHoweverNewItClaimsToBe) {
+  const PortStatus status{.guid = {7}};
+  Evidence evidence{.views = {fragment("job:1, citing scan", with_errors(status, 1, 0)),
+                              fragment("saved", with_errors(status, 1, 70))}};
+  evidence.views[0].tool = "scan";
+  evidence.views[0].time = Moment{Clock::Utc, 4e9};
+  EXPECT_EQ(Cluster(evidence, {}).nodes().front().ports.front().counter(Counter::SymbolErrors), 0U);
+  evidence.views[0].is_hearsay = true;
+  EXPECT_EQ(Cluster(evidence, {}).nodes().front().ports.front().counter(Counter::SymbolErrors), 70U);
+}
+
 TEST(Cluster, MergesFragmentsByPortGuidOrLidAndNeverSums) {
   FatTree fabric;
   fabric.view.tool = "ibnetdiscover";

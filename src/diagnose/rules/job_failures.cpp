@@ -112,7 +112,7 @@ class Locator {
   Candidate candidate_of(const std::vector<const FailedPair*>& pairs) const {
     const Observation& first = *pairs.front()->messages.front();
     Candidate candidate{.details = first.fields, .count = 0, .observation = &first};
-    candidate.details.set("input", first.source.name);
+    candidate.details.set("input", std::string(file_of(first.source.name)));
     candidate.details.set("pairs", std::uint64_t{pairs.size()});
     for (const FailedPair* pair : pairs) {
       if (candidate.facts.size() < kMostQuotes) candidate.facts.push_back(fact_of(*pair->messages.front()));
