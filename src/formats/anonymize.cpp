@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/anonymize_codes.hpp"
 #include "formats/anonymize_names.hpp"
 #include "formats/snapshot_schema.hpp"
 #include "model/strings.hpp"
@@ -37,6 +38,7 @@ class Anonymizer {
   template <schema::Record Type>
   void visit(Type& record) {
     if constexpr (std::is_same_v<Type, NodeIdentity>) is_on_switch_ = record.type == NodeType::Switch;
+    if constexpr (std::is_same_v<Type, Observation>) kind_ = record.kind;
     schema::fields(schema::Of<Type>(), [&](std::string_view /*name*/, auto member, auto... holds) {
       this->visit(record.*member, holds...);
     });
@@ -74,8 +76,17 @@ class Anonymizer {
       case Holds::Message: replace(text, stand_ins_.message(text)); break;
       case Holds::Prose: replace(text, stand_ins_.prose(text)); break;
       case Holds::Identifier: replace(text, stand_ins_.identifier(text)); break;
-      case Holds::RawText: replace(text, {}); break;
+      case Holds::Cable: replace(text, stand_ins_.cable(text)); break;
+      case Holds::RawText:
+        if (is_replacing_) text = outline(text);
+        break;
     }
+  }
+
+  // A report shows the kind of a message that has no text, so the codes go behind it.
+  std::string outline(std::string_view message) const {
+    const std::string codes = codes_in(message);
+    return codes.empty() || kind_.empty() ? codes : kind_ + " (" + codes + ")";
   }
 
   void visit(Fields& fields) {
@@ -83,7 +94,8 @@ class Anonymizer {
     is_on_switch_ = true;  // a name in a message may be either kind's, and a host's stays a host's
     for (const auto& [name, value] : fields.all()) {
       Fields::Value copy = value;
-      if (auto* text = std::get_if<std::string>(&copy)) visit(*text, held_by_field(name));
+      auto* text = std::get_if<std::string>(&copy);
+      if (text != nullptr && !is_labelled_code(name, *text)) visit(*text, held_by_field(name));
       renamed.set(name, std::move(copy));
     }
     replace(fields, std::move(renamed));
@@ -138,6 +150,7 @@ class Anonymizer {
   StandIns stand_ins_;
   bool is_replacing_ = false;
   bool is_on_switch_ = false;
+  std::string kind_;  // of the observation in hand
 };
 
 }  // namespace

@@ -10,7 +10,8 @@
 namespace ibwhy::formats {
 
 // Replaces host names, descriptions, addresses, GUIDs, serial numbers and file names, each by the same stand-in
-// wherever it occurs, and drops raw log text. The result gives the same findings under the new names.
+// wherever it occurs, and drops all of a log's text but its status codes. The result gives the same findings under the
+// new names.
 Case anonymized(const Case& original);
 
 // The same in place, for a case that is then diagnosed: `settings` and `names` (such as the two ends of a trace) are

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <iterator>
 
 #include "model/strings.hpp"
 
@@ -26,6 +28,13 @@ std::uint32_t stand_in_for(std::uint32_t address, Numbering<std::uint32_t>& numb
   return is_everywhere_alike ? address : kReservedNetwork + static_cast<std::uint32_t>(numbering(address));
 }
 
+// Some tools print "c:42:a1:b2:3:d4".
+std::string with_whole_pairs(std::string_view address) {
+  std::string out;
+  for (const std::string_view pair : split(address, ':')) out += fmt::format("{}{:0>2}", out.empty() ? "" : ":", pair);
+  return out;
+}
+
 }  // namespace
 
 void AddressStandIns::settle() {
@@ -38,6 +47,7 @@ void AddressStandIns::settle() {
     previous = original;
   }
   ipv4_.settle();
+  hardware_.settle();
   is_settled_ = true;
 }
 
@@ -55,6 +65,7 @@ std::optional<std::string> AddressStandIns::hex_guid(std::string_view word) {
   const std::size_t digits = word.size() - prefix;
   const std::optional<std::uint64_t> value = digits < kFewestDigits ? std::nullopt : parse_hex(word);
   if (!value || (digits != kDigits && !guids_.contains(*value))) return std::nullopt;
+  if (*value <= UINT16_MAX && !guids_.contains(*value)) return std::string(word);  // a status, printed in full width
   return fmt::format("{}{:016x}", word.substr(0, prefix), guid({*value}).value);
 }
 
@@ -65,12 +76,30 @@ std::optional<std::string> AddressStandIns::address(std::string_view text) {
   const auto colons = std::ranges::count(text, ':');
   if (colons == 0) return ipv4(std::string(text));
   if (auto stand_in = ipv6(std::string(text))) return stand_in;
-  if (colons >= kHardwareColons) return fmt::format("02:00:00:00:00:{:02x}", hardware_(to_lower(text)));
+  if (colons >= kHardwareColons) return hardware(with_whole_pairs(text));
   const std::optional<Guid> grouped =
       colons == 3 && text.size() == kGroupedGuidLength ? parse_guid(text) : std::nullopt;
-  if (!grouped) return std::nullopt;
-  const std::string digits = to_string(guid(*grouped));
-  return fmt::format("{}:{}:{}:{}", digits.substr(2, 4), digits.substr(6, 4), digits.substr(10, 4), digits.substr(14));
+  return grouped ? std::optional(hardware(text)) : std::nullopt;
+}
+
+std::string AddressStandIns::hardware(std::string_view spelt) {
+  constexpr std::size_t kSizeOfGuid = 16;
+  const auto is_hex = [](unsigned char letter) { return std::isxdigit(letter) != 0; };
+  std::string out = to_lower(spelt);
+  std::string digits;
+  std::ranges::copy_if(out, std::back_inserter(digits), is_hex);
+  const bool is_everywhere_alike =
+      digits.find_first_not_of('0') == std::string::npos || digits.find_first_not_of('f') == std::string::npos;
+  if (is_everywhere_alike) return std::string(spelt);
+  // "02" makes it locally administered, so no maker's.
+  const std::size_t width = std::max<std::size_t>(digits.size(), 3) - 2;
+  const std::string stand_in = digits.size() == kSizeOfGuid ? fmt::format("{:016x}", guid({*parse_hex(digits)}).value)
+                                                            : fmt::format("02{:0>{}}", hardware_(digits), width);
+  auto next = stand_in.begin();
+  for (char& letter : out) {
+    if (is_hex(static_cast<unsigned char>(letter))) letter = *next++;
+  }
+  return out;
 }
 
 std::optional<std::string> AddressStandIns::ipv4(const std::string& text) {

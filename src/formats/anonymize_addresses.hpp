@@ -1,4 +1,4 @@
-// Stand-ins for GUIDs, GIDs and IP addresses.
+// Stand-ins for GUIDs, GIDs, and IP and MAC addresses.
 #pragma once
 
 #include <cstdint>
@@ -37,6 +37,8 @@ class AddressStandIns {
   std::optional<std::string> hex_guid(std::string_view word);
   // For an IPv4 or IPv6 address, a GID, a GUID in groups, or a hardware address.
   std::optional<std::string> address(std::string_view text);
+  // For the hex digits of a MAC address or a GUID. Whatever stands between them stays.
+  std::string hardware(std::string_view spelt);
 
  private:
   std::optional<std::string> ipv4(const std::string& text);

@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/anonymize_codes.hpp"
+#include "formats/anonymize_hardware.hpp"
 #include "formats/anonymize_words.hpp"
 #include "model/description.hpp"
+#include "model/observation.hpp"
 #include "model/strings.hpp"
 
 namespace ibwhy::formats {
@@ -79,7 +82,36 @@ bool is_system_path(std::string_view piece) {
   return piece.starts_with("/sys/") || piece.starts_with("/proc/") || piece.starts_with("/dev/");
 }
 
+// A plain number, such as a count of bytes, starts with no zero.
+bool holds_hardware_address(std::string_view word) {
+  if (std::ranges::all_of(word, is_digit) && !word.starts_with('0')) return false;
+  return !find_plain_hardware_address(word).empty() || !find_grouped_hardware_address(word).empty();
+}
+
+// The others lie within one word, and are respelt with it.
+std::string_view find_address_with_colons(std::string_view token) {
+  while (contains(token, ":")) {
+    const std::string_view address = find_grouped_hardware_address(token);
+    if (address.empty() || contains(address, ":")) return address;
+    token.remove_prefix(static_cast<std::size_t>(address.data() - token.data()) + address.size());
+  }
+  return {};
+}
+
 }  // namespace
+
+template <typename Rest>
+std::string StandIns::replace_hardware(std::string_view text, std::string_view (*find)(std::string_view),
+                                       Rest replace_rest) {
+  std::string out;
+  for (std::string_view address = find(text); !address.empty(); address = find(text)) {
+    const auto start = static_cast<std::size_t>(address.data() - text.data());
+    out += replace_rest(text.substr(0, start));
+    out += addresses_.hardware(address);
+    text.remove_prefix(start + address.size());
+  }
+  return out + replace_rest(text);
+}
 
 void StandIns::settle() {
   addresses_.settle();
@@ -111,7 +143,7 @@ std::string StandIns::hostlist(std::string_view list) {
 
 std::string StandIns::description(std::string_view text, bool is_switch) {
   if (text.starts_with(kManagedSwitch)) {
-    const std::size_t colon = std::min(text.find(':'), text.size());
+    const std::size_t colon = std::min(text.rfind(':'), text.size());
     const std::string_view own_name = text.substr(kManagedSwitch.size(), colon - kManagedSwitch.size());
     return std::string(kManagedSwitch) + name(own_name, Role::Switch) + respell(text.substr(colon), Role::Detail);
   }
@@ -119,11 +151,23 @@ std::string StandIns::description(std::string_view text, bool is_switch) {
   return replace_runs(text, is_not_space, [&](std::string_view word) {
     if (std::exchange(is_name, false)) return is_switch ? name(word, Role::Switch) : host(word);
     if (auto address = addresses_.address(word)) return *address;
+    if (is_vendor_code(word) && !is_known_name(word)) return std::string(word);
     return respell(word, is_known_name(word) ? Role::Pattern : Role::Detail);
   });
 }
 
 std::string StandIns::source(std::string_view name) {
+  std::string out;
+  for (std::size_t end = name.find(kCiting); end != std::string_view::npos; end = name.find(kCiting)) {
+    const std::string_view carrier = file_of(name);
+    out += file(carrier);
+    out += name.substr(carrier.size(), end + kCiting.size() - carrier.size());  // with the carrier's line
+    name.remove_prefix(end + kCiting.size());
+  }
+  return out + file(name);
+}
+
+std::string StandIns::file(std::string_view name) {
   // What was done, such as "scan from mlx5_0 port 1", has spaces and only our words.
   if (name.empty() || (contains(name, " ") && all_letter_runs(name, is_our_word))) return prose(name);
   return fmt::format("input-{}", files_(std::string(name)));
@@ -133,15 +177,25 @@ std::string StandIns::identifier(std::string_view text) {
   return text.empty() ? "" : fmt::format("id{}", identifiers_(std::string(text)));
 }
 
+std::string StandIns::cable(std::string_view text) {
+  const std::string_view model = model_of_cable(text);
+  if (model.size() == trim(text).size()) return std::string(model);
+  const std::string shown =
+      replace_hardware(model, find_plain_hardware_address, [](auto rest) { return std::string(rest); });
+  return shown + (model.empty() ? "" : " ") + identifier(text);
+}
+
 std::string StandIns::prose(std::string_view text) {
   static const RE2 kRepeats(R"(\.\.\.(?:[ ,:./_-]*\.\.\.)+)", RE2::Latin1);
   constexpr std::string_view kBeforeLogText = "not in the catalog";
+  std::string codes;
   if (const std::size_t at = text.find(kBeforeLogText); at != std::string_view::npos) {
+    codes = codes_in(text.substr(at + kBeforeLogText.size()));
     text = text.substr(0, at + kBeforeLogText.size());
   }
   std::string out = rewrite(text, Keep::OurWords);
   RE2::GlobalReplace(&out, kRepeats, std::string(kWithheld));
-  return out;
+  return codes.empty() ? out : out + ": " + codes;
 }
 
 std::string StandIns::name(std::string_view word, Role role) {
@@ -151,7 +205,7 @@ std::string StandIns::name(std::string_view word, Role role) {
   std::string before;
   std::string address;
   std::string after;
-  if (RE2::FullMatch(text, kDashedAddress, &before, &address, &after)) {
+  if (find_grouped_hardware_address(word).empty() && RE2::FullMatch(text, kDashedAddress, &before, &address, &after)) {
     std::ranges::replace(address, '-', '.');
     address = addresses_.address(address).value_or(address);
     std::ranges::replace(address, '.', '-');
@@ -165,8 +219,9 @@ std::string StandIns::respell(std::string_view word, Role role) {
   // Tools call a node "S-" or "H-" and its GUID.
   if (word.size() == kGuidDigits + 2 && word[1] == '-' && parse_hex(word.substr(2))) role = Role::Detail;
   const bool needs_letters = role == Role::Host && std::ranges::none_of(word, is_letter);
-  const std::string out =
-      replace_runs(word, is_letter_or_digit, [&](std::string_view run) { return respell_run(run, role); });
+  const std::string out = replace_hardware(word, find_grouped_hardware_address, [&](std::string_view rest) {
+    return replace_runs(rest, is_letter_or_digit, [&](std::string_view run) { return respell_run(run, role); });
+  });
   return needs_letters ? "host" + out : out;
 }
 
@@ -176,6 +231,11 @@ std::string StandIns::respell_run(std::string_view run, Role& role) {
   if (run.size() == kGuidDigits + 1) {  // ibdiagnet's "S0002c9..."
     if (auto guid = addresses_.hex_guid(run.substr(1))) return run.front() + *guid;
   }
+  return replace_hardware(run, find_plain_hardware_address,
+                          [&](std::string_view rest) { return respell_plain(rest, role); });
+}
+
+std::string StandIns::respell_plain(std::string_view run, Role& role) {
   const auto digits = static_cast<std::size_t>(std::ranges::count_if(run, is_digit));
   if (role == Role::Detail && digits > kLongestPlainNumber + 2) return identifier(to_lower(run));
   const std::string numbered = replace_runs(run, is_digit, [&](std::string_view number) {
@@ -211,27 +271,35 @@ std::string StandIns::rewrite(std::string_view text, Keep keep) {
   // A file's name may hold anything, and opens most gaps.
   for (const std::string_view end : {": ", " is ", " cannot "}) {
     const std::string head(text.substr(0, text.find(end)));
-    if (!out.empty() || !files_.contains(head)) continue;
+    if (!out.empty() || !files_.contains(head) || is_known_name(head)) continue;
     out = source(head);
     text.remove_prefix(head.size());
   }
-  return out + replace_runs(text, is_in_token, [&](std::string_view token) { return rewrite_token(token, keep); });
+  std::string_view label;
+  return out + replace_runs(text, is_in_token, [&](std::string_view token) {
+           const std::string_view word = token.substr(0, token.find_last_not_of(".:") + 1);
+           const bool is_code = is_labelled_code(std::exchange(label, word), word) && !is_known_name(word);
+           return is_code ? std::string(token) : rewrite_token(token, keep);
+         });
 }
 
 std::string StandIns::rewrite_token(std::string_view token, Keep keep) {
   const std::size_t end = token.find_last_not_of(".:") + 1;
   const std::size_t label = token.find(':') + 1;  // as in "gid:fe80::1"
+  const auto rest = [&](std::string_view text) {
+    return replace_hardware(text, find_address_with_colons, [&](std::string_view part) {
+      return replace_runs(part, is_in_piece, [&](std::string_view piece) { return rewrite_piece(piece, keep); });
+    });
+  };
   for (const std::size_t start : {std::size_t{0}, std::min(label, end)}) {
     const std::size_t stop = std::min(token.find('/', start), end);
+    const std::string_view hardware = find_address_with_colons(token.substr(0, stop));
+    if (!hardware.empty() && hardware.data() < token.data() + start) break;  // its first pair is no label
     if (const auto address = addresses_.address(token.substr(start, stop - start))) {
-      const auto rest = [&](std::string_view part) {
-        return replace_runs(part, is_in_piece, [&](std::string_view piece) { return rewrite_piece(piece, keep); });
-      };
       return rest(token.substr(0, start)) + *address + rest(token.substr(stop));
     }
   }
-  if (parse_pci_address(token.substr(0, end))) return std::string(token);
-  return replace_runs(token, is_in_piece, [&](std::string_view piece) { return rewrite_piece(piece, keep); });
+  return parse_pci_address(token.substr(0, end)) ? std::string(token) : rest(token);
 }
 
 std::string StandIns::rewrite_piece(std::string_view piece, Keep keep) {
@@ -248,6 +316,8 @@ std::string StandIns::rewrite_word(std::string_view word, Keep keep) {
   if (auto address = addresses_.address(word)) return *address;
   if (auto guid = addresses_.hex_guid(word)) return *guid;
   if (is_known_name(word) || is_plainly_numbered_host(word)) return name(word, Role::Pattern);
+  if (is_vendor_code(word)) return std::string(word);
+  if (holds_hardware_address(word)) return respell(word, Role::Detail);
   if (std::ranges::none_of(word, is_letter) || (word.size() <= 2 && parse_hex(word))) return std::string(word);
   if (!contains(word, ".")) {  // else it may be a file or a domain
     if (all_letter_runs(word, is_product_part)) return respell(word, Role::Detail);

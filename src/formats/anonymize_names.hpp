@@ -26,6 +26,7 @@ class StandIns {
   std::string pattern(std::string_view glob) { return respell(glob, Role::Pattern); }
   std::string source(std::string_view name);
   std::string identifier(std::string_view text);
+  std::string cable(std::string_view text);
   // Words that a signature captured. Diagnosis depends on them, so only what may be a name is replaced.
   std::string message(std::string_view text) { return rewrite(text, Keep::AllButNames); }
   // Free text, which may quote anything. Only words of our own stay.
@@ -36,9 +37,13 @@ class StandIns {
   enum class Keep : std::uint8_t { AllButNames, OurWords };
 
   std::string name(std::string_view word, Role role);
+  std::string file(std::string_view name);
   std::string respell(std::string_view word, Role role);
   std::string respell_run(std::string_view run, Role& role);
+  std::string respell_plain(std::string_view run, Role& role);
   std::string letters(std::string_view run, Role role);
+  template <typename Rest>
+  std::string replace_hardware(std::string_view text, std::string_view (*find)(std::string_view), Rest replace_rest);
   std::string rewrite(std::string_view text, Keep keep);
   std::string rewrite_token(std::string_view token, Keep keep);
   std::string rewrite_piece(std::string_view piece, Keep keep);

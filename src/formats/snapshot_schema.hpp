@@ -31,6 +31,7 @@ enum class Holds : std::uint8_t {
   Source,       // a file's name, or what was done
   Prose,        // our own words around any of the above
   Identifier,   // such as a serial number: it matters only whether two are equal
+  Cable,        // its vendor, part number and serial number
   RawText,      // from a log
 };
 
@@ -117,7 +118,7 @@ void fields(Of<SignalReading>, auto field) {
   field("effective_errors", &SignalReading::effective_errors);
   field("status_opcode", &SignalReading::status_opcode);
   field("recommendation", &SignalReading::recommendation, Holds::Message);
-  field("cable", &SignalReading::cable, Holds::Identifier);
+  field("cable", &SignalReading::cable, Holds::Cable);
   field("module", &SignalReading::module);
 }
 

@@ -15,8 +15,8 @@ namespace ibwhy::test {
 namespace {
 
 // The parts of names, addresses, GUIDs, serial numbers, paths and messages that the two inputs hold.
-constexpr std::array kSecrets{"oak",       "birch",  "larch",      "quarry", "192.0.2",  "a5e0", "0a5e",  "7731094",
-                              "/home/pat", "job-88", "named-site", "evil",   "5f1c9e0a", "acme", "wombat"};
+constexpr std::array kSecrets{"oak",     "birch",     "larch",  "quarry",     "192.0.2", "a5e0",     "0a5e",
+                              "7731094", "/home/pat", "job-88", "named-site", "evil",    "5f1c9e0a", "wombat"};
 
 class AnonymizedReport : public ::testing::Test {
  protected:

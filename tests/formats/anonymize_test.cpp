@@ -2,6 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <sstream>
+
+#include "formats/snapshot.hpp"
+#include "model/strings.hpp"
+
 namespace ibwhy::formats {
 namespace {
 
@@ -100,6 +105,89 @@ TEST(Anonymize, LeavesTheWordsThatDiagnosisReads) {
                       {"status", std::uint64_t{12}}};
 
   EXPECT_EQ(anonymized_fields(fields), fields);
+}
+
+TEST(Anonymize, HidesAMacOrGuidHoweverItIsSpeltAndWhereverItStands) {
+  for (const std::string address :
+       {"0c42a1b7c3d9", "0C42A1B7C3D9", "0c:42:a1:b7:c3:d9", "0c-42-a1-b7-c3-d9", "0c_42_a1_b7_c3_d9", "0c42.a1b7.c3d9",
+        "0c42a1-b7c3d9", "0c42a10300b7c3d9", "0c42:a103:00b7:c3d9", "0c42-a103-00b7-c3d9", "0c-42-a1-03-00-b7-c3-d9",
+        "00001087fe800000000000000c42a10300b7c3d9"}) {
+    for (const std::string& name : {address, "enx" + address, "node" + address, "node-" + address,
+                                    "cafe01-" + address + "-ib0.site.org", "x_" + address + "eth0"}) {
+      Case a_case = with_nodes({name + " mlx5_0", "cn1 " + name, "MF0;" + name + ":MQM8700/U1"});
+      a_case.now.gaps = {name + " did not answer", "/sys/class/net/" + name + "/mtu is empty"};
+      a_case.now.views[0].machine.obstacles = {{.device = name}};
+      for (const char* field : {"host", "peer", "interface", "nodes", "name", "reason"}) {
+        a_case.now.observations.push_back({.fields = {{field, name}}, .source = {name}, .excerpt = "error " + name});
+      }
+      Case stranger{.now = {.observations = {{.fields = {{"reason", "lost " + name + "."}}}}, .gaps = a_case.now.gaps}};
+
+      for (const Case* original : {&a_case, &stranger}) {
+        std::ostringstream saved;
+        write_snapshot(anonymized(*original), saved);
+        EXPECT_THAT(to_lower(saved.str()), testing::Not(testing::ContainsRegex("0c.?42|42.?a1|b7|c3|d9"))) << name;
+      }
+    }
+  }
+}
+
+TEST(Anonymize, GivesAMacOneStandInAndKeepsOtherNumbers) {
+  EXPECT_EQ(anonymized_fields({{"host", "node-0c42a1b7c3d9"},
+                               {"interface", "enx0c42a1b7c3d9"},
+                               {"name", "MF0;switch-b7c3d9:MQM8700/U1"},
+                               {"peer", "node00000017"},
+                               {"reason", "0C:42:A1:B7:C3:D9 sent 137438953472 to ff:ff:ff:ff:ff:ff"}}),
+            (Fields{{"host", "hosta-020000000001"},
+                    {"interface", "enx020000000001"},
+                    {"name", "MF0;switcha-020002:MQM8700/U1"},
+                    {"peer", "hosta00000017"},
+                    {"reason", "02:00:00:00:00:01 sent 137438953472 to ff:ff:ff:ff:ff:ff"}}));
+}
+
+TEST(Anonymize, KeepsTheCodesThatAVendorNeeds) {
+  const Fields fields{{"command", "CREATE_MKEY(0x200)"},
+                      {"error", "0x15000001"},
+                      {"opcode", "a0012f"},
+                      {"reason", "status 0x123456, syndrome 12345678 on MT_0000000223 MCX653106A-HDAT"},
+                      {"state_word", "0x0000000000000004"}};
+  EXPECT_EQ(anonymized_fields(fields), fields);
+
+  const std::string message =
+      "oak1: QUERY_FOO(0x8ab) op_mod(0x0) failed, status bad state(0x9), syndrome (0x5a3f21), err(-22) at 0xdead for "
+      "pat, error 192.0.2.9";
+  const std::string codes = "QUERY_FOO(0x8ab), op_mod 0x0, status 0x9, syndrome 0x5a3f21, err -22";
+  const Case result =
+      anonymized({.now = {.observations = {{.kind = "command.failed", .excerpt = message}},
+                          .gaps = {"this is not in the catalog: " + message, "the query ended with status 0x1c0fe"}}});
+  EXPECT_EQ(result.now.observations.at(0).excerpt, "command.failed (" + codes + ")");
+  EXPECT_THAT(result.now.gaps,
+              ElementsAre("this is not in the catalog: " + codes, "the query ended with status 0x1c0fe"));
+}
+
+TEST(Anonymize, KeepsACablesModelAndHidesItsSerialNumber) {
+  for (const auto& [cable, shown] :
+       std::map<std::string, std::string>{{"Mellanox MCP1650-H002E26 MT2012VS04567", "Mellanox MCP1650-H002E26 id1"},
+                                          {"FINISAR CORP. FCBN425QB1C10 WX 1234", "FINISAR CORP. FCBN425QB1C10 id1"},
+                                          {"Mellanox MCP1650-H002E26", "Mellanox MCP1650-H002E26"},
+                                          {"Mellanox MT2012VS04567", "Mellanox id1"},
+                                          {"MT2012VS04567", "id1"}}) {
+    Case a_case = with_nodes({""});
+    a_case.now.views[0].nodes[0].signals = {{.cable = cable}};
+    EXPECT_EQ(anonymized(a_case).now.views[0].nodes[0].signals[0].cable, shown);
+  }
+}
+
+TEST(Anonymize, KeepsWhatStopsAProgramFromStarting) {
+  const MachineReading machine{.vendor_tools = VendorTools::Mstflint,
+                               .obstacles = {{Obstacle::Kind::RootOnly, "/dev/infiniband/uverbs0", "mlx5_0"},
+                                             {Obstacle::Kind::NoLibrary, "libmlx5-rdmav*.so", "ibp59s0"}}};
+  EXPECT_EQ(anonymized({.now = {.views = {{.machine = machine}}}}).now.views[0].machine, machine);
+}
+
+TEST(Anonymize, RenamesEachFileOfACitation) {
+  const Case result = anonymized({.now = {.views = {{.source = "pat.out:4, citing oak.log"}, {.source = "oak.log"}}}});
+  EXPECT_EQ(result.now.views[0].source, "input-2:4, citing input-1");
+  EXPECT_EQ(result.now.views[1].source, "input-1");
 }
 
 TEST(Anonymize, RenamesEveryFamilyOfAHostlist) {

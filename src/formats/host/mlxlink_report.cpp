@@ -158,8 +158,10 @@ bool MlxlinkReports::set_module(std::string_view label, std::string_view value) 
       {"rx power current [dbm]", "rx power", "dBm"},
       {"tx power current [dbm]", "tx power", "dBm"},
   }};
-  if (label == "vendor name" || label == "vendor part number" || label == "vendor serial number") {
-    if (value != "N/A") signal_.cable.append(signal_.cable.empty() ? "" : " ").append(value);
+  // Always in this order, by which the anonymiser tells the serial number from the rest.
+  constexpr std::array<std::string_view, 3> kCableLabels{"vendor name", "vendor part number", "vendor serial number"};
+  if (const auto part = std::ranges::find(kCableLabels, label); part != kCableLabels.end()) {
+    if (value != "N/A") cable_[part - kCableLabels.begin()] = value;
     return true;
   }
   const auto found = std::ranges::find_if(kMeasures, [&](const auto& measure) { return measure[0] == label; });
@@ -178,6 +180,7 @@ void MlxlinkReports::end_report() {
     NodeReading& node = machines_.add_adapter(identity_.device, port_.line);
     node.identity = identity_;
     signal_.port = port_.number;
+    for (const auto& [place, part] : cable_) signal_.cable.append(signal_.cable.empty() ? "" : " ").append(part);
     node.ports = {port_};
     node.signals = {signal_};
   }
@@ -185,6 +188,7 @@ void MlxlinkReports::end_report() {
   identity_ = {};
   port_ = {.number = 1};
   signal_ = {};
+  cable_.clear();
   symbol_errors_.reset();
 }
 

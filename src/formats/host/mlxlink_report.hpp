@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -33,6 +34,7 @@ class MlxlinkReports {
   NodeIdentity identity_;
   PortReading port_{.number = 1};
   SignalReading signal_;
+  std::map<std::ptrdiff_t, std::string> cable_;  // by the place of each label
   std::optional<std::uint64_t> symbol_errors_;
 };
 
