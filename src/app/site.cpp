@@ -95,10 +95,12 @@ void apply_options(const Request& request, Settings& settings) {
 
 Site load_site(const Request& request) {
   Config config = load_config(request.config);
+  std::vector<std::string> files{request.config.empty() ? kDefaultConfig : request.config, config.node_name_map,
+                                 config.hosts_file};
   if (!request.node_name_map.empty()) config.node_name_map = request.node_name_map;
   if (!request.hosts_file.empty()) config.hosts_file = request.hosts_file;
 
-  Site site{.settings = std::move(config.settings), .window = parse_window(request)};
+  Site site{.settings = std::move(config.settings), .window = parse_window(request), .files = std::move(files)};
   site.settings.node_names = load_table(config.node_name_map, parse_node_name_map, "a GUID and a name in quotes");
   site.aliases = load_table(config.hosts_file, parse_hosts_file, "an IP address and a host name");
   apply_options(request, site.settings);

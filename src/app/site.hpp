@@ -15,6 +15,7 @@ struct Site {
   Settings settings;
   std::vector<HostAlias> aliases;
   logs::Window window;
+  std::vector<std::string> files;  // the configuration file, and those that it names
 };
 
 // Throws UserError.
