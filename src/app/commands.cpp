@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/destinations.hpp"
 #include "app/investigation.hpp"
 #include "app/output.hpp"
 #include "app/signals.hpp"
@@ -39,33 +40,6 @@ void deliver(const Request& request, const Writer& writer) {
   } else if (request.save != "-") {
     write_standard(standard_descriptor(request), writer);
   }
-}
-
-void check_destinations(const Request& request) {
-  std::vector<std::string> sources = request.inputs;
-  sources.insert(sources.end(), request.baselines.begin(), request.baselines.end());
-  sources.insert(sources.end(), {request.config, request.node_name_map, request.hosts_file});
-  const std::string& recording = request.scan.record;
-  for (const std::string& source : sources) {
-    if (is_same_file(request.output, source) || is_same_file(request.save, source) || is_same_file(recording, source)) {
-      throw UserError(fmt::format("{} is an input, and would be overwritten; write to another file", source));
-    }
-  }
-  if (is_same_file(request.output, request.save) || is_same_file(request.output, request.since)) {
-    throw UserError(fmt::format("{} is named for both the report and a snapshot", request.output));
-  }
-  if (request.is_anonymous && is_same_file(request.save, request.since)) {
-    throw UserError("an anonymised snapshot cannot be compared with the next reading; --save to another file");
-  }
-  if (is_same_file(recording, request.output) || is_same_file(recording, request.save) ||
-      is_same_file(recording, request.since)) {
-    throw UserError(fmt::format("{} is named for both the recording and something else", recording));
-  }
-  if (request.is_anonymous && !recording.empty()) {
-    throw UserError("a recording holds real names and GUIDs, and cannot be anonymised; leave out --record");
-  }
-  if (!recording.empty()) check_writable(recording);
-  if (names_a_file(request.output)) check_writable(request.output);
 }
 
 // A failure is a gap, so that the report is not lost with the snapshot.
@@ -184,6 +158,7 @@ int execute(Request request) {
   if (request.command == Command::About) return about(request, catalog);
 
   Site site = load_site(request);
+  check_not_overwritten(request, site.files);
   Investigation investigation(request, site, catalog);
   const int job_status = take_readings(request, site.settings, investigation);
   Case evidence = investigation.finish();

@@ -90,6 +90,47 @@ test_an_input_is_never_overwritten() {
   has log Catastrophic
 }
 
+test_an_input_is_not_overwritten_under_another_name() {
+  spared() {
+    exits 3 "$@"
+    has err 'is an input, and would be overwritten'
+  }
+  mkdir -p logs/old links site
+  fatal_log | tee log logs/old/a.log >copy
+  ln log hard
+  ln -s ../log links/soft
+  spared ibwhy explain logs --output logs/old/a.log
+  spared ibwhy scan -C absent0 logs --record logs/old/a.log
+  spared ibwhy explain copy --baseline logs --save logs/old/a.log
+  spared ibwhy explain copy --since logs --save logs/old/a.log
+  spared ibwhy explain hard --output log
+  spared ibwhy explain links --save log
+  spared ibwhy explain --output log <hard
+  spared ibwhy explain /dev/stdin --output log <hard
+  same log copy
+  same logs/old/a.log copy
+
+  echo '# nothing yet' >site/own.toml
+  spared ibwhy explain log --knowledge site --output site/own.toml
+  echo '192.0.2.1 cn1' >site/hosts
+  echo 'hosts_file = "hosts"' >site/config
+  spared "$IBWHY" explain log --config site/config --output site/hosts
+  sound_host root
+  spared ibwhy host --root root --output root/sys/class/infiniband/mlx5_0/node_guid
+}
+
+test_an_earlier_report_in_an_input_folder_is_replaced() {
+  local format
+  mkdir logs
+  fatal_log >logs/messages
+  : >logs/report.gz
+  for format in text json html markdown prometheus text; do
+    exits 2 ibwhy explain logs --format $format --output logs/report.gz
+  done
+  { echo 'Starting the job' && zcat logs/report.gz; } >logs/job.out
+  exits 3 ibwhy explain logs --output logs/job.out
+}
+
 test_a_scan_that_cannot_start_keeps_the_earlier_recording() {
   echo earlier >recording
   exits 3 ibwhy scan -C absent0 --record recording
