@@ -115,7 +115,9 @@ void limit_health_check_messages(std::vector<Fault>& faults, const Context& cont
     // A message that names no host, as in saved output of dmesg, is about the one that was checked.
     const std::string host = host_key(fault.messages.front()->fields.text("host"));
     const auto found = host.empty() && by_name.size() == 1 ? by_name.begin() : by_name.find(host);
-    limit(fault, found == by_name.end() ? nullptr : found->second, context);
+    const bool was_checked =
+        found != by_name.end() && found->second->views.front()->may_overrule(*fault.messages.front());
+    limit(fault, was_checked ? found->second : nullptr, context);
   }
 }
 
