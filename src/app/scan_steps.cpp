@@ -1,10 +1,6 @@
 #include "app/scan_steps.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
-
-#include <array>
-#include <climits>
 
 #include "app/output.hpp"
 #include "app/scan_run.hpp"
@@ -12,22 +8,14 @@
 #include "scan/recording.hpp"
 
 namespace ibwhy::app {
-namespace {
-
-std::string own_host_name() {
-  std::array<char, HOST_NAME_MAX + 1> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
-}  // namespace
 
 bool scan_fabric(const ScanOptions& options, const Settings& settings, const scan::Monitor& monitor,
                  Evidence& evidence) {
   const auto scan_through = [&](scan::Adapters& adapters) {
     const Moment now{Clock::Utc,
                      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()};
-    return scan_fabric(options, settings, monitor, {adapters, ask_system_resolver, own_host_name(), now}, evidence);
+    return scan_fabric(options, settings, monitor, {adapters, ask_system_resolver, settings.workplace.host, now},
+                       evidence);
   };
   const std::unique_ptr<scan::Adapters> adapters = scan::umad_adapters();
   if (options.record.empty()) return scan_through(*adapters);

@@ -78,9 +78,7 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   std::vector<std::string> harmed = hosts_of(group, still_harms_its_host);
   // Of a host that was checked, critical says "drain", and so a warning must not.
   std::erase_if(harmed, [&](const std::string& name) {
-    const join::Host* host = context_.cluster.find_host(name);
-    return finding.severity != Severity::Critical && host != nullptr && !host->views.empty() &&
-           host->views.front()->is_live();
+    return finding.severity != Severity::Critical && context_.cluster.host_check_of(name) != nullptr;
   });
   add_steps(*context_.catalog.find_symptom("hosts_to_drain"), values, harmed, finding);
 }

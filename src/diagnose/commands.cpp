@@ -16,9 +16,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kVendorPr
 
 // Hosts of one cluster tend to have the same tools, so ours stand in for those of a host that was not read.
 VendorTools tools_on(const std::string& name, const Context& context) {
-  const join::Host* host = context.cluster.find_host(name);
-  const bool was_read = host != nullptr && !host->views.empty() && host->views.front()->is_live();
-  return was_read ? host->views.front()->machine.vendor_tools : context.settings.workplace.vendor_tools;
+  const View* check = context.cluster.host_check_of(name);
+  return check != nullptr ? check->machine.vendor_tools : context.settings.workplace.vendor_tools;
 }
 
 std::string word_for(std::string_view word, const Fields& values, VendorTools tools) {

@@ -14,9 +14,7 @@ constexpr std::size_t kMostCompanions = 200;
 std::string input_of(const Candidate& candidate) {
   if (candidate.observation != nullptr) return candidate.observation->source.name;
   if (candidate.facts.empty()) return {};
-  const std::string& source = candidate.facts.front().source;
-  const std::size_t colon = source.find_last_not_of("0123456789");
-  return colon != std::string::npos && source[colon] == ':' ? source.substr(0, colon) : source;
+  return std::string(without_line(candidate.facts.front().source));
 }
 
 // All functions of a card report the same fault.

@@ -43,8 +43,7 @@ bool is_on_a_used_bus(const MachinePart& part, const Machine& machine) {
 bool is_beyond_readings(const HostPort& port, const Fault& fault, const ExpectedPorts& expected) {
   const bool is_lost_roce_link =
       port.is_down() && port.status.layer == LinkLayer::Ethernet && fault.family->id == "link";
-  return port.status.state == PortState::Unknown ||
-         (is_lost_roce_link && expected.count == 0 && expected.names.empty());
+  return port.status.state == PortState::Unknown || (is_lost_roce_link && !expected.is_given());
 }
 
 CardState state_of_card(const Fault& fault, const Machine& machine, const Settings& settings) {

@@ -56,10 +56,9 @@ HostNames::HostNames(const Context& context) : cluster_(context.cluster) {
 }
 
 bool HostNames::is_pod(const std::string& name) const {
+  if (const View* check = cluster_.host_check_of(name)) return check->machine.is_container;
   const join::Host* host = cluster_.find_host(name);
-  const View* own = host != nullptr && !host->views.empty() ? host->views.front() : nullptr;
-  if (own != nullptr && own->is_live()) return own->machine.is_container;
-  if (host != nullptr && own == nullptr) return false;  // an adapter in the fabric bears this name
+  if (host != nullptr && host->views.empty()) return false;  // an adapter in the fabric bears this name
   return has_shape_of_a_pod(name) && !machines_.contains(host_key(name));
 }
 

@@ -85,8 +85,10 @@ class Targets {
       if (node == nullptr || !node->is_switch()) continue;
       if (chosen == nullptr || hops_to(*node) < hops_to(*node_at(*chosen))) chosen = &end;
     }
-    if (chosen == nullptr || chosen->port == 0 || !has_own_lid(*node_at(*chosen), cluster_)) return;
-    values_.set("switch_lid", std::uint64_t{node_at(*chosen)->lid().value});
+    if (chosen == nullptr || chosen->port == 0) return;
+    const join::Node& nearest = *node_at(*chosen);
+    if (!has_own_lid(nearest, cluster_)) return;
+    values_.set("switch_lid", std::uint64_t{nearest.lid().value});
     values_.set("switch_port", static_cast<std::uint64_t>(chosen->port));
   }
 

@@ -2,13 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <climits>
 
 #include "host/card.hpp"
 #include "host/children.hpp"
 #include "host/machine.hpp"
 #include "host/obstacles.hpp"
+#include "host/surroundings.hpp"
 #include "input/descriptor.hpp"
 #include "input/disk_tree.hpp"
 #include "model/address.hpp"
@@ -96,8 +100,9 @@ Moment now() {
 }  // namespace
 
 Workplace read_workplace() {
-  const View view = read_machine(input::DiskTree(""));
-  return {view.host, view.machine.vendor_tools};
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return {name.data(), find_vendor_tools(input::DiskTree(""))};
 }
 
 void read_live_machine(const LiveOptions& options, Evidence& evidence) {

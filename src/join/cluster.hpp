@@ -114,6 +114,7 @@ class Cluster {
   std::vector<NodeId> nodes_with_guid(Guid node_or_port_guid) const;
   std::vector<PortId> ports_with_lid(Lid lid) const;  // anywhere in a port's LMC range; port 0 of a switch
   const Host* find_host(std::string_view name_or_address) const;
+  const View* host_check_of(std::string_view name_or_address) const;  // the host's newest view, if that is a live one
   // The name of the host that an address or alias stands for; anything else comes back as it is.
   std::string host_name(std::string_view name_or_address) const;
   std::string former_host_of(Lid lid) const;  // a host that is now behind a silent port; empty if none

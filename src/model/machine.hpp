@@ -37,7 +37,7 @@ struct PciFunction {
   bool is_bridge = false;
   bool is_virtual_function = false;
   bool reads_all_ones = false;
-  bool manages_nvswitches = false;  // by its vital product data
+  bool manages_nvswitches = false;  // by its vital product data or its board id
   PciLink link;
   PciLink best_link;
   AerCounts errors;

@@ -22,12 +22,14 @@ std::string_view carriers_of(std::string_view name) {
   return name.substr(0, last == std::string_view::npos ? 0 : last);
 }
 
+std::string_view without_line(std::string_view source) {
+  const std::size_t colon = source.find_last_not_of("0123456789");
+  return colon != std::string_view::npos && source[colon] == ':' ? source.substr(0, colon) : source;
+}
+
 std::string_view file_of(std::string_view name) {
   const std::size_t first = name.find(kCiting);
-  if (first == std::string_view::npos) return name;
-  const std::string_view carrier = name.substr(0, first);
-  const std::size_t colon = carrier.find_last_not_of("0123456789");
-  return colon != std::string_view::npos && carrier[colon] == ':' ? carrier.substr(0, colon) : carrier;
+  return first == std::string_view::npos ? name : without_line(name.substr(0, first));
 }
 
 Fields::Fields(std::initializer_list<Map::value_type> values) {

@@ -19,7 +19,8 @@ struct Source {
   auto operator<=>(const Source&) const = default;
 };
 
-std::string to_string(const Source& source);  // "slurm-8841.out:212"
+std::string to_string(const Source& source);             // "slurm-8841.out:212"
+std::string_view without_line(std::string_view source);  // "slurm-8841.out" again
 
 // What a snapshot says of its sources is only a claim, so their names start with what carried them here:
 // "saved.json, citing messages", or "slurm-8841.out:4, citing sysfs of cn012".

@@ -53,6 +53,8 @@ struct ExpectedPorts {
   std::size_t count = 0;
   int gigabits = 0;                // that each of the count must reach; zero: any rate
   std::vector<std::string> names;  // "mlx5_0" or "mlx5_0:1"
+
+  bool is_given() const { return count > 0 || !names.empty(); }
 };
 
 // The severity that a site gives to one finding id.

@@ -112,9 +112,9 @@ class MapDrawing {
     draw_badge(bundle.alarm, (lower.x + upper.x) / 2, (start + end) / 2, tooltip(bundle));
     if (bundle.links > 1 || lower.row == upper.row) return;
     const Topology::Link& link = topology_.links[bundle.first_link];
-    for (const auto& [along, port] : {std::pair(kNearEnd, &link.lower), std::pair(1 - kNearEnd, &link.upper)}) {
+    for (const auto& [along, side] : {std::pair(kNearEnd, &link.lower), std::pair(1 - kNearEnd, &link.upper)}) {
       draw_text("port", std::lerp(lower.x, upper.x, along), std::lerp(start, end, along) + 4,
-                describe_port(port->port, port->label));
+                describe_port(side->port, side->label));
     }
   }
 

@@ -77,8 +77,7 @@ void judge_host(const Machine& machine, const Family& family, const Context& con
 }  // namespace
 
 void find_hosts_short_of_ports(const Context& context, Results& results) {
-  const ExpectedPorts& expected = context.settings.expected_ports;
-  if (expected.count > 0 || !expected.names.empty()) return;  // the operator's word replaces the comparison
+  if (context.settings.expected_ports.is_given()) return;  // the operator's word replaces the comparison
   std::vector<Machine> machines = machines_of(context.cluster);
   std::erase_if(machines, [](const Machine& machine) { return !is_comparable(machine); });
   std::map<std::string, Family> families;

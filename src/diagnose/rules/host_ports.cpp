@@ -177,7 +177,6 @@ void note_lack_of_rails(const Machine& machine, Results& results) {
 }  // namespace
 
 void find_host_port_faults(const Context& context, Results& results) {
-  const ExpectedPorts& expected = context.settings.expected_ports;
   for (const Machine& machine : machines_of(context.cluster)) {
     if (machine.adapters.empty() && !machine.views.front()->is_live()) continue;  // lspci shows no ports
     const RailCount count = count_rails(machine, context);
@@ -185,7 +184,7 @@ void find_host_port_faults(const Context& context, Results& results) {
     const std::vector<HostPort> unused = find_lost_ports(machine, context, results);
     if (count.lacking > 0) find_shortfall(machine, count, context, results);
     find_missing_names(machine, context.settings, results);
-    if (expected.count == 0 && expected.names.empty()) {
+    if (!context.settings.expected_ports.is_given()) {
       judge_unused(machine, unused, context, results);
       note_lack_of_rails(machine, results);
     }

@@ -155,10 +155,10 @@ std::vector<HostPort> commonest_ports(const Machine& machine) {
 
 bool RailCount::holds(const HostPort& port) const { return std::ranges::count(rails, port.port, &HostPort::port) > 0; }
 
-bool may_be_a_rail(const Machine& machine, const HostPort& port, const Context& context) {
-  const ExpectedPorts& expected = context.settings.expected_ports;
-  if (expected.count > 0) return count_rails(machine, context).holds(port);
-  return expected.names.empty() ? !is_idle_ethernet(port) : is_expected_by_name(port, context.settings);
+bool may_be_a_rail(const HostPort& port, const RailCount& count, const Settings& settings) {
+  const ExpectedPorts& expected = settings.expected_ports;
+  if (expected.count > 0) return count.holds(port);
+  return expected.names.empty() ? !is_idle_ethernet(port) : is_expected_by_name(port, settings);
 }
 
 RailCount count_rails(const Machine& machine, const Context& context) {
@@ -176,11 +176,11 @@ RailCount count_rails(const Machine& machine, const Context& context) {
     } else if (machine.has_settled(port, context.settings.thresholds) && port.gigabits() > 0 &&
                port.gigabits() < expected.gigabits) {
       count.slow.push_back(port);
-    } else {
-      ++count.present;
     }
   }
-  count.lacking = expected.count - std::min(expected.count, count.present + broken_functions(machine));
+  // A rail that another finding accuses is present.
+  const std::size_t present = count.rails.size() - count.down.size() - count.slow.size();
+  count.lacking = expected.count - std::min(expected.count, present + broken_functions(machine));
   return count;
 }
 

@@ -9,11 +9,10 @@ namespace ibwhy::diagnose {
 
 struct RailCount {
   std::vector<HostPort> rails;
-  std::size_t present = 0;     // of the rails, all but those below; one that another finding accuses is present
   std::vector<HostPort> down;  // with no sign of use
   std::vector<HostPort> slow;  // than the expected rate
   std::vector<HostPort> idle;  // no rails: slow Ethernet ports that have carried no RDMA
-  std::size_t lacking = 0;     // what the count asks for beyond those present and the broken cards
+  std::size_t lacking = 0;     // what the count asks for beyond the other rails and the broken cards
 
   bool holds(const HostPort& port) const;
 };
@@ -21,7 +20,7 @@ struct RailCount {
 RailCount count_rails(const Machine& machine, const Context& context);
 
 // Whether --expect-ports takes this port in. Where it is not given, any port may be a rail.
-bool may_be_a_rail(const Machine& machine, const HostPort& port, const Context& context);
+bool may_be_a_rail(const HostPort& port, const RailCount& count, const Settings& settings);
 
 // The largest group of like ports, up or down.
 std::vector<HostPort> commonest_ports(const Machine& machine);

@@ -63,9 +63,10 @@ std::string like_text(const Majority<int>& like, int gigabits, const char* whom)
 // Whether --expect-ports is met without this port, which is then no rail.
 bool is_beyond_expectation(const Machine& machine, const HostPort& port, const Context& context) {
   const std::size_t wanted = context.settings.expected_ports.count;
-  const std::size_t faster = std::ranges::count_if(
-      count_rails(machine, context).rails, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
-  return !may_be_a_rail(machine, port, context) || (wanted > 0 && faster >= wanted);
+  const RailCount count = count_rails(machine, context);
+  const std::size_t faster =
+      std::ranges::count_if(count.rails, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
+  return !may_be_a_rail(port, count, context.settings) || (wanted > 0 && faster >= wanted);
 }
 
 // How grave it is that twins run twice as fast. Without the board, they may be other cards with the same chip.
@@ -79,8 +80,7 @@ Severity halving_severity(const Machine& machine, const HostPort& port, const Co
   if (std::ranges::count(faster, position_of(port), position_of) == 0) return Severity::Info;
   if (faster.size() > others) return Severity::Critical;
   // So may one card of two. Among more, the operator's word that they are all rails settles it.
-  const ExpectedPorts& expected = context.settings.expected_ports;
-  const bool is_a_rail = (expected.count > 0 || !expected.names.empty()) && faster.size() + others > 2;
+  const bool is_a_rail = context.settings.expected_ports.is_given() && faster.size() + others > 2;
   return is_a_rail ? Severity::Critical : Severity::Warning;
 }
 

@@ -44,10 +44,11 @@ std::vector<PciLink> links_of_twins(const Machine& machine, const PciFunction& c
     const auto adapter = machine.adapter_at.find(function.address);
     return adapter == machine.adapter_at.end() ? "" : adapter->second->identity.board;
   };
+  const std::string board = board_of(card);
+  if (board.empty()) return {};
   std::vector<PciLink> links;
   for (const PciFunction* other : machine.cards()) {
-    if (other != &card && is_known(other->link) && !board_of(card).empty() && board_of(*other) == board_of(card))
-      links.push_back(other->link);
+    if (other != &card && is_known(other->link) && board_of(*other) == board) links.push_back(other->link);
   }
   return links;
 }
@@ -141,12 +142,13 @@ bool carries_a_rail(const Machine& machine, const PciFunction& card, const Conte
   };
   const auto is_up_elsewhere = [&](const HostPort& port) { return port.is_up() && !is_here(port); };
   const std::size_t wanted = context.settings.expected_ports.count;
-  const std::size_t others = std::ranges::count_if(count_rails(machine, context).rails, is_up_elsewhere);
+  const RailCount count = count_rails(machine, context);
+  const std::size_t others = std::ranges::count_if(count.rails, is_up_elsewhere);
   const PciFunction* slot = machine.bridge_above(card);
   const bool is_in_a_lesser_slot = slot != nullptr && !is_below(card.link, slot->best_link);
   if (wanted > 0 && others >= wanted && is_in_a_lesser_slot) return false;
   return std::ranges::any_of(machine.job_ports(), [&](const HostPort& port) {
-    return port.is_up() && is_here(port) && may_be_a_rail(machine, port, context);
+    return port.is_up() && is_here(port) && may_be_a_rail(port, count, context.settings);
   });
 }
 
