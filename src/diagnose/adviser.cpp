@@ -24,10 +24,12 @@ bool calls_for_draining(const Finding& finding, const Fault& fault) {
   return is_unplugged || hardware.contains(finding.causes.front());
 }
 
+bool is_critical(const Fault& fault) { return fault.severity == Severity::Critical; }
+
 // Not one that has ended, nor one that a health check or the site holds to be no ground for draining.
 bool still_harms_its_host(const Fault& fault) {
   const bool has_ended = fault.recovery != nullptr || !fault.symptom->recovers.empty();
-  return fault.severity == Severity::Critical || (!has_ended && fault.ceiling == Severity::Critical);
+  return is_critical(fault) || (!has_ended && fault.ceiling == Severity::Critical);
 }
 
 // A note shows no evidence, so its title must not read like news.
@@ -75,10 +77,12 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   finding.meaning = filled(symptom.meaning, values);
   add_steps(symptom, values, finding.hosts, finding);
   if (!calls_for_draining(finding, group.front())) return;
+  // Of a host that was checked, critical says "drain", and so a warning must not, whatever the other hosts have.
+  std::set<std::string> critical;
+  for (const std::string& name : hosts_of(group, is_critical)) critical.insert(host_key(name));
   std::vector<std::string> harmed = hosts_of(group, still_harms_its_host);
-  // Of a host that was checked, critical says "drain", and so a warning must not.
   std::erase_if(harmed, [&](const std::string& name) {
-    return finding.severity != Severity::Critical && context_.cluster.host_check_of(name) != nullptr;
+    return !critical.contains(host_key(name)) && context_.cluster.host_check_of(name) != nullptr;
   });
   add_steps(*context_.catalog.find_symptom("hosts_to_drain"), values, harmed, finding);
 }

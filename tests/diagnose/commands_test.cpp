@@ -161,6 +161,17 @@ TEST(Commands, NoDrainForAWarningFromAHostCheck) {
   EXPECT_THAT(commands_in({.now = {.views = {host}}}), Each(Not(HasSubstr("DRAIN"))));
 }
 
+TEST(Commands, NoDrainForAWarningThatSharesAFindingWithAnotherHostsCriticalFault) {
+  TestHost halved("oak1");
+  TestHost lesser("oak2");
+  halved.card(1).link = lesser.card(1).link = {8, 16};
+  const auto commands = [&] { return commands_in({.now = {.views = {halved, lesser}}}); };
+  EXPECT_THAT(commands(), Contains(HasSubstr("NodeName='oak[1-2]' State=DRAIN")));
+  lesser.use_ethernet(1, {4, Speed::EDR});  // which half the link still outruns
+  EXPECT_EQ(report_on({.now = {.views = {lesser}}}).verdict(), Verdict::Warning);
+  EXPECT_THAT(commands(), Contains(HasSubstr("NodeName=oak1 State=DRAIN")));
+}
+
 // These hold every entry of the catalog to the rules, also one that no other test reaches.
 std::vector<knowledge::NextStep> steps_that_run(std::initializer_list<std::string_view> programs) {
   static const knowledge::Catalog catalog = knowledge::Catalog::load();
