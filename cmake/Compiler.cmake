@@ -29,8 +29,8 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER "${CCACHE}")
 endif()
 
-# Compiles each subfolder of a target as one unit. Its files instantiate the same templates, so that is several times
-# faster. Names in anonymous namespaces must then differ within a folder.
+# Compiles a target's own folder as one unit, and each of its subfolders as another. Their files instantiate the same
+# templates, so that is several times faster. Names in anonymous namespaces must then differ within a unit.
 function(ibwhy_compile_by_folder target)
   if(NOT IBWHY_UNITY)
     return()
@@ -38,8 +38,9 @@ function(ibwhy_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
+    file(RELATIVE_PATH path "${CMAKE_CURRENT_SOURCE_DIR}" "${source}")
+    string(REGEX MATCH "^([^/]+/)?([^/]+/)?" folder "${path}")
+    string(MAKE_C_IDENTIFIER "${folder}all" group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
 endfunction()

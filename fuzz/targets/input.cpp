@@ -1,6 +1,6 @@
 // Any file that an operator names: archives, mail, HTML, logs, tool output and plans.
 #include "app/collect.hpp"
-#include "model/limits.hpp"
+#include "base/limits.hpp"
 #include "targets/pipeline.hpp"
 #include "targets/targets.hpp"
 

@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "base/error.hpp"
+#include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
-#include "formats/snapshot.hpp"
-#include "model/error.hpp"
-#include "model/strings.hpp"
 #include "report/render.hpp"
+#include "snapshot/snapshot.hpp"
 #include "support/scratch_folder.hpp"
 #include "targets/targets.hpp"
 
@@ -75,10 +75,10 @@ void judge(const Case& evidence, Settings settings, const knowledge::Catalog& ca
 
 void save_and_replay(const Case& evidence) {
   std::ostringstream saved;
-  formats::write_snapshot(evidence, saved);
+  snapshot::write_snapshot(evidence, saved);
   input::MemoryStream stream("saved", saved.str());
   Case replayed;
-  formats::read_snapshots(stream, replayed);
+  snapshot::read_snapshots(stream, replayed);
   const bool has_new_gap = replayed.now.gaps.size() > evidence.now.gaps.size();
   require(!has_new_gap, "a snapshot can be read back: " + (has_new_gap ? replayed.now.gaps.back() : ""));
 }

@@ -89,7 +89,7 @@ const Evidence& failed_job() {
 void fuzz_replies(std::string_view bytes) {
   SpoilingAdapters adapters(bytes);
   Case evidence{.time = {Clock::Utc, 1.75e9}, .now = failed_job()};
-  const app::Resolver no_names = [](const std::string& /*address*/) { return std::nullopt; };
+  const os::Resolver no_names = [](const std::string& /*address*/) { return std::nullopt; };
   app::scan_fabric({.reads_routes = bytes.size() % 2 == 0, .probes = 2}, {}, {},
                    {adapters, no_names, "cn1", evidence.time}, evidence.now);
   judge(evidence);

@@ -4,16 +4,16 @@
 #include <sstream>
 
 #include "app/collect.hpp"
-#include "app/config.hpp"
-#include "app/dates.hpp"
-#include "app/kernel_log.hpp"
 #include "app/scan_run.hpp"
-#include "app/site_files.hpp"
+#include "base/error.hpp"
+#include "base/hostlist.hpp"
+#include "config/config.hpp"
+#include "config/dates.hpp"
+#include "config/site_files.hpp"
 #include "host/answers.hpp"
+#include "host/kernel_log.hpp"
 #include "knowledge/signature.hpp"
-#include "model/error.hpp"
-#include "model/hostlist.hpp"
-#include "scan/recording.hpp"
+#include "scan/wire/recording.hpp"
 #include "targets/pipeline.hpp"
 #include "targets/targets.hpp"
 
@@ -31,12 +31,12 @@ const Case& sample_case() {
 }
 
 void use_as_config(std::string_view text) {
-  const Settings settings = app::parse_config(text, "config").settings;
+  const Settings settings = config::parse_config(text, "config").settings;
   if (!settings.acknowledgements.empty()) judge(sample_case(), settings);
 }
 
 void use_as_name_map(std::string_view text) {
-  const Settings settings{.node_names = app::parse_node_name_map(text).entries};
+  const Settings settings{.node_names = config::parse_node_name_map(text).entries};
   if (!settings.node_names.empty()) judge(sample_case(), settings);
 }
 
@@ -48,9 +48,9 @@ void use_as_hostlist(std::string_view text) {
 
 void use_as_time(std::string_view text) {
   constexpr std::time_t kNow = 1'750'000'000;
-  const Moment moment = app::parse_when(text, app::DayEdge::End, kNow);
-  app::zone_offset_near(moment, kNow);
-  to_string(app::to_utc(moment));
+  const Moment moment = config::parse_when(text, config::DayEdge::End, kNow);
+  config::zone_offset_near(moment, kNow);
+  to_string(config::to_utc(moment));
 }
 
 // Loading the built-in files takes far longer than the rest, so only a file that stands on its own gets that far.
@@ -100,9 +100,9 @@ void try_each(std::string_view text, Parsers... parsers) {
 
 void fuzz_site(std::string_view bytes) {
   try_each(bytes, use_as_config, use_as_name_map, use_as_catalog, use_as_recording, use_as_answers,
-           app::parse_hosts_file, app::as_dmesg);
+           config::parse_hosts_file, host::as_dmesg);
   const std::string_view option = bytes.substr(0, bytes.find('\n'));
-  try_each(option, use_as_hostlist, use_as_time, app::parse_expected_ports, app::parse_expected_rate);
+  try_each(option, use_as_hostlist, use_as_time, config::parse_expected_ports, config::parse_expected_rate);
 }
 
 }  // namespace ibwhy::fuzz

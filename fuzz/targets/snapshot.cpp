@@ -1,7 +1,7 @@
 // A snapshot can hold any value of the model, so this reaches states that no other reader gives.
-#include "formats/snapshot.hpp"
+#include "snapshot/snapshot.hpp"
 
-#include "formats/anonymize.hpp"
+#include "anonymize/anonymize.hpp"
 #include "targets/pipeline.hpp"
 #include "targets/targets.hpp"
 
@@ -9,12 +9,12 @@ namespace ibwhy::fuzz {
 
 void fuzz_snapshot(std::string_view bytes) {
   input::MemoryStream stream("snapshot", std::string(bytes));
-  if (!formats::starts_with_snapshot(stream)) return;
+  if (!snapshot::starts_with_snapshot(stream)) return;
   Case evidence;
-  formats::read_snapshots(stream, evidence);
+  snapshot::read_snapshots(stream, evidence);
   if (evidence.now.empty()) return;
   judge(evidence);
-  const Case anonymous = formats::anonymized(evidence);
+  const Case anonymous = anonymize::anonymized(evidence);
   save_and_replay(anonymous);
   judge(anonymous);
 }

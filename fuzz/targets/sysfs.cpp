@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "input/memory_tree.hpp"
-#include "model/strings.hpp"
 #include "targets/pipeline.hpp"
 #include "targets/targets.hpp"
 

@@ -10,17 +10,17 @@
 #include <set>
 
 #include "app/terminal.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/format.hpp"
-#include "formats/snapshot.hpp"
 #include "host/sysfs.hpp"
 #include "input/walk.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "snapshot/snapshot.hpp"
 
 namespace ibwhy::app {
 namespace {
 
-using formats::SavedGaps;
+using snapshot::SavedGaps;
 using Consumers = std::vector<std::unique_ptr<text::LineConsumer>>;
 
 Consumers make_text_consumers(const std::string& source, logs::LogReader& log_reader, Evidence& evidence) {
@@ -72,7 +72,8 @@ class Tally {
 // Reads one input, which may hold many files.
 class Collector final : public input::Visitor {
  public:
-  Collector(std::string name, logs::LogReader& log_reader, Progress& progress, Case& into, SavedGaps saved_gaps)
+  Collector(std::string name, logs::LogReader& log_reader, Progress& progress, Case& into,
+            snapshot::SavedGaps saved_gaps)
       : name_(std::move(name)), log_reader_(log_reader), progress_(progress), case_(into), saved_gaps_(saved_gaps) {}
 
   void on_stream(input::Stream& stream) override {
@@ -128,12 +129,12 @@ class Collector final : public input::Visitor {
   static constexpr std::size_t kMostGaps = 20;
 
   bool read(input::Stream& stream) {
-    if (formats::starts_with_snapshot(stream) && !has_text_after_first_line(stream)) {
-      formats::read_snapshots(stream, case_, saved_gaps_);
+    if (snapshot::starts_with_snapshot(stream) && !has_text_after_first_line(stream)) {
+      snapshot::read_snapshots(stream, case_, saved_gaps_);
       return true;
     }
     Consumers consumers = make_text_consumers(stream.name(), log_reader_, case_.now);
-    consumers.push_back(formats::make_snapshot_consumer(stream.name(), case_, saved_gaps_));
+    consumers.push_back(snapshot::make_snapshot_consumer(stream.name(), case_, saved_gaps_));
     return read_text(stream, consumers, case_.now);
   }
 
@@ -157,7 +158,7 @@ class Collector final : public input::Visitor {
   logs::LogReader& log_reader_;
   Progress& progress_;
   Case& case_;
-  SavedGaps saved_gaps_;
+  snapshot::SavedGaps saved_gaps_;
   bool has_known_ = false;
   bool is_one_file_ = false;
   std::size_t gaps_ = 0;
@@ -167,14 +168,14 @@ class Collector final : public input::Visitor {
 };
 
 void read_input(const std::string& path, logs::LogReader& log_reader, Progress& progress, Case& into,
-                SavedGaps saved_gaps) {
+                snapshot::SavedGaps saved_gaps) {
   Collector collector(input::name_of_input(path), log_reader, progress, into, saved_gaps);
   input::walk_path(path, collector);
   collector.finish();
 }
 
 // The operator vouches for a file by naming it as the one to compare with.
-Evidence read_for_comparison(const std::string& path, logs::LogReader& log_reader, SavedGaps saved_gaps) {
+Evidence read_for_comparison(const std::string& path, logs::LogReader& log_reader, snapshot::SavedGaps saved_gaps) {
   Progress progress;
   Case saved;
   read_input(path, log_reader, progress, saved, saved_gaps);
@@ -211,7 +212,7 @@ void read_inputs(const std::vector<std::string>& paths, logs::LogReader& log_rea
     std::error_code error;
     const std::string real = path == "-" ? path : std::filesystem::canonical(path, error).string();
     if (!error && !seen.insert(real).second) continue;
-    read_input(path, log_reader, progress, into, SavedGaps::Keep);
+    read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep);
   }
 }
 
@@ -226,7 +227,7 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   std::ranges::copy_if(into.now.views, std::back_inserter(into.baseline.views), is_plan);
   std::erase_if(into.now.views, is_plan);
   for (const std::string& path : paths) {
-    Evidence saved = read_for_comparison(path, log_reader, SavedGaps::Keep);
+    Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Keep);
     for (const std::string& gap : saved.gaps) into.now.gaps.push_back("baseline: " + gap);
     if (!shows_cabling(saved)) {
       report_unusable(fmt::format("the baseline {} shows no cabling, so nothing was compared with it; give a "
@@ -244,7 +245,7 @@ void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& in
     return;
   }
   // The gaps of the earlier run are over, so those that come are about reading the file now.
-  Evidence saved = read_for_comparison(path, log_reader, SavedGaps::Drop);
+  Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Drop);
   into.now.append({.gaps = std::exchange(saved.gaps, {})});
   if (saved.views.empty()) {
     report_unusable(

@@ -5,18 +5,18 @@
 
 #include <algorithm>
 
+#include "anonymize/anonymize.hpp"
 #include "app/destinations.hpp"
 #include "app/investigation.hpp"
-#include "app/output.hpp"
-#include "app/signals.hpp"
 #include "app/site.hpp"
 #include "app/terminal.hpp"
+#include "base/error.hpp"
+#include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
-#include "formats/anonymize.hpp"
-#include "formats/snapshot.hpp"
-#include "model/error.hpp"
-#include "model/strings.hpp"
+#include "os/output.hpp"
+#include "os/signals.hpp"
 #include "report/render.hpp"
+#include "snapshot/snapshot.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -29,32 +29,33 @@ int standard_descriptor(const Request& request) {
 }
 
 report::Style style_of(const Request& request) {
-  report::Style style = names_a_file(request.output) ? report::Style{} : style_for(standard_descriptor(request));
+  report::Style style = os::names_a_file(request.output) ? report::Style{} : style_for(standard_descriptor(request));
   style.is_verbose = request.is_verbose;
   return style;
 }
 
-void deliver(const Request& request, const Writer& writer) {
-  if (names_a_file(request.output)) {
-    write_file(request.output, writer);
+void deliver(const Request& request, const os::Writer& writer) {
+  if (os::names_a_file(request.output)) {
+    os::write_file(request.output, writer);
   } else if (request.save != "-") {
-    write_standard(standard_descriptor(request), writer);
+    os::write_standard(standard_descriptor(request), writer);
   }
 }
 
 // A failure is a gap, so that the report is not lost with the snapshot.
 void save_snapshot(const Request& request, Case& evidence) {
-  const Writer writer = [&](std::ostream& out) { formats::write_snapshot(evidence, out); };
+  const os::Writer writer = [&](std::ostream& out) { snapshot::write_snapshot(evidence, out); };
   if (request.save == "-") {
-    if (!write_standard(STDOUT_FILENO, writer)) throw UserError("standard output was closed before the snapshot ended");
+    if (!os::write_standard(STDOUT_FILENO, writer))
+      throw UserError("standard output was closed before the snapshot ended");
     return;
   }
-  if (is_same_file(request.save, request.since) && (evidence.now.views.empty() || Interruption::has_come())) {
+  if (os::is_same_file(request.save, request.since) && (evidence.now.views.empty() || os::Interruption::has_come())) {
     say(fmt::format("{} was left as it is, since there is no whole reading to replace it", request.save));
     return;
   }
   try {
-    write_file(request.save, writer);
+    os::write_file(request.save, writer);
   } catch (const UserError& error) {
     say(error.what());
     evidence.now.gaps.push_back(fmt::format("no snapshot was saved: {}", error.what()));
@@ -117,7 +118,7 @@ Report trace(const Request& request, const Case& evidence, const Settings& setti
 }
 
 int judge(const Request& request, const Case& evidence, Settings settings, const knowledge::Catalog& catalog) {
-  if (request.save == "-" && !names_a_file(request.output)) return 0;
+  if (request.save == "-" && !os::names_a_file(request.output)) return 0;
   const report::Renderer* renderer = report::find_renderer(request.format);
   if (renderer == nullptr) throw UserError(fmt::format("there is no format '{}'", request.format));
   settings.wants_topology = renderer->draws_topology;
@@ -144,7 +145,7 @@ int about(const Request& request, const knowledge::Catalog& catalog) {
 }  // namespace
 
 int execute(Request request) {
-  const SignalScope failed_writes = survive_failed_writes();
+  const os::SignalScope failed_writes = os::survive_failed_writes();
   if (request.command == Command::Explain && request.inputs.empty()) {
     if (::isatty(STDIN_FILENO) != 0) {
       throw UserError(
@@ -162,10 +163,10 @@ int execute(Request request) {
   Investigation investigation(request, site, catalog);
   const int job_status = take_readings(request, site.settings, investigation);
   Case evidence = investigation.finish();
-  formats::drop_hearsay_comparisons(evidence);
+  snapshot::drop_hearsay_comparisons(evidence);
   if (request.is_anonymous) {
     std::vector<std::string> ends{request.trace_from, request.trace_to};
-    formats::anonymize(evidence, site.settings, ends);
+    anonymize::anonymize(evidence, site.settings, ends);
     request.trace_from = ends.front();
     request.trace_to = ends.back();
   }

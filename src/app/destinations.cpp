@@ -7,10 +7,10 @@
 #include <filesystem>
 #include <optional>
 
-#include "app/output.hpp"
+#include "base/error.hpp"
+#include "base/limits.hpp"
 #include "input/walk.hpp"
-#include "model/error.hpp"
-#include "model/limits.hpp"
+#include "os/output.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -66,7 +66,7 @@ bool may_replace_member(const Request& request, const std::string& destination, 
   std::error_code error;
   if (fs::file_size(member, error) == 0) return true;
   if (destination == request.output) return ReportCheck(member).is_report();
-  return destination == request.save && is_same_file(request.save, request.since);
+  return destination == request.save && os::is_same_file(request.save, request.since);
 }
 
 [[noreturn]] void refuse_to_overwrite(const std::string& input) {
@@ -74,8 +74,8 @@ bool may_replace_member(const Request& request, const std::string& destination, 
 }
 
 void check_spares(const Request& request, const std::string& destination, const std::string& input) {
-  if (!names_a_file(destination) || input.empty()) return;
-  if (is_same_file(destination, input)) refuse_to_overwrite(input);
+  if (!os::names_a_file(destination) || input.empty()) return;
+  if (os::is_same_file(destination, input)) refuse_to_overwrite(input);
   const std::optional<Inode> target = inode_of(destination);
   if (!target) return;
   if (inode_of(input) == target) refuse_to_overwrite(input::name_of_input(input));
@@ -85,7 +85,7 @@ void check_spares(const Request& request, const std::string& destination, const 
 
 // The root may be a whole running machine, which is too much to look through.
 void check_spares_root(const std::string& destination, const std::string& root) {
-  if (!names_a_file(destination) || root.empty() || !inode_of(destination)) return;
+  if (!os::names_a_file(destination) || root.empty() || !inode_of(destination)) return;
   std::error_code error;
   const std::string inside = fs::relative(destination, root, error).string();
   if (inside.starts_with("sys/") || inside.starts_with("proc/") || inside == "dev/kmsg")
@@ -94,14 +94,14 @@ void check_spares_root(const std::string& destination, const std::string& root) 
 
 void check_against_each_other(const Request& request) {
   const std::string& recording = request.scan.record;
-  if (is_same_file(request.output, request.save) || is_same_file(request.output, request.since)) {
+  if (os::is_same_file(request.output, request.save) || os::is_same_file(request.output, request.since)) {
     throw UserError(fmt::format("{} is named for both the report and a snapshot", request.output));
   }
-  if (request.is_anonymous && is_same_file(request.save, request.since)) {
+  if (request.is_anonymous && os::is_same_file(request.save, request.since)) {
     throw UserError("an anonymised snapshot cannot be compared with the next reading; --save to another file");
   }
-  if (is_same_file(recording, request.output) || is_same_file(recording, request.save) ||
-      is_same_file(recording, request.since)) {
+  if (os::is_same_file(recording, request.output) || os::is_same_file(recording, request.save) ||
+      os::is_same_file(recording, request.since)) {
     throw UserError(fmt::format("{} is named for both the recording and something else", recording));
   }
   if (request.is_anonymous && !recording.empty()) {
@@ -124,11 +124,11 @@ void check_destinations(const Request& request) {
   check_not_overwritten(request, {request.config, request.node_name_map, request.hosts_file});
   check_against_each_other(request);
   for (const std::string& destination : {request.output, request.save, request.scan.record}) {
-    if (!is_same_file(destination, request.since)) check_spares(request, destination, request.since);
+    if (!os::is_same_file(destination, request.since)) check_spares(request, destination, request.since);
     check_spares_root(destination, request.host.root);
   }
-  if (!request.scan.record.empty()) check_writable(request.scan.record);
-  if (names_a_file(request.output)) check_writable(request.output);
+  if (!request.scan.record.empty()) os::check_writable(request.scan.record);
+  if (os::names_a_file(request.output)) os::check_writable(request.output);
 }
 
 }  // namespace ibwhy::app

@@ -5,11 +5,11 @@
 #include <cmath>
 #include <map>
 
-#include "app/helper_program.hpp"
-#include "formats/snapshot.hpp"
-#include "model/error.hpp"
-#include "model/hostlist.hpp"
-#include "model/strings.hpp"
+#include "base/error.hpp"
+#include "base/hostlist.hpp"
+#include "base/strings.hpp"
+#include "os/helper_program.hpp"
+#include "snapshot/snapshot.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -19,10 +19,10 @@ constexpr double kConnectSeconds = 10;
 constexpr double kStartSeconds = 5;  // for ClusterShell itself
 constexpr std::size_t kLongestComplaint = 200;
 
-void run_clustershell(const std::vector<std::string>& command, double seconds, const LineHandler& on_output,
-                      const LineHandler& on_error) {
+void run_clustershell(const std::vector<std::string>& command, double seconds, const os::LineHandler& on_output,
+                      const os::LineHandler& on_error) {
   try {
-    if (!run_helper(command, seconds, on_output, on_error)) on_error(command[0] + " was ended at its deadline");
+    if (!os::run_helper(command, seconds, on_output, on_error)) on_error(command[0] + " was ended at its deadline");
   } catch (const UserError& error) {
     throw UserError(fmt::format(
         "{}. --nodes needs ClusterShell; without it, use: pdsh -w NODES ibwhy host --save - | ibwhy explain",
@@ -87,9 +87,9 @@ class Answers {
     const auto node = silent_.find(line.substr(0, colon));
     if (colon == std::string_view::npos || node == silent_.end()) return;
     input::MemoryStream stream(node->first, std::string(line.substr(colon + 2)));
-    if (!formats::starts_with_snapshot(stream)) return;
+    if (!snapshot::starts_with_snapshot(stream)) return;
     Case answer;
-    formats::read_snapshots(stream, answer);
+    snapshot::read_snapshots(stream, answer);
     if (!answer.now.views.empty()) asked_as_[answer.now.views.front().host].push_back(node->first);
     rename(answer.now, node->first);
     evidence_.append(std::move(answer.now));

@@ -1,7 +1,7 @@
 #include "app/host_steps.hpp"
 
 #include "app/fleet.hpp"
-#include "app/kernel_log.hpp"
+#include "host/kernel_log.hpp"
 #include "host/live.hpp"
 
 namespace ibwhy::app {
@@ -19,7 +19,7 @@ void check_hosts(const HostOptions& options, logs::LogReader& log_reader, Eviden
   host::read_live_machine(
       {.root = options.root, .seconds = options.deadline_seconds * kReadingShare, .excluded = options.excluded},
       evidence);
-  read_kernel_log(options.root + "/dev/kmsg", std::string(evidence.views.back().host), log_reader, evidence);
+  host::read_kernel_log(options.root + "/dev/kmsg", std::string(evidence.views.back().host), log_reader, evidence);
 }
 
 }  // namespace ibwhy::app

@@ -12,8 +12,8 @@
 #include "app/host_steps.hpp"
 #include "app/job.hpp"
 #include "app/scan_steps.hpp"
-#include "app/signals.hpp"
 #include "app/terminal.hpp"
+#include "os/signals.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -66,20 +66,20 @@ bool Investigation::scan(Pass pass, const Settings& settings, Evidence& evidence
     options.probes.reset();
     options.record.clear();
   }
-  const Interruption interruption;
+  const os::Interruption interruption;
   Progress progress;
   const scan::Monitor monitor{.on_progress = [&](std::string_view stage, std::size_t done,
                                                  std::size_t total) { progress.show(stage, done, total); },
-                              .is_interrupted = Interruption::has_come};
+                              .is_interrupted = os::Interruption::has_come};
   return app::scan_fabric(options, settings, monitor, evidence);
 }
 
 bool Investigation::wait_after(Evidence first, bool is_usable) {
-  const Interruption interruption;
+  const os::Interruption interruption;
   Progress progress;
   progress.expect_long_work();
   progress.show(fmt::format("waiting {} for the second reading", describe_duration(*request_.interval_seconds)));
-  if (is_usable && Interruption::wait(*request_.interval_seconds)) {
+  if (is_usable && os::Interruption::wait(*request_.interval_seconds)) {
     case_.before = std::move(first);
     return true;
   }
@@ -115,7 +115,7 @@ int Investigation::watch_job() {
   is_live_ = true;
   Evidence first;
   const bool has_port = scan(Pass::First, site_.settings, first);
-  if (Interruption::has_come()) {
+  if (os::Interruption::has_come()) {
     first.gaps.emplace_back("interrupted before the job was started");
     case_.now.append(std::move(first));
     constexpr int kInterrupted = 128 + SIGINT;

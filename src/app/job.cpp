@@ -12,7 +12,7 @@
 #include <cstring>
 
 #include "app/terminal.hpp"
-#include "model/limits.hpp"
+#include "base/limits.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -66,11 +66,11 @@ void Job::start(std::vector<std::string> command) {
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
-  std::vector<input::Descriptor> write_ends;
+  std::vector<os::Descriptor> write_ends;
   for (Channel& channel : channels_) {
     std::array<int, 2> ends{-1, -1};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) start_error_ = errno;
-    channel.pipe = input::Descriptor(ends[0]);
+    channel.pipe = os::Descriptor(ends[0]);
     write_ends.emplace_back(ends[1]);
     ::posix_spawn_file_actions_adddup2(&actions, ends[1], channel.destination);
   }
@@ -135,7 +135,7 @@ void Job::pass_on(Channel& channel) {
 
 void Job::close(Channel& channel) {
   if (!channel.open_line.empty()) lines_ += std::exchange(channel.open_line, {}) + '\n';
-  channel.pipe = input::Descriptor();
+  channel.pipe = os::Descriptor();
 }
 
 void Job::reap(int options) {

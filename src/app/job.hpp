@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "app/signals.hpp"
-#include "input/descriptor.hpp"
 #include "input/stream.hpp"
+#include "os/descriptor.hpp"
+#include "os/signals.hpp"
 
 namespace ibwhy::app {
 
@@ -27,7 +27,7 @@ class Job final : public input::Stream {
  private:
   struct Channel {
     int destination = -1;
-    input::Descriptor pipe;
+    os::Descriptor pipe;
     std::string open_line;  // held back, so that the two channels do not mix within a line
   };
 
@@ -39,7 +39,7 @@ class Job final : public input::Stream {
   void close(Channel& channel);
   void reap(int options);
 
-  SignalScope forwarding_;
+  os::SignalScope forwarding_;
   std::array<Channel, 2> channels_;
   std::string lines_;
   pid_t process_ = 0;

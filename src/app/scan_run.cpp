@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.hpp"
 #include "join/endpoints.hpp"
-#include "model/error.hpp"
 #include "scan/left_out.hpp"
-#include "scan/steps.hpp"
+#include "scan/steps/steps.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -113,7 +113,7 @@ class ScanRun {
     for (const std::string& name : settings_.only_hosts) {
       if (is_ip_address(name) && join::find_endpoint(cluster, name).ports.empty()) addresses.push_back(name);
     }
-    const std::vector<HostAlias> aliases = resolve_addresses(addresses, surroundings_.resolver, kResolverDeadline);
+    const std::vector<HostAlias> aliases = os::resolve_addresses(addresses, surroundings_.resolver, kResolverDeadline);
     evidence_.aliases.insert(evidence_.aliases.end(), aliases.begin(), aliases.end());
     return !aliases.empty();
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/resolver.hpp"
 #include "app/scan_steps.hpp"
+#include "os/resolver.hpp"
 #include "scan/adapters.hpp"
 
 namespace ibwhy::app {
@@ -9,7 +9,7 @@ namespace ibwhy::app {
 // What a scan needs of the machine that it runs on.
 struct ScanSurroundings {
   scan::Adapters& adapters;
-  Resolver resolver;
+  os::Resolver resolver;
   std::string host;
   Moment time;
 };

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "app/output.hpp"
 #include "app/scan_run.hpp"
-#include "model/error.hpp"
-#include "scan/recording.hpp"
+#include "base/error.hpp"
+#include "os/output.hpp"
+#include "scan/wire/recording.hpp"
 
 namespace ibwhy::app {
 
@@ -14,7 +14,7 @@ bool scan_fabric(const ScanOptions& options, const Settings& settings, const sca
   const auto scan_through = [&](scan::Adapters& adapters) {
     const Moment now{Clock::Utc,
                      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()};
-    return scan_fabric(options, settings, monitor, {adapters, ask_system_resolver, settings.workplace.host, now},
+    return scan_fabric(options, settings, monitor, {adapters, os::ask_system_resolver, settings.workplace.host, now},
                        evidence);
   };
   const std::unique_ptr<scan::Adapters> adapters = scan::umad_adapters();
@@ -22,7 +22,7 @@ bool scan_fabric(const ScanOptions& options, const Settings& settings, const sca
 
   bool has_scanned = false;
   try {
-    write_file(options.record, [&](std::ostream& out) {
+    os::write_file(options.record, [&](std::ostream& out) {
       has_scanned = scan_through(*scan::record_adapters(*adapters, out));
       if (!has_scanned) throw UserError("nothing was scanned");
     });

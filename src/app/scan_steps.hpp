@@ -3,7 +3,7 @@
 #include "app/options.hpp"
 #include "model/evidence.hpp"
 #include "model/settings.hpp"
-#include "scan/monitor.hpp"
+#include "scan/wire/monitor.hpp"
 
 namespace ibwhy::app {
 

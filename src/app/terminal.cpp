@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::app {
 namespace {

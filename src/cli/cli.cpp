@@ -9,12 +9,12 @@
 #include <string>
 
 #include "app/commands.hpp"
-#include "app/output.hpp"
 #include "app/terminal.hpp"
+#include "base/error.hpp"
+#include "base/strings.hpp"
 #include "cli/parser.hpp"
-#include "model/error.hpp"
 #include "model/report.hpp"
-#include "model/strings.hpp"
+#include "os/output.hpp"
 
 namespace ibwhy::cli {
 namespace {
@@ -32,7 +32,7 @@ void hide_key(std::uint64_t key, std::span<char*> arguments) {
 int parse_and_execute(std::span<char*> arguments) {
   auto parsed = parse({arguments.begin(), arguments.end()});
   if (const std::string* text = std::get_if<std::string>(&parsed)) {
-    app::write_standard(STDOUT_FILENO, [&](std::ostream& out) { out << *text; });
+    os::write_standard(STDOUT_FILENO, [&](std::ostream& out) { out << *text; });
     return 0;
   }
   auto& request = std::get<app::Request>(parsed);

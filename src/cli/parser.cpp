@@ -8,10 +8,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "cli/help.hpp"
-#include "model/error.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 #include "report/render.hpp"
 
 namespace ibwhy::cli {

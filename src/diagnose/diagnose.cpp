@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "diagnose/fault.hpp"
+#include "diagnose/pipeline/fault.hpp"
+#include "diagnose/pipeline/repairs.hpp"
 #include "diagnose/readings.hpp"
-#include "diagnose/repairs.hpp"
 #include "diagnose/topology.hpp"
 
 namespace ibwhy::diagnose {

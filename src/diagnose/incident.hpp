@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/moment.hpp"
+#include "base/moment.hpp"
 
 namespace ibwhy::diagnose {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "diagnose/place.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "join/routes.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::diagnose {
 namespace {

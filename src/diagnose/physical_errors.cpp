@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::diagnose {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/limits.hpp"
+#include "base/limits.hpp"
 
 namespace ibwhy::diagnose {
 namespace {

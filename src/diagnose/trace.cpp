@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
 #include "diagnose/physical_errors.hpp"
 #include "diagnose/place.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "join/routes.hpp"
-#include "model/error.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::diagnose {
 namespace {

@@ -6,9 +6,9 @@
 #include <deque>
 #include <unordered_map>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/format.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::host {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "host/pci.hpp"
 #include "model/devices.hpp"
-#include "model/limits.hpp"
 #include "model/pci.hpp"
-#include "model/strings.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::host {

@@ -10,7 +10,7 @@
 #include <csignal>
 #include <optional>
 
-#include "input/descriptor.hpp"
+#include "os/descriptor.hpp"
 
 namespace ibwhy::host {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::size_t kMostChildren = 64;  // at once
 struct Child {
   std::size_t task = 0;
   pid_t id = 0;
-  input::Descriptor pipe;
+  os::Descriptor pipe;
   AnswerStream stream;
   SteadyClock::time_point last_heard;
 };
@@ -45,8 +45,8 @@ struct Child {
 std::optional<Child> start(const input::FileTree& tree, const std::vector<Task>& tasks, std::size_t task) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
-  input::Descriptor ours(ends[0]);
-  const input::Descriptor theirs(ends[1]);
+  os::Descriptor ours(ends[0]);
+  const os::Descriptor theirs(ends[1]);
   const pid_t id = ::fork();
   if (id == 0) live_as_child(tree, tasks[task], theirs.get());
   if (id < 0) return std::nullopt;

@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "base/strings.hpp"
 #include "host/pci.hpp"
 #include "model/address.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::host {
 namespace {

@@ -13,9 +13,9 @@
 #include "host/machine.hpp"
 #include "host/obstacles.hpp"
 #include "host/surroundings.hpp"
-#include "input/descriptor.hpp"
 #include "input/disk_tree.hpp"
 #include "model/address.hpp"
+#include "os/descriptor.hpp"
 
 namespace ibwhy::host {
 namespace {
@@ -41,7 +41,7 @@ class LiveTree final : public input::FileTree {
     constexpr std::size_t kHeaderBytes = 64;
     const auto resolved = disk_.resolve(path);
     if (!resolved) return std::nullopt;
-    const input::Descriptor file(::open((root_ + "/" + *resolved).c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+    const os::Descriptor file(::open((root_ + "/" + *resolved).c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
     std::string header(kHeaderBytes, '\0');
     const ssize_t got = file.is_open() ? ::read(file.get(), header.data(), header.size()) : -1;
     return got < 0 ? std::nullopt : std::optional(header.substr(0, static_cast<std::size_t>(got)));

@@ -2,11 +2,11 @@
 
 #include <set>
 
+#include "base/strings.hpp"
 #include "host/card.hpp"
 #include "host/surroundings.hpp"
 #include "model/description.hpp"
 #include "model/pci.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::host {
 namespace {

@@ -10,9 +10,9 @@
 #include <map>
 #include <set>
 
+#include "base/strings.hpp"
 #include "host/inventory.hpp"
 #include "input/disk_tree.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::host {
 namespace {

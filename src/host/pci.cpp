@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "model/address.hpp"
 #include "model/pci.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::host {
 namespace {

@@ -8,8 +8,8 @@
 #include <new>
 #include <utility>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -10,8 +10,8 @@
 #include <cerrno>
 #include <climits>
 
-#include "input/descriptor.hpp"
-#include "model/limits.hpp"
+#include "base/limits.hpp"
+#include "os/descriptor.hpp"
 
 namespace ibwhy::input {
 
@@ -41,7 +41,7 @@ std::optional<std::string> DiskTree::read_resolved(const std::string& path) cons
     struct stat status{};
     if (::stat(full_path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
   }
-  const Descriptor file(::open(full_path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+  const os::Descriptor file(::open(full_path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
   if (!file.is_open()) return std::nullopt;
   std::string content;
   std::array<char, 4096> page;

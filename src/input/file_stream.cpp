@@ -7,7 +7,7 @@
 
 namespace ibwhy::input {
 
-FileStream::FileStream(std::string name, Descriptor file) : Stream(std::move(name)), file_(std::move(file)) {
+FileStream::FileStream(std::string name, os::Descriptor file) : Stream(std::move(name)), file_(std::move(file)) {
   struct stat status{};
   // Files in /proc and /sys state sizes that they do not have, and take up no blocks.
   const bool has_true_size = ::fstat(file_.get(), &status) == 0 && S_ISREG(status.st_mode) &&

@@ -10,8 +10,8 @@
 #include <new>
 #include <vector>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -7,9 +7,9 @@
 #include <memory>
 #include <mutex>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "input/sniff.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -5,9 +5,9 @@
 #include <initializer_list>
 #include <string>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "input/sniff.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -6,9 +6,9 @@
 #include <array>
 #include <vector>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "input/read_all.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

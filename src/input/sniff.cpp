@@ -4,8 +4,8 @@
 #include <array>
 #include <string>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "input/html.hpp"
 #include "input/mail.hpp"
 #include "input/own_report.hpp"
 #include "input/read_all.hpp"
 #include "input/saved_trees.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -12,12 +12,12 @@
 #include <cstring>
 #include <set>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "input/disk_tree.hpp"
 #include "input/file_stream.hpp"
 #include "input/saved_trees.hpp"
 #include "input/unpacker.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::input {
 namespace {
@@ -29,7 +29,7 @@ void report_error(const std::string& name, int error, Visitor& visitor) {
 // Takes the result of `open`, with its errno.
 void walk_file(const std::string& name, int descriptor, Visitor& visitor) {
   if (descriptor < 0) return report_error(name, errno, visitor);
-  FileStream stream(name, Descriptor(descriptor));
+  FileStream stream(name, os::Descriptor(descriptor));
   walk_stream(stream, visitor);
   if (stream.error() != 0) report_error(name, stream.error(), visitor);
 }

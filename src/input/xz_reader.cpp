@@ -3,8 +3,8 @@
 #include <new>
 #include <utility>
 
+#include "base/limits.hpp"
 #include "input/archive_reader.hpp"
-#include "model/limits.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::join {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "model/description.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::join {
 namespace {

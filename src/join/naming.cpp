@@ -3,10 +3,10 @@
 
 #include <unordered_map>
 
+#include "base/strings.hpp"
 #include "join/layout.hpp"
 #include "model/description.hpp"
 #include "model/devices.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::join {
 namespace {

@@ -5,10 +5,10 @@
 #include <set>
 #include <sstream>
 
+#include "base/error.hpp"
+#include "base/strings.hpp"
 #include "knowledge/built_in.hpp"
 #include "knowledge/contents.hpp"
-#include "model/error.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::knowledge {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::knowledge {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "knowledge/capture_memo.hpp"
 #include "knowledge/literals.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::knowledge {
 namespace {

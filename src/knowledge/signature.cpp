@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "model/address.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::knowledge {
 namespace {

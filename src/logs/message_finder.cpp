@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/limits.hpp"
+#include "base/limits.hpp"
 
 namespace ibwhy::logs {
 namespace {

@@ -10,8 +10,8 @@
 #include "logs/open_messages.hpp"
 #include "logs/passages.hpp"
 #include "logs/signature_index.hpp"
+#include "text/clean/quoted_commands.hpp"
 #include "text/lines.hpp"
-#include "text/quoted_commands.hpp"
 
 namespace ibwhy::logs {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "text/cursor.hpp"
-#include "text/launcher_prefixes.hpp"
+#include "text/clean/cursor.hpp"
+#include "text/clean/launcher_prefixes.hpp"
 
 namespace ibwhy::logs {
 namespace {

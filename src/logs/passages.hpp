@@ -10,7 +10,7 @@
 
 #include "knowledge/pattern.hpp"
 #include "text/lines.hpp"
-#include "text/word_finder.hpp"
+#include "text/search/word_finder.hpp"
 
 namespace ibwhy::logs {
 

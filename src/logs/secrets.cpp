@@ -1,7 +1,7 @@
 #include "logs/secrets.hpp"
 
+#include "base/strings.hpp"
 #include "knowledge/pattern.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::logs {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "knowledge/signature.hpp"
-#include "text/word_finder.hpp"
+#include "text/search/word_finder.hpp"
 
 namespace ibwhy::logs {
 

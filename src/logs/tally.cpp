@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "logs/secrets.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
-#include "text/cursor.hpp"
+#include "text/clean/cursor.hpp"
 
 namespace ibwhy::logs {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy {
 

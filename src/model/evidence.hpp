@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/moment.hpp"
 #include "model/machine.hpp"
-#include "model/moment.hpp"
 #include "model/node.hpp"
 #include "model/observation.hpp"
 

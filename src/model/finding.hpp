@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/moment.hpp"
 #include "model/address.hpp"
-#include "model/moment.hpp"
 
 namespace ibwhy {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <variant>
 
-#include "model/moment.hpp"
+#include "base/moment.hpp"
 
 namespace ibwhy {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy {
 namespace {

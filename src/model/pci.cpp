@@ -6,7 +6,7 @@
 #include <array>
 #include <charconv>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy {
 

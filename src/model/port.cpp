@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy {
 namespace {

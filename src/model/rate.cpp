@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy {
 namespace {

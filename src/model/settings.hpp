@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
+#include "base/moment.hpp"
 #include "model/address.hpp"
 #include "model/finding.hpp"
 #include "model/machine.hpp"
-#include "model/moment.hpp"
 #include "model/rate.hpp"
 
 namespace ibwhy {

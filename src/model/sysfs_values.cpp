@@ -1,6 +1,6 @@
 #include "model/sysfs_values.hpp"
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy {
 namespace {

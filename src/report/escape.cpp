@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "report/render.hpp"
 
 namespace ibwhy::report {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "report/natural_order.hpp"
 #include "report/wording.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/hostlist.hpp"
-#include "model/strings.hpp"
+#include "base/hostlist.hpp"
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "report/fabric_map.hpp"
 #include "report/html_parts.hpp"

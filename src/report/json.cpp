@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/hostlist.hpp"
+#include "base/hostlist.hpp"
 #include "report/escape.hpp"
 #include "report/json_writer.hpp"
 #include "report/renderers.hpp"

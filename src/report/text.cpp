@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "report/renderers.hpp"
 #include "report/terminal.hpp"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "model/hostlist.hpp"
-#include "model/strings.hpp"
+#include "base/hostlist.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::report {
 namespace {

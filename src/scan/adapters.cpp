@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "model/error.hpp"
-#include "model/strings.hpp"
+#include "base/error.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::scan {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/port.hpp"
-#include "scan/transport.hpp"
+#include "scan/wire/transport.hpp"
 
 namespace ibwhy::scan {
 

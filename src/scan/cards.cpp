@@ -10,8 +10,8 @@
 #include <map>
 #include <set>
 
+#include "base/strings.hpp"
 #include "model/devices.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::scan {
 namespace {

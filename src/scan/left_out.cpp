@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::scan {
 namespace {

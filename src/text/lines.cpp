@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "model/limits.hpp"
-#include "text/chunks.hpp"
-#include "text/line_cleaner.hpp"
+#include "base/limits.hpp"
+#include "text/clean/line_cleaner.hpp"
+#include "text/search/chunks.hpp"
 
 namespace ibwhy::text {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/moment.hpp"
 #include "input/stream.hpp"
-#include "model/moment.hpp"
 
 namespace ibwhy::text {
 

@@ -4,11 +4,11 @@
 #include <array>
 #include <set>
 
+#include "anonymize/anonymize.hpp"
 #include "app/collect.hpp"
+#include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
-#include "formats/anonymize.hpp"
-#include "formats/snapshot.hpp"
-#include "model/strings.hpp"
+#include "snapshot/snapshot.hpp"
 #include "support/sample_report.hpp"
 
 namespace ibwhy::test {
@@ -31,7 +31,7 @@ class AnonymizedReport : public ::testing::Test {
   std::string all_output(const Case& a_case) const {
     const Report report = diagnosis(a_case);
     std::ostringstream out;
-    formats::write_snapshot(a_case, out);
+    snapshot::write_snapshot(a_case, out);
     for (const report::Renderer& renderer : report::all_renderers()) renderer.render(report, {.is_verbose = true}, out);
     report::render_inventory(report.topology, {}, report::InventoryFormat::Ibnetdiscover, out);
     return to_lower(out.str());
@@ -53,7 +53,7 @@ std::multiset<std::string> outline(const Report& report) {
 
 TEST_F(AnonymizedReport, ShowsNoOriginalNameInAnyFormat) {
   const std::string before = all_output(original_);
-  const std::string after = all_output(formats::anonymized(original_));
+  const std::string after = all_output(anonymize::anonymized(original_));
 
   for (const char* secret : kSecrets) {
     EXPECT_TRUE(contains(before, secret)) << secret << " is in no input";
@@ -64,10 +64,10 @@ TEST_F(AnonymizedReport, ShowsNoOriginalNameInAnyFormat) {
 
 TEST_F(AnonymizedReport, ReplaysToTheSameFindings) {
   std::ostringstream saved;
-  formats::write_snapshot(formats::anonymized(original_), saved);
+  snapshot::write_snapshot(anonymize::anonymized(original_), saved);
   input::MemoryStream stream("saved", saved.str());
   Case replayed;
-  formats::read_snapshots(stream, replayed);
+  snapshot::read_snapshots(stream, replayed);
 
   EXPECT_GE(diagnosis(original_).findings.size(), 4U);
   EXPECT_EQ(outline(diagnosis(replayed)), outline(diagnosis(original_)));

@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "app/fleet.hpp"
-#include "app/helper_program.hpp"
-#include "app/kernel_log.hpp"
-#include "formats/snapshot.hpp"
-#include "model/error.hpp"
-#include "model/strings.hpp"
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "host/kernel_log.hpp"
+#include "os/helper_program.hpp"
+#include "snapshot/snapshot.hpp"
 #include "support/fake_sysfs.hpp"
 #include "support/test_host.hpp"
 
@@ -15,9 +15,9 @@ namespace ibwhy::app {
 namespace {
 
 TEST(KernelLog, RecordsBecomeDmesgLines) {
-  EXPECT_EQ(
-      as_dmesg("3,812,5140900,-,caller=T1;mlx5_core: one;\\x09two\n SUBSYSTEM=pci\n14,813,5200000,-;from a program\n"),
-      "[    5.140900] mlx5_core: one;\ttwo\n");
+  EXPECT_EQ(host::as_dmesg(
+                "3,812,5140900,-,caller=T1;mlx5_core: one;\\x09two\n SUBSYSTEM=pci\n14,813,5200000,-;from a program\n"),
+            "[    5.140900] mlx5_core: one;\ttwo\n");
 }
 
 TEST(KernelLog, IsReadAsThisHostsAndNeverWaitedFor) {
@@ -27,7 +27,7 @@ TEST(KernelLog, IsReadAsThisHostsAndNeverWaitedFor) {
   const knowledge::Catalog catalog = knowledge::Catalog::load();
   logs::LogReader reader(catalog, {});
   Evidence evidence;
-  for (const char* name : {"kmsg", "quiet", "absent"}) read_kernel_log(files / name, "oak1", reader, evidence);
+  for (const char* name : {"kmsg", "quiet", "absent"}) host::read_kernel_log(files / name, "oak1", reader, evidence);
 
   EXPECT_EQ(evidence.observations.at(0).fields.text("host"), "oak1");
   EXPECT_EQ(evidence.not_checked.size(), 1U);
@@ -36,10 +36,10 @@ TEST(KernelLog, IsReadAsThisHostsAndNeverWaitedFor) {
 
 TEST(HelperProgram, IsEndedAtItsDeadline) {
   std::string heard;
-  const LineHandler hear = [&](std::string_view line) { heard += line; };
-  EXPECT_FALSE(run_helper({"sh", "-c", "echo begun; exec sleep 600"}, 1, hear, hear));
+  const os::LineHandler hear = [&](std::string_view line) { heard += line; };
+  EXPECT_FALSE(os::run_helper({"sh", "-c", "echo begun; exec sleep 600"}, 1, hear, hear));
   EXPECT_EQ(heard, "begun");
-  EXPECT_THROW(run_helper({"ibwhy-has-no-such-helper"}, 1, hear, hear), UserError);
+  EXPECT_THROW(os::run_helper({"ibwhy-has-no-such-helper"}, 1, hear, hear), UserError);
 }
 
 // The real clush, whose exec worker runs each node's command on this machine and puts the node's name for %h.
@@ -63,7 +63,7 @@ cat "$root/snapshot"
     Case answer;
     answer.now.views = {test::TestHost(own_name)};
     std::ostringstream snapshot;
-    formats::write_snapshot(answer, snapshot);
+    snapshot::write_snapshot(answer, snapshot);
     files_.write(name + "/snapshot", snapshot.str());
   }
 

@@ -7,11 +7,11 @@
 #include <random>
 
 #include "app/collect.hpp"
+#include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
 #include "formats/fabric_samples.hpp"
-#include "formats/snapshot.hpp"
 #include "knowledge/signature.hpp"
-#include "model/strings.hpp"
+#include "snapshot/snapshot.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace ibwhy::properties {
@@ -118,7 +118,7 @@ TEST(ACopyOfALog, AddsNoEventsButAnotherLogDoes) {
 
 std::string snapshot_of(const Case& evidence) {
   std::ostringstream saved;
-  formats::write_snapshot(evidence, saved);
+  snapshot::write_snapshot(evidence, saved);
   return saved.str();
 }
 

@@ -24,7 +24,7 @@ class ScanRunTest : public testing::Test {
   }
 
   bool scan() {
-    const Resolver resolver = [](const std::string& address) {
+    const os::Resolver resolver = [](const std::string& address) {
       return address == "192.0.2.8" ? std::optional<std::string>("cn8.example.org") : std::nullopt;
     };
     return scan_fabric(options, settings, {}, {adapters, resolver, "cn1", Moment{}}, evidence);
@@ -206,11 +206,11 @@ TEST_F(ScanRunTest, ReadsTheRoutesAmongChosenHosts) {
 
 TEST(Resolver, LeavesALookupThatHangsBehind) {
   std::promise<void> release;
-  const Resolver hanging = [released = release.get_future().share()](const std::string& address) {
+  const os::Resolver hanging = [released = release.get_future().share()](const std::string& address) {
     released.wait();
     return std::optional(address);
   };
-  EXPECT_THAT(resolve_addresses({"192.0.2.1"}, hanging, 10ms), IsEmpty());
+  EXPECT_THAT(os::resolve_addresses({"192.0.2.1"}, hanging, 10ms), IsEmpty());
   release.set_value();
 }
 

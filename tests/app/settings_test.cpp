@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "app/config.hpp"
-#include "app/dates.hpp"
 #include "app/site.hpp"
-#include "app/site_files.hpp"
-#include "model/error.hpp"
+#include "base/error.hpp"
+#include "config/config.hpp"
+#include "config/dates.hpp"
+#include "config/site_files.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace ibwhy::app {
@@ -24,7 +24,7 @@ std::string complaint(Action action) {
 }
 
 std::string config_complaint(const std::string& text) {
-  return complaint([&] { parse_config(text, "c.toml"); });
+  return complaint([&] { config::parse_config(text, "c.toml"); });
 }
 
 class Dates : public testing::Test {
@@ -38,8 +38,8 @@ class Dates : public testing::Test {
     ::tzset();
   }
 
-  static Moment when(std::string_view text, DayEdge edge = DayEdge::Start) {
-    return parse_when(text, edge, static_cast<std::time_t>(civil_seconds(2025, 3, 10, 12, 0, 0)));
+  static Moment when(std::string_view text, config::DayEdge edge = config::DayEdge::Start) {
+    return config::parse_when(text, edge, static_cast<std::time_t>(civil_seconds(2025, 3, 10, 12, 0, 0)));
   }
 
   static Moment march(int day, int hour, int minute, Clock clock = Clock::Local) {
@@ -61,7 +61,7 @@ TEST_F(Dates, ZonesAndMissingYearsAreKept) {
   EXPECT_EQ(when("2025-03-04 02:17 UTC"), march(4, 2, 17, Clock::Utc));
   EXPECT_EQ(when("Mar  4 02:17:00"), march(4, 2, 17, Clock::Yearless));
   EXPECT_EQ(when("4 March 12:17"), march(4, 12, 17, Clock::Yearless));
-  EXPECT_EQ(to_utc(march(4, 2, 17)), march(4, 0, 17, Clock::Utc));
+  EXPECT_EQ(config::to_utc(march(4, 2, 17)), march(4, 0, 17, Clock::Utc));
 }
 
 TEST_F(Dates, RelativeTimesFollowTheLocalClock) {
@@ -75,7 +75,7 @@ TEST_F(Dates, RelativeTimesFollowTheLocalClock) {
 
 TEST_F(Dates, ADayAloneIncludesAllOfIt) {
   EXPECT_EQ(when("2025-03-04"), march(4, 0, 0));
-  EXPECT_NEAR(when("2025-03-04", DayEdge::End).seconds, march(5, 0, 0).seconds, 0.01);
+  EXPECT_NEAR(when("2025-03-04", config::DayEdge::End).seconds, march(5, 0, 0).seconds, 0.01);
 }
 
 TEST_F(Dates, NothingIsGuessed) {
@@ -87,7 +87,8 @@ TEST_F(Dates, NothingIsGuessed) {
 }
 
 TEST(Config, VersionOneIsStillRead) {
-  const Config config = parse_config(read_site_file("app/fixtures/config-version-1.toml"), "fixture");
+  const config::Config config =
+      config::parse_config(config::read_site_file("app/fixtures/config-version-1.toml"), "fixture");
   const Settings& settings = config.settings;
   const Thresholds& limits = settings.thresholds;
   EXPECT_THAT(
@@ -128,13 +129,13 @@ TEST(Config, AnAcknowledgementNeedsAReasonAndAFixedExpiry) {
 
 TEST(SiteFiles, ANodeNameMapIsReadAsPeopleSaveIt) {
   const auto map =
-      parse_node_name_map("Switches\r\n# note\r\n\r\n0x00A1 \"leaf #1\" # top\r\n  0000000000000b02;leaf2\r\n");
+      config::parse_node_name_map("Switches\r\n# note\r\n\r\n0x00A1 \"leaf #1\" # top\r\n  0000000000000b02;leaf2\r\n");
   EXPECT_EQ(map.entries, (std::map<Guid, std::string>{{Guid{0xa1}, "leaf #1"}, {Guid{0xb02}, "leaf2"}}));
   EXPECT_THAT(map.bad_lines, ElementsAre(1));
 }
 
 TEST(SiteFiles, AHostsFileMapsEveryAliasToThePlainName) {
-  const auto hosts = parse_hosts_file("127.0.0.1 localhost\n10.1.0.7\tcn7-ib0 cn7 # rail 0\ncn8,10.1.0.8\n");
+  const auto hosts = config::parse_hosts_file("127.0.0.1 localhost\n10.1.0.7\tcn7-ib0 cn7 # rail 0\ncn8,10.1.0.8\n");
   EXPECT_THAT(hosts.entries,
               ElementsAre(HostAlias{"10.1.0.7", "cn7"}, HostAlias{"cn7-ib0", "cn7"}, HostAlias{"10.1.0.8", "cn8"}));
   EXPECT_TRUE(hosts.bad_lines.empty());
@@ -155,17 +156,17 @@ TEST(Site, OptionsOutrankTheConfigurationWhoseFilesLieBesideIt) {
 
 TEST(Site, ACountOfPortsMayHaveARate) {
   for (const char* text : {"8@400", " 8 @ 400 Gb/s", "8@400G"}) {
-    EXPECT_EQ(parse_expected_ports(text).count, 8) << text;
-    EXPECT_EQ(parse_expected_ports(text).gigabits, 400) << text;
+    EXPECT_EQ(config::parse_expected_ports(text).count, 8) << text;
+    EXPECT_EQ(config::parse_expected_ports(text).gigabits, 400) << text;
   }
   for (const char* text : {"8@", "@400", "0@400", "8@NDR", "8@400MB/s", "8@400,2@200", "8@99999999999"})
-    EXPECT_THAT(complaint([&] { parse_expected_ports(text); }), HasSubstr("write 8@400")) << text;
+    EXPECT_THAT(complaint([&] { config::parse_expected_ports(text); }), HasSubstr("write 8@400")) << text;
 }
 
 TEST(Site, SeveritiesNameKnownFindingsWithOrWithoutQuotes) {
   const knowledge::Catalog catalog = knowledge::Catalog::load();
   const auto read = [&](const std::string& lines) {
-    const Settings settings = parse_config("[severity]\n" + lines, "c.toml").settings;
+    const Settings settings = config::parse_config("[severity]\n" + lines, "c.toml").settings;
     check_finding_ids(settings, catalog);
     return settings.severities;
   };

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::test {
 namespace {

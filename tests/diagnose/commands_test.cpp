@@ -1,8 +1,8 @@
 // A printed command must reach the part that it is meant for, and no other.
 #include <gmock/gmock.h>
 
+#include "base/strings.hpp"
 #include "model/panel.hpp"
-#include "model/strings.hpp"
 #include "support/test_host.hpp"
 #include "support/told.hpp"
 

@@ -1,7 +1,7 @@
 // The tables themselves, and failed pairs located through them.
 #include <gmock/gmock.h>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "support/told.hpp"
 
 namespace ibwhy::test {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "support/read_tool_output.hpp"
 
 namespace ibwhy::formats {

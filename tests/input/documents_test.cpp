@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
+#include "base/limits.hpp"
 #include "input/html.hpp"
 #include "input/seen.hpp"
-#include "model/limits.hpp"
 
 namespace ibwhy::input {
 namespace {

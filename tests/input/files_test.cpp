@@ -7,10 +7,10 @@
 #include <array>
 #include <random>
 
+#include "base/limits.hpp"
 #include "input/disk_tree.hpp"
 #include "input/memory_tree.hpp"
 #include "input/seen.hpp"
-#include "model/limits.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace ibwhy::input {

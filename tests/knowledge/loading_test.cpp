@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "base/error.hpp"
+#include "base/strings.hpp"
 #include "knowledge/catalog.hpp"
 #include "knowledge/literals.hpp"
 #include "knowledge/signature.hpp"
-#include "model/error.hpp"
-#include "model/strings.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace ibwhy::knowledge {

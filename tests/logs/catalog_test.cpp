@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <set>
 
+#include "base/strings.hpp"
 #include "logs/message_finder.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::logs {
 namespace {

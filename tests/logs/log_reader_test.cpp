@@ -4,8 +4,8 @@
 
 #include <random>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace ibwhy::logs {

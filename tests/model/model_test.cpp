@@ -3,13 +3,13 @@
 
 #include <set>
 
+#include "base/error.hpp"
+#include "base/hostlist.hpp"
+#include "base/moment.hpp"
+#include "base/strings.hpp"
 #include "model/counters.hpp"
 #include "model/description.hpp"
-#include "model/error.hpp"
-#include "model/hostlist.hpp"
-#include "model/moment.hpp"
 #include "model/port.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy {
 namespace {

@@ -1,7 +1,7 @@
 // JSON, Prometheus and the inventories.
 #include <gmock/gmock.h>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "support/sample_report.hpp"
 

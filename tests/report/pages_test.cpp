@@ -1,7 +1,7 @@
 // Markdown, HTML and its map, and hostile text in every format.
 #include <gmock/gmock.h>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "report/fabric_map.hpp"
 #include "support/sample_report.hpp"

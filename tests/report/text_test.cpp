@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "support/sample_report.hpp"
 

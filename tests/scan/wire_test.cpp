@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <sstream>
 
-#include "scan/recording.hpp"
+#include "scan/wire/recording.hpp"
 #include "support/fake_scan.hpp"
 
 namespace ibwhy::fake {

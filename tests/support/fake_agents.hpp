@@ -5,7 +5,7 @@
 #include <array>
 #include <cstring>
 
-#include "scan/transport.hpp"
+#include "scan/wire/transport.hpp"
 #include "support/fake_fabric.hpp"
 
 namespace ibwhy::fake {

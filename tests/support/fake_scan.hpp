@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "scan/steps.hpp"
+#include "scan/steps/steps.hpp"
 #include "support/fake_transport.hpp"
 
 namespace ibwhy::fake {

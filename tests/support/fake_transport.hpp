@@ -8,7 +8,7 @@
 #include <random>
 #include <set>
 
-#include "model/error.hpp"
+#include "base/error.hpp"
 #include "scan/adapters.hpp"
 #include "support/fake_agents.hpp"
 

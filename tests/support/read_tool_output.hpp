@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "input/stream.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::test {
 

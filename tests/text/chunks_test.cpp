@@ -1,4 +1,4 @@
-#include "text/chunks.hpp"
+#include "text/search/chunks.hpp"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>

@@ -4,9 +4,9 @@
 
 #include <random>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
-#include "text/anchor_filter.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "text/search/anchor_filter.hpp"
 
 namespace ibwhy::text {
 namespace {

@@ -1,8 +1,8 @@
 // Says what a view of the fabric leaves open, so that "healthy" is not taken for more than it is.
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "diagnose/rule.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::diagnose {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

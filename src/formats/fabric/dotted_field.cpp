@@ -1,7 +1,7 @@
 #include "formats/fabric/dotted_field.hpp"
 
+#include "base/strings.hpp"
 #include "formats/fabric/cursor.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

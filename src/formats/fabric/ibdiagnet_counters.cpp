@@ -4,10 +4,10 @@
 #include <set>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

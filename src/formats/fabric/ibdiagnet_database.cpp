@@ -6,13 +6,13 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/csv_line.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
 #include "formats/fabric/port_info.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

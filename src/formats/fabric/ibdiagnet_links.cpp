@@ -1,10 +1,10 @@
 // The .lst file of ibdiagnet and OpenSM: a line for each cable, with numbers in hex.
 #include <set>
 
+#include "base/limits.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_frame.hpp"
-#include "model/limits.hpp"
 
 namespace ibwhy::formats {
 namespace {

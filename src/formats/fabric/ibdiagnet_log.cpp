@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_frame.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

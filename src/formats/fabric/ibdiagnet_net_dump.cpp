@@ -3,12 +3,12 @@
 #include <map>
 #include <ranges>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_frame.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
 #include "formats/fabric/port_info.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <vector>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::formats {
 

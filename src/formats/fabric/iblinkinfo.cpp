@@ -5,10 +5,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/link_row.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -3,9 +3,9 @@
 #include <array>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

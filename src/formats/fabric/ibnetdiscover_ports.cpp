@@ -1,9 +1,9 @@
 // `ibnetdiscover -p`: a line for each port, after the progress lines of `-s` if that was given.
 #include <set>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

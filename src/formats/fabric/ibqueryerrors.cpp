@@ -4,10 +4,10 @@
 #include <bitset>
 #include <set>
 
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/link_row.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -1,6 +1,6 @@
 #include "formats/fabric/link_row.hpp"
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -1,11 +1,11 @@
 // perfquery, with old or new counter names, and with `-x`.
 #include <utility>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/fabric/dotted_field.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

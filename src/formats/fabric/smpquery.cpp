@@ -2,12 +2,12 @@
 #include <array>
 #include <utility>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/fabric/dotted_field.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/port_info.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -3,11 +3,11 @@
 //   0000:81:00.0 mlx5_0 (MT4123 - MCX653105A-HDAT) ConnectX-6 VPI fw 20.31.1014 port 1 (ACTIVE) ==> ib0 (Up)
 #include <algorithm>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/machines.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {

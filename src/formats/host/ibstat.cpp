@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/host/listing.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

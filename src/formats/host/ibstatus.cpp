@@ -1,6 +1,6 @@
 // ibstatus: a script that prints each port's files from sysfs.
+#include "base/strings.hpp"
 #include "formats/host/listing.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

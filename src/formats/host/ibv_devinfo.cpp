@@ -1,9 +1,9 @@
 // ibv_devinfo, with or without -v.
 #include <algorithm>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/host/listing.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

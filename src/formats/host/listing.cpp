@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/limits.hpp"
-#include "model/strings.hpp"
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <map>
 
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/lspci_record.hpp"
 #include "formats/host/machines.hpp"
 #include "model/pci.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "model/address.hpp"
 #include "model/devices.hpp"
 #include "model/pci.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/limits.hpp"
+#include "base/limits.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::formats {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/mlxlink_report.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

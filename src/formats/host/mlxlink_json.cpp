@@ -1,11 +1,11 @@
 // mlxlink --json: {"result": {"output": {SECTION: {LABEL: VALUE}}}, "status": ...}, on one line or many.
 #include <nlohmann/json.hpp>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/mlxlink_report.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -5,9 +5,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/host/labels.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

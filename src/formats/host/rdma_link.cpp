@@ -2,10 +2,10 @@
 //   link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 5 sm_lid 1 lmc 0 state ACTIVE physical_state LINK_UP
 #include <fmt/format.h>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/machines.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {

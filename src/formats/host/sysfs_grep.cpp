@@ -1,10 +1,10 @@
 // What `grep -r . /sys/class/infiniband/...` prints: "/sys/class/infiniband/mlx5_0/ports/1/state:4: ACTIVE".
 #include <algorithm>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/machines.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {

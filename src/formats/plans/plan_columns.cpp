@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "model/strings.hpp"
+#include "base/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

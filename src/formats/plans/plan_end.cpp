@@ -4,9 +4,9 @@
 
 #include <cctype>
 
+#include "base/strings.hpp"
 #include "formats/fabric/cursor.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
+#include "base/limits.hpp"
+#include "base/strings.hpp"
 #include "formats/csv_line.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/plans/formats.hpp"
 #include "formats/plans/plan_columns.hpp"
 #include "formats/plans/plan_end.hpp"
-#include "model/limits.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

@@ -1,9 +1,9 @@
 // ibdiagnet's topology file. Under each system's type and name stand its cables:
 //   P7 -4x-25G-> MSB7700 spine1 P3
+#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/plans/formats.hpp"
 #include "formats/plans/plan_end.hpp"
-#include "model/strings.hpp"
 
 namespace ibwhy::formats {
 namespace {

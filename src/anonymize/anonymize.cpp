@@ -1,0 +1,171 @@
+#include "anonymize/anonymize.hpp"
+
+#include <algorithm>
+
+#include "anonymize/codes.hpp"
+#include "anonymize/names.hpp"
+#include "base/strings.hpp"
+#include "snapshot/schema.hpp"
+
+namespace ibwhy::anonymize {
+namespace {
+
+namespace schema = snapshot::schema;
+using schema::Holds;
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+// Visits everything that names a part of the site, twice: first only to show it to the stand-ins.
+class Anonymizer {
+ public:
+  void run(Case& a_case, Settings& settings, std::vector<std::string>& names) {
+    for (const bool is_second_pass : {false, true}) {
+      if (is_second_pass) stand_ins_.settle();
+      is_replacing_ = is_second_pass;
+      visit(a_case);
+      visit_settings(settings);
+      for (std::string& name : names) replace(name, endpoint(name));
+    }
+  }
+
+ private:
+  template <typename Value>
+  void replace(Value& value, Value stand_in) const {
+    if (is_replacing_) value = std::move(stand_in);
+  }
+
+  template <schema::Record Type>
+  void visit(Type& record) {
+    if constexpr (std::is_same_v<Type, NodeIdentity>) is_on_switch_ = record.type == NodeType::Switch;
+    if constexpr (std::is_same_v<Type, Observation>) kind_ = record.kind;
+    schema::fields(schema::Of<Type>(), [&](std::string_view /*name*/, auto member, auto... holds) {
+      this->visit(record.*member, holds...);
+    });
+  }
+
+  template <typename Item>
+  void visit(std::vector<Item>& items, auto... holds) {
+    for (Item& item : items) visit(item, holds...);
+  }
+
+  template <typename Value>
+  void visit(std::optional<Value>& value, auto... holds) {
+    if (value) visit(*value, holds...);
+  }
+
+  template <typename Number>
+    requires std::is_scalar_v<Number>
+  void visit(Number /*number*/) {}
+  void visit(Lid /*lid*/) {}
+  void visit(Rate /*rate*/) {}
+  void visit(const Counters& /*counters*/) {}
+  void visit(const ForwardingTable& /*table*/) {}
+  void visit(const std::map<std::string, std::uint64_t>& /*error_counts*/) {}
+
+  void visit(Guid& guid) { replace(guid, stand_ins_.guid(guid)); }
+
+  void visit(std::string& text, Holds holds) {
+    switch (holds) {
+      case Holds::Nothing: break;
+      case Holds::Host: replace(text, stand_ins_.host(text)); break;
+      case Holds::Hostlist: replace(text, stand_ins_.hostlist(text)); break;
+      case Holds::Description: replace(text, stand_ins_.description(text, is_on_switch_)); break;
+      case Holds::Device: replace(text, stand_ins_.device(text)); break;
+      case Holds::Source: replace(text, stand_ins_.source(text)); break;
+      case Holds::Message: replace(text, stand_ins_.message(text)); break;
+      case Holds::Prose: replace(text, stand_ins_.prose(text)); break;
+      case Holds::Identifier: replace(text, stand_ins_.identifier(text)); break;
+      case Holds::Cable: replace(text, stand_ins_.cable(text)); break;
+      case Holds::RawText:
+        if (is_replacing_) text = outline(text);
+        break;
+    }
+  }
+
+  // A report shows the kind of a message that has no text, so the codes go behind it.
+  std::string outline(std::string_view message) const {
+    const std::string codes = codes_in(message);
+    return codes.empty() || kind_.empty() ? codes : kind_ + " (" + codes + ")";
+  }
+
+  void visit(Fields& fields) {
+    Fields renamed;
+    is_on_switch_ = true;  // a name in a message may be either kind's, and a host's stays a host's
+    for (const auto& [name, value] : fields.all()) {
+      Fields::Value copy = value;
+      auto* text = std::get_if<std::string>(&copy);
+      if (text != nullptr && !is_labelled_code(name, *text)) visit(*text, held_by_field(name));
+      renamed.set(name, std::move(copy));
+    }
+    replace(fields, std::move(renamed));
+  }
+
+  static Holds held_by_field(std::string_view name) {
+    if (is_one_of(name, {"host", "peer", "address"})) return Holds::Host;
+    if (is_one_of(name, {"name", "peer_name"})) return Holds::Description;
+    if (name == "nodes") return Holds::Hostlist;
+    if (name == "process") return Holds::Identifier;
+    if (is_one_of(name, {"device", "interface"})) return Holds::Device;
+    if (is_one_of(name, {"pci", "firmware", "counter", "state", "physical_state", "driver", "code", "words"}))
+      return Holds::Nothing;
+    return Holds::Message;
+  }
+
+  void visit_settings(Settings& settings) {
+    for (ExpectedRate& expected : settings.expected_rates) replace(expected.nodes, stand_ins_.pattern(expected.nodes));
+    for (RackLabel& rack : settings.racks) {
+      replace(rack.nodes, stand_ins_.pattern(rack.nodes));
+      replace(rack.label, "rack " + stand_ins_.identifier(rack.label));
+    }
+    for (Acknowledgement& known : settings.acknowledgements) {
+      replace(known.key, key(known.key));
+      replace(known.reason, std::string("reason withheld"));
+    }
+    std::map<Guid, std::string> node_names;
+    for (const auto& [guid, name] : settings.node_names)
+      node_names[stand_ins_.guid(guid)] = stand_ins_.description(name, true);
+    replace(settings.node_names, std::move(node_names));
+    visit(settings.expected_ports.names, Holds::Device);
+    visit(settings.expected_hosts, Holds::Host);
+    visit(settings.only_hosts, Holds::Host);
+  }
+
+  // A finding's id, a colon, and the names of the part.
+  std::string key(std::string_view original) {
+    const std::vector<std::string_view> names =
+        split(original.substr(std::min(original.find(':'), original.size())), '/');
+    std::string out(original.substr(0, original.find(':')));
+    for (const std::string_view& name : names) out += (&name == names.data() ? "" : "/") + stand_ins_.message(name);
+    return out;
+  }
+
+  // A LID, or a host or address, which a device may follow.
+  std::string endpoint(const std::string& name) {
+    if (parse_number(name).value_or(UINT64_MAX) <= UINT16_MAX) return name;
+    const std::size_t colon = is_ip_address(name) ? name.size() : std::min(name.find(':'), name.size());
+    return stand_ins_.host(name.substr(0, colon)) + stand_ins_.device(name.substr(colon));
+  }
+
+  StandIns stand_ins_;
+  bool is_replacing_ = false;
+  bool is_on_switch_ = false;
+  std::string kind_;  // of the observation in hand
+};
+
+}  // namespace
+
+void anonymize(Case& a_case, Settings& settings, std::vector<std::string>& names) {
+  Anonymizer().run(a_case, settings, names);
+}
+
+Case anonymized(const Case& original) {
+  Case copy = original;
+  Settings settings;
+  std::vector<std::string> names;
+  anonymize(copy, settings, names);
+  return copy;
+}
+
+}  // namespace ibwhy::anonymize

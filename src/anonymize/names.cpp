@@ -1,0 +1,334 @@
+#include "anonymize/names.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "anonymize/codes.hpp"
+#include "anonymize/hardware.hpp"
+#include "anonymize/words.hpp"
+#include "base/strings.hpp"
+#include "model/description.hpp"
+#include "model/observation.hpp"
+
+namespace ibwhy::anonymize {
+namespace {
+
+constexpr std::string_view kWithheld = "...";
+constexpr std::string_view kManagedSwitch = "MF0;";
+constexpr std::size_t kLongestPlainNumber = 5;  // digits; a longer one may be a serial number
+constexpr std::size_t kGuidDigits = 16;
+
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+bool is_capital(char byte) { return byte >= 'A' && byte <= 'Z'; }
+bool is_letter(char byte) { return is_capital(byte) || (byte >= 'a' && byte <= 'z') || (byte & 0x80) != 0; }
+bool is_letter_or_digit(char byte) { return is_letter(byte) || is_digit(byte); }
+bool is_in_word(char byte) { return is_letter_or_digit(byte) || byte == '_' || byte == '-' || byte == '.'; }
+bool is_in_piece(char byte) { return is_in_word(byte) || byte == '/'; }
+bool is_in_token(char byte) { return is_in_piece(byte) || byte == ':'; }
+bool is_not_comma(char byte) { return byte != ','; }
+bool is_not_space(char byte) { return byte != ' '; }
+
+// Replaces each longest run of bytes that belong, and keeps the others.
+template <typename Replace>
+std::string replace_runs(std::string_view text, bool (*belongs)(char), Replace replace) {
+  std::string out;
+  for (auto start = text.begin(); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), belongs);
+    const auto next = std::find_if(end, text.end(), belongs);
+    if (end != start) out += replace(std::string_view(start, end));
+    out.append(end, next);
+    start = next;
+  }
+  return out;
+}
+
+bool all_letter_runs(std::string_view word, bool (*is_accepted)(std::string_view)) {
+  bool are_all = true;
+  replace_runs(word, is_letter, [&](std::string_view run) {
+    are_all = are_all && is_accepted(to_lower(run));
+    return "";
+  });
+  return are_all;
+}
+
+bool is_product_part(std::string_view letters) { return letters.size() == 1 || is_product_word(letters); }
+bool is_our_word(std::string_view letters) { return is_product_part(letters) || is_gap_word(letters); }
+
+// "a" to "z", then "aa" and so on.
+std::string in_letters(std::uint64_t number) {
+  constexpr std::uint64_t kLetters = 26;
+  std::string text;
+  for (; number > 0; number = (number - 1) / kLetters)
+    text.insert(0, 1, static_cast<char>('a' + (number - 1) % kLetters));
+  return text;
+}
+
+// As in "n17", "gpu-03" or "store.example.org", and not in "0x1f", "ffff0000" or "INIT2RTR_QP".
+bool looks_like_name(std::string_view word) {
+  static const RE2 kName(R"([a-z][a-z_-]*[0-9].*|.*[A-Za-z].*\.[A-Za-z].*)", RE2::Latin1);
+  return !parse_hex(word) && RE2::FullMatch(re2::StringPiece(word.data(), word.size()), kName);
+}
+
+// "n17" and "node3" are made of harmless words, and are names all the same. "x16" is a width.
+bool is_plainly_numbered_host(std::string_view word) {
+  static const RE2 kHost(R"((?:[a-wyz]|node|host|switch)-?[0-9]{1,5})");
+  return RE2::FullMatch(re2::StringPiece(word.data(), word.size()), kHost) && (word.size() != 2 || !parse_hex(word));
+}
+
+bool is_system_path(std::string_view piece) {
+  return piece.starts_with("/sys/") || piece.starts_with("/proc/") || piece.starts_with("/dev/");
+}
+
+// A plain number, such as a count of bytes, starts with no zero.
+bool holds_hardware_address(std::string_view word) {
+  if (std::ranges::all_of(word, is_digit) && !word.starts_with('0')) return false;
+  return !find_plain_hardware_address(word).empty() || !find_grouped_hardware_address(word).empty();
+}
+
+// The others lie within one word, and are respelt with it.
+std::string_view find_address_with_colons(std::string_view token) {
+  while (contains(token, ":")) {
+    const std::string_view address = find_grouped_hardware_address(token);
+    if (address.empty() || contains(address, ":")) return address;
+    token.remove_prefix(static_cast<std::size_t>(address.data() - token.data()) + address.size());
+  }
+  return {};
+}
+
+}  // namespace
+
+template <typename Rest>
+std::string StandIns::replace_hardware(std::string_view text, std::string_view (*find)(std::string_view),
+                                       Rest replace_rest) {
+  std::string out;
+  for (std::string_view address = find(text); !address.empty(); address = find(text)) {
+    const auto start = static_cast<std::size_t>(address.data() - text.data());
+    out += replace_rest(text.substr(0, start));
+    out += addresses_.hardware(address);
+    text.remove_prefix(start + address.size());
+  }
+  return out + replace_rest(text);
+}
+
+void StandIns::settle() {
+  addresses_.settle();
+  for (const std::string& stem : host_stems_) hosts_(stem);
+  for (const std::string& stem : switch_stems_) {
+    if (!host_stems_.contains(stem)) switches_(stem);
+  }
+  long_numbers_.settle();
+  files_.settle();
+  is_settled_ = true;
+}
+
+std::string StandIns::host(std::string_view name_or_address) {
+  const std::size_t zone = std::min(name_or_address.find_first_of("%@"), name_or_address.size());
+  if (auto address = addresses_.address(name_or_address.substr(0, zone))) {
+    return *address + respell(name_or_address.substr(zone), Role::Detail);
+  }
+  if (auto guid = addresses_.hex_guid(name_or_address)) return *guid;
+  if (name_or_address.empty() || host_key(name_or_address) == "localhost")
+    return respell(name_or_address, Role::Detail);
+  return name(name_or_address, Role::Host);
+}
+
+std::string StandIns::hostlist(std::string_view list) {
+  return replace_runs(list, is_not_comma, [&](std::string_view part) {
+    return is_letter(part.front()) ? name(part, Role::Host) : respell(part, Role::Detail);  // else, inside brackets
+  });
+}
+
+std::string StandIns::description(std::string_view text, bool is_switch) {
+  if (text.starts_with(kManagedSwitch)) {
+    const std::size_t colon = std::min(text.rfind(':'), text.size());
+    const std::string_view own_name = text.substr(kManagedSwitch.size(), colon - kManagedSwitch.size());
+    return std::string(kManagedSwitch) + name(own_name, Role::Switch) + respell(text.substr(colon), Role::Detail);
+  }
+  bool is_name = !is_factory_description(text);
+  return replace_runs(text, is_not_space, [&](std::string_view word) {
+    if (std::exchange(is_name, false)) return is_switch ? name(word, Role::Switch) : host(word);
+    if (auto address = addresses_.address(word)) return *address;
+    if (is_vendor_code(word) && !is_known_name(word)) return std::string(word);
+    return respell(word, is_known_name(word) ? Role::Pattern : Role::Detail);
+  });
+}
+
+std::string StandIns::source(std::string_view name) {
+  std::string out;
+  for (std::size_t end = name.find(kCiting); end != std::string_view::npos; end = name.find(kCiting)) {
+    const std::string_view carrier = file_of(name);
+    out += file(carrier);
+    out += name.substr(carrier.size(), end + kCiting.size() - carrier.size());  // with the carrier's line
+    name.remove_prefix(end + kCiting.size());
+  }
+  return out + file(name);
+}
+
+std::string StandIns::file(std::string_view name) {
+  // What was done, such as "scan from mlx5_0 port 1", has spaces and only our words.
+  if (name.empty() || (contains(name, " ") && all_letter_runs(name, is_our_word))) return prose(name);
+  return fmt::format("input-{}", files_(std::string(name)));
+}
+
+std::string StandIns::identifier(std::string_view text) {
+  return text.empty() ? "" : fmt::format("id{}", identifiers_(std::string(text)));
+}
+
+std::string StandIns::cable(std::string_view text) {
+  const std::string_view model = model_of_cable(text);
+  if (model.size() == trim(text).size()) return std::string(model);
+  const std::string shown =
+      replace_hardware(model, find_plain_hardware_address, [](auto rest) { return std::string(rest); });
+  return shown + (model.empty() ? "" : " ") + identifier(text);
+}
+
+std::string StandIns::prose(std::string_view text) {
+  static const RE2 kRepeats(R"(\.\.\.(?:[ ,:./_-]*\.\.\.)+)", RE2::Latin1);
+  constexpr std::string_view kBeforeLogText = "not in the catalog";
+  std::string codes;
+  if (const std::size_t at = text.find(kBeforeLogText); at != std::string_view::npos) {
+    codes = codes_in(text.substr(at + kBeforeLogText.size()));
+    text = text.substr(0, at + kBeforeLogText.size());
+  }
+  std::string out = rewrite(text, Keep::OurWords);
+  RE2::GlobalReplace(&out, kRepeats, std::string(kWithheld));
+  return codes.empty() ? out : out + ": " + codes;
+}
+
+std::string StandIns::name(std::string_view word, Role role) {
+  // Clouds and Kubernetes name a host after its address.
+  static const RE2 kDashedAddress(R"((.*?)\b(\d{1,3}-\d{1,3}-\d{1,3}-\d{1,3})\b(.*))", RE2::Latin1);
+  std::string text(word);
+  std::string before;
+  std::string address;
+  std::string after;
+  if (find_grouped_hardware_address(word).empty() && RE2::FullMatch(text, kDashedAddress, &before, &address, &after)) {
+    std::ranges::replace(address, '-', '.');
+    address = addresses_.address(address).value_or(address);
+    std::ranges::replace(address, '.', '-');
+    text = before + address + after;
+  }
+  if (!is_settled_) families_.insert(name_family(word));
+  return respell(text, role);
+}
+
+std::string StandIns::respell(std::string_view word, Role role) {
+  // Tools call a node "S-" or "H-" and its GUID.
+  if (word.size() == kGuidDigits + 2 && word[1] == '-' && parse_hex(word.substr(2))) role = Role::Detail;
+  const bool needs_letters = role == Role::Host && std::ranges::none_of(word, is_letter);
+  const std::string out = replace_hardware(word, find_grouped_hardware_address, [&](std::string_view rest) {
+    return replace_runs(rest, is_letter_or_digit, [&](std::string_view run) { return respell_run(run, role); });
+  });
+  return needs_letters ? "host" + out : out;
+}
+
+// After the first letters, `role` becomes Detail.
+std::string StandIns::respell_run(std::string_view run, Role& role) {
+  if (auto guid = addresses_.hex_guid(run)) return *guid;
+  if (run.size() == kGuidDigits + 1) {  // ibdiagnet's "S0002c9..."
+    if (auto guid = addresses_.hex_guid(run.substr(1))) return run.front() + *guid;
+  }
+  return replace_hardware(run, find_plain_hardware_address,
+                          [&](std::string_view rest) { return respell_plain(rest, role); });
+}
+
+std::string StandIns::respell_plain(std::string_view run, Role& role) {
+  const auto digits = static_cast<std::size_t>(std::ranges::count_if(run, is_digit));
+  if (role == Role::Detail && digits > kLongestPlainNumber + 2) return identifier(to_lower(run));
+  const std::string numbered = replace_runs(run, is_digit, [&](std::string_view number) {
+    const std::string_view significant = number.substr(std::min(number.find_first_not_of('0'), number.size()));
+    if (significant.size() <= kLongestPlainNumber) return std::string(number);
+    return fmt::format("1{:06}", long_numbers_(std::string(significant)));
+  });
+  return replace_runs(numbered, is_letter,
+                      [&](std::string_view part) { return letters(part, std::exchange(role, Role::Detail)); });
+}
+
+std::string StandIns::letters(std::string_view run, Role role) {
+  const std::string stem = to_lower(run);
+  if (role == Role::Detail && is_product_part(stem)) return std::string(run);
+  if (role == Role::Host) host_stems_.insert(stem);
+  if (role == Role::Switch) switch_stems_.insert(stem);
+  if (!is_settled_) return {};
+  std::string out = host_stems_.contains(stem)     ? "host" + in_letters(hosts_(stem))
+                    : switch_stems_.contains(stem) ? "switch" + in_letters(switches_(stem))
+                                                   : "x" + in_letters(details_(stem));
+  if (is_capital(run.front())) out[0] = static_cast<char>(out[0] - 'a' + 'A');
+  return out;
+}
+
+bool StandIns::is_known_name(std::string_view word) const {
+  // A hostlist has the number apart from the letters.
+  return is_settled_ && std::ranges::any_of(word, is_letter) &&
+         (families_.contains(name_family(word)) || families_.contains(to_lower(word) + '#'));
+}
+
+std::string StandIns::rewrite(std::string_view text, Keep keep) {
+  std::string out;
+  // A file's name may hold anything, and opens most gaps.
+  for (const std::string_view end : {": ", " is ", " cannot "}) {
+    const std::string head(text.substr(0, text.find(end)));
+    if (!out.empty() || !files_.contains(head) || is_known_name(head)) continue;
+    out = source(head);
+    text.remove_prefix(head.size());
+  }
+  std::string_view label;
+  return out + replace_runs(text, is_in_token, [&](std::string_view token) {
+           const std::string_view word = token.substr(0, token.find_last_not_of(".:") + 1);
+           const bool is_code = is_labelled_code(std::exchange(label, word), word) && !is_known_name(word);
+           return is_code ? std::string(token) : rewrite_token(token, keep);
+         });
+}
+
+std::string StandIns::rewrite_token(std::string_view token, Keep keep) {
+  const std::size_t end = token.find_last_not_of(".:") + 1;
+  const std::size_t label = token.find(':') + 1;  // as in "gid:fe80::1"
+  const auto rest = [&](std::string_view text) {
+    return replace_hardware(text, find_address_with_colons, [&](std::string_view part) {
+      return replace_runs(part, is_in_piece, [&](std::string_view piece) { return rewrite_piece(piece, keep); });
+    });
+  };
+  for (const std::size_t start : {std::size_t{0}, std::min(label, end)}) {
+    const std::size_t stop = std::min(token.find('/', start), end);
+    const std::string_view hardware = find_address_with_colons(token.substr(0, stop));
+    if (!hardware.empty() && hardware.data() < token.data() + start) break;  // its first pair is no label
+    if (const auto address = addresses_.address(token.substr(start, stop - start))) {
+      return rest(token.substr(0, start)) + *address + rest(token.substr(stop));
+    }
+  }
+  return parse_pci_address(token.substr(0, end)) ? std::string(token) : rest(token);
+}
+
+std::string StandIns::rewrite_piece(std::string_view piece, Keep keep) {
+  const std::string bare(piece.substr(0, piece.find_last_not_of('.') + 1));
+  const bool is_path = bare.starts_with('/') && std::ranges::any_of(bare, is_letter) && !is_system_path(bare);
+  if (is_path || (files_.contains(bare) && !is_known_name(bare))) return source(bare).append(piece.substr(bare.size()));
+  return replace_runs(piece, is_in_word, [&](std::string_view word) {
+    const std::size_t end = word.find_last_not_of('.') + 1;
+    return rewrite_word(word.substr(0, end), keep).append(word.substr(end));
+  });
+}
+
+std::string StandIns::rewrite_word(std::string_view word, Keep keep) {
+  if (auto address = addresses_.address(word)) return *address;
+  if (auto guid = addresses_.hex_guid(word)) return *guid;
+  if (is_known_name(word) || is_plainly_numbered_host(word)) return name(word, Role::Pattern);
+  if (is_vendor_code(word)) return std::string(word);
+  if (holds_hardware_address(word)) return respell(word, Role::Detail);
+  if (std::ranges::none_of(word, is_letter) || (word.size() <= 2 && parse_hex(word))) return std::string(word);
+  if (!contains(word, ".")) {  // else it may be a file or a domain
+    if (all_letter_runs(word, is_product_part)) return respell(word, Role::Detail);
+    if (keep == Keep::OurWords && all_letter_runs(word, is_our_word)) return std::string(word);
+  }
+  if (looks_like_name(word)) return respell(word, Role::Pattern);
+  if (keep == Keep::OurWords) return std::string(kWithheld);
+  // A name may hide in a longer word, such as that of a storage target.
+  return replace_runs(word, is_letter_or_digit, [&](std::string_view run) {
+    return is_known_name(run) || addresses_.hex_guid(run) ? respell(run, Role::Pattern) : std::string(run);
+  });
+}
+
+}  // namespace ibwhy::anonymize

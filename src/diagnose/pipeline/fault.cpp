@@ -1,0 +1,144 @@
+#include "diagnose/pipeline/fault.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "diagnose/incident.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+// How many other faults of a host are searched for a companion. More would take quadratic time.
+constexpr std::size_t kMostCompanions = 200;
+
+std::string input_of(const Candidate& candidate) {
+  if (candidate.observation != nullptr) return candidate.observation->source.name;
+  if (candidate.facts.empty()) return {};
+  return std::string(without_line(candidate.facts.front().source));
+}
+
+// All functions of a card report the same fault.
+std::string sameness_key(const Fault& fault) {
+  std::string key = fault.symptom->id;
+  for (Suspect suspect : fault.candidate.suspects) {
+    if (fault.symptom->blames == knowledge::Blames::Adapter) suspect.pci = std::string(pci_card(suspect.pci));
+    key += " " + part_key(suspect);
+  }
+  return key;
+}
+
+std::vector<Fault> merge_repeats(std::vector<Fault> faults) {
+  std::vector<Fault> merged;
+  std::map<std::string, std::vector<Fault>> logged;
+  for (Fault& fault : faults) {
+    const bool is_message = !fault.messages.empty() && !fault.is_failed_pair();
+    (is_message ? logged[sameness_key(fault)] : merged).push_back(std::move(fault));
+  }
+  for (auto& [key, repeats] : logged) {
+    for (auto& incident :
+         split_into_incidents(std::move(repeats), [](const Fault& fault) { return fault.candidate.when; })) {
+      merged.push_back(std::move(incident.front()));
+      for (std::size_t index = 1; index < incident.size(); ++index) merged.back().absorb(std::move(incident[index]));
+    }
+  }
+  return merged;
+}
+
+std::string host_of(const Fault& fault) {
+  return fault.place.machine_parts.empty() ? "" : host_key(fault.place.machine_parts.front().host);
+}
+
+bool are_companions(const Fault& fault, const Fault& other) {
+  if (&fault == &other || !are_close(fault.candidate.when, other.candidate.when)) return false;
+  if (fault.candidate.suspects.empty() || other.candidate.suspects.empty()) return fault.input == other.input;
+  const auto& labels = other.place.fabric_parts;
+  return std::ranges::find_first_of(fault.place.fabric_parts, labels) != fault.place.fabric_parts.end() ||
+         share_machine_part(fault.place, other.place, fault.input == other.input);
+}
+
+using FaultsByHost = std::map<std::string, std::vector<const Fault*>>;
+
+bool applies(const knowledge::Escalation& escalation, const Fault& fault, FaultsByHost& by_host) {
+  if (fault.candidate.count < escalation.repeats) return false;
+  const auto is_companion = [&](const Fault* other) {
+    const auto is_named = [&](const std::string& name) {
+      return name == other->symptom->id || name == other->symptom->family;
+    };
+    return std::ranges::any_of(escalation.with, is_named) && are_companions(fault, *other);
+  };
+  // Under "*" stand faults of every host, for those that name none.
+  const std::string host = host_of(fault);
+  return escalation.with.empty() || std::ranges::any_of(by_host[host.empty() ? "*" : host], is_companion) ||
+         std::ranges::any_of(by_host[""], is_companion);
+}
+
+void escalate(std::vector<Fault>& faults, const knowledge::Catalog& catalog) {
+  FaultsByHost by_host;
+  for (const Fault& fault : faults) {
+    for (const std::string& host : {host_of(fault), std::string("*")}) {
+      if (by_host[host].size() < kMostCompanions) by_host[host].push_back(&fault);
+    }
+  }
+  // Decided for all before any changes, so that their order does not matter.
+  std::vector<std::pair<Fault*, const knowledge::Symptom*>> changes;
+  for (Fault& fault : faults) {
+    const auto& escalations = fault.symptom->escalations;
+    const auto chosen =
+        std::ranges::find_if(escalations, [&](const auto& one) { return applies(one, fault, by_host); });
+    if (chosen != escalations.end()) changes.emplace_back(&fault, catalog.refine(chosen->use, fault.candidate.details));
+  }
+  for (const auto& [fault, symptom] : changes) {
+    if (symptom != nullptr) fault->adopt(*symptom, catalog);
+  }
+}
+
+}  // namespace
+
+void Fault::adopt(const knowledge::Symptom& entry, const knowledge::Catalog& catalog) {
+  symptom = &entry;
+  family = catalog.find_family(entry.family);
+  severity = candidate.severity.value_or(entry.severity);
+  confidence = candidate.confidence.value_or(entry.confidence);
+}
+
+void Fault::absorb(Fault&& repeat) {
+  candidate.count += repeat.candidate.count;
+  widen(candidate.when, repeat.candidate.when);
+  for (const auto& [name, value] : repeat.candidate.details.all()) {
+    if (!candidate.details.has(name)) candidate.details.set(name, value);
+  }
+  std::ranges::move(repeat.candidate.facts, std::back_inserter(candidate.facts));
+  messages.insert(messages.end(), repeat.messages.begin(), repeat.messages.end());
+}
+
+bool share_machine_part(const Place& one, const Place& other, bool is_one_input) {
+  for (const MachinePart& left : one.machine_parts) {
+    for (const MachinePart& right : other.machine_parts) {
+      const bool lacks_a_name = left.host.empty() || right.host.empty();
+      const bool is_one_host = host_key(left.host) == host_key(right.host) || (lacks_a_name && is_one_input);
+      if (is_one_host && may_coincide(left, right)) return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Fault> gather_faults(std::vector<Candidate> candidates, const Context& context, const PlaceFinder& places) {
+  std::vector<Fault> faults;
+  faults.reserve(candidates.size());
+  for (Candidate& candidate : candidates) {
+    const knowledge::Symptom* symptom = context.catalog.refine(candidate.symptom, candidate.details);
+    if (symptom == nullptr) throw std::logic_error("the catalog has no symptom " + candidate.symptom);
+    Fault& fault = faults.emplace_back(Fault{.candidate = std::move(candidate)});
+    fault.input = input_of(fault.candidate);
+    if (fault.candidate.observation != nullptr) fault.messages.push_back(fault.candidate.observation);
+    fault.adopt(*symptom, context.catalog);
+  }
+  candidates = {};
+  faults = merge_repeats(std::move(faults));
+  for (Fault& fault : faults) fault.place = places.locate(fault.candidate.suspects);
+  escalate(faults, context.catalog);
+  std::erase_if(faults, [](const Fault& fault) { return fault.symptom->finding.empty() || fault.family == nullptr; });
+  return faults;
+}
+
+}  // namespace ibwhy::diagnose

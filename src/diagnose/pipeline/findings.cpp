@@ -1,0 +1,163 @@
+// The last steps: acknowledgements, one finding for like faults, and ranking.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "diagnose/advice/adviser.hpp"
+#include "diagnose/advice/story.hpp"
+#include "diagnose/incident.hpp"
+#include "diagnose/pipeline/fault.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+constexpr std::size_t kLongestShortlist = 12;
+constexpr std::size_t kManyCards = 3;  // so many do not break at once by themselves
+
+// An adapter that only stands beside its cable, or a guess further down a shortlist, is not a faulty part.
+std::vector<Suspect> faulty_parts(const Fault& fault) {
+  std::vector<Suspect> parts = fault.candidate.suspects;
+  if (parts.size() < 2) return parts;
+  const bool leads_with_link = parts.front().type == SuspectType::Link;
+  if (fault.is_failed_pair() && fault.confidence == Confidence::Possible) parts.resize(1);
+  std::erase_if(parts, [&](const Suspect& part) { return leads_with_link && part.type == SuspectType::Adapter; });
+  return parts;
+}
+
+std::string key_of(const Fault& fault, const std::string& part) {
+  return part.empty() ? fault.symptom->finding : fault.symptom->finding + ":" + part;
+}
+
+const Acknowledgement* acknowledgement_of(const Fault& fault, const Suspect& part, const Context& context) {
+  std::vector<std::string> keys{key_of(fault, part_key(part))};
+  for (const LinkEnd& end : part.ends) keys.push_back(key_of(fault, part_key(end)));
+  for (const Acknowledgement& entry : context.settings.acknowledgements) {
+    if (std::ranges::count(keys, entry.key) > 0) return &entry;
+  }
+  return nullptr;
+}
+
+// Returns the note for a fault all of whose parts are acknowledged, and lowers it to `info`.
+std::string acknowledge(Fault& fault, const Context& context) {
+  if (context.settings.acknowledgements.empty()) return {};
+  std::vector<Suspect> parts = faulty_parts(fault);
+  if (parts.empty()) parts.emplace_back();
+  std::string note;
+  for (const Suspect& part : parts) {
+    const Acknowledgement* entry = acknowledgement_of(fault, part, context);
+    if (entry == nullptr) return {};
+    if (seconds_between(context.time, entry->expires).value_or(0) < 0) {
+      fault.candidate.facts.push_back(
+          {fmt::format("its acknowledgement expired on {}", to_string(entry->expires)), ""});
+      return {};
+    }
+    note = fmt::format("{} (until {})", entry->reason, to_string(entry->expires));
+  }
+  fault.severity = Severity::Info;
+  return note;
+}
+
+// In order of first mention; but the shortlists of failed pairs are merged by vote.
+std::vector<Suspect> suspects_of(const std::vector<Fault>& group) {
+  std::map<Suspect, std::pair<int, std::size_t>> standing;  // minus the votes, and the first mention
+  for (const Fault& fault : group) {
+    for (const Suspect& suspect : fault.candidate.suspects) {
+      --standing.try_emplace(suspect, 0, standing.size()).first->second.first;
+    }
+  }
+  const bool is_vote = group.front().is_failed_pair() && group.front().confidence == Confidence::Possible;
+  std::vector<std::pair<std::pair<int, std::size_t>, const Suspect*>> order;
+  for (const auto& [suspect, rank] : standing) {
+    if (!part_key(suspect).empty()) order.push_back({{is_vote ? rank.first : 0, rank.second}, &suspect});
+  }
+  std::ranges::sort(order);
+  if (is_vote && order.size() > kLongestShortlist) order.resize(kLongestShortlist);
+  std::vector<Suspect> suspects;
+  suspects.reserve(order.size());
+  for (const auto& [rank, suspect] : order) suspects.push_back(*suspect);
+  return suspects;
+}
+
+std::vector<std::string> keys_of(const std::vector<Fault>& group) {
+  std::set<std::string> keys;
+  for (const Fault& fault : group) {
+    if (fault.candidate.suspects.empty()) keys.insert(key_of(fault, ""));
+    for (const Suspect& part : faulty_parts(fault)) keys.insert(key_of(fault, part_key(part)));
+  }
+  return {keys.begin(), keys.end()};
+}
+
+std::vector<Cause> causes_of(const std::vector<Fault>& group) {
+  std::vector<Cause> causes = group.front().symptom->causes;
+  const auto firmware = std::ranges::find(causes, Cause::AdapterFirmware);
+  const bool is_shared = group.size() >= kManyCards && !causes.empty() && causes.front() == Cause::AdapterHardware;
+  if (is_shared && firmware != causes.end()) std::rotate(causes.begin(), firmware, firmware + 1);
+  return causes;
+}
+
+Finding finding_for(const std::vector<Fault>& group, const std::string& acknowledged, const Adviser& adviser) {
+  const Fault& first = group.front();
+  Finding finding{.id = first.symptom->finding,
+                  .keys = keys_of(group),
+                  .confidence = first.confidence,
+                  .causes = causes_of(group),
+                  .suspects = suspects_of(group),
+                  .evidence = evidence_of(group),
+                  .explains = victims_of(group),
+                  .hosts = hosts_of(group),
+                  .timeline = timeline_of(group),
+                  .acknowledged = acknowledged};
+  for (const Fault& fault : group) {
+    finding.severity = std::max(finding.severity, fault.severity);
+    widen(finding.when, fault.candidate.when);
+  }
+  adviser.advise(group, finding);
+  return finding;
+}
+
+using Likeness = std::tuple<std::string, bool, Confidence, std::string, std::size_t>;
+
+std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> faults, const Context& context) {
+  std::map<Likeness, std::vector<Fault>> alike;
+  std::size_t serial = 0;
+  for (Fault& fault : faults) {
+    const std::string note = acknowledge(fault, context);
+    const bool is_alarm = fault.severity != Severity::Info;
+    const std::size_t own = fault.symptom->stands_alone && is_alarm ? ++serial : 0;
+    alike[{fault.symptom->id, is_alarm, fault.confidence, note, own}].push_back(std::move(fault));
+  }
+  return alike;
+}
+
+}  // namespace
+
+std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
+  const Adviser adviser(context, places);
+  // With its family's order, and whether it is the failed pairs that no part accounts for.
+  std::vector<std::tuple<int, bool, Finding>> ranked;
+  for (auto& [likeness, alike] : sort_by_likeness(std::move(faults), context)) {
+    // Notes are not worth a finding for each incident, and uptimes of different hosts say nothing of each other.
+    const auto when_of = [](const Fault& fault) {
+      const std::optional<TimeSpan>& when = fault.candidate.when;
+      const bool is_foreign_uptime = when && when->first.clock == Clock::Uptime && fault.candidate.details.has("host");
+      return fault.severity == Severity::Info || is_foreign_uptime ? std::nullopt : when;
+    };
+    for (const std::vector<Fault>& group : split_into_incidents(std::move(alike), when_of)) {
+      const Fault& first = group.front();
+      const bool is_leftover = first.is_failed_pair() && !first.candidate.details.has("located");
+      ranked.emplace_back(first.family->order, is_leftover, finding_for(group, std::get<3>(likeness), adviser));
+    }
+  }
+  std::ranges::stable_sort(ranked, {}, [](const auto& entry) {
+    const auto& [order, is_leftover, finding] = entry;
+    return std::tuple(-static_cast<int>(finding.severity), order, -static_cast<int>(finding.confidence), is_leftover);
+  });
+  std::vector<Finding> findings;
+  findings.reserve(ranked.size());
+  for (auto& [order, is_leftover, finding] : ranked) findings.push_back(std::move(finding));
+  return findings;
+}
+
+}  // namespace ibwhy::diagnose

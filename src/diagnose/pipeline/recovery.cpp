@@ -1,0 +1,110 @@
+// Finds the logged faults that a later message, or a live reading, shows to have ended.
+#include <algorithm>
+#include <map>
+
+#include "diagnose/incident.hpp"
+#include "diagnose/messages.hpp"
+#include "diagnose/pipeline/fault.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+constexpr std::size_t kMostRecoveries = 500;  // looked through for one fault
+
+struct Recovery {
+  const Observation* message;
+  const knowledge::Symptom* symptom;
+  Place place;
+};
+
+bool comes_after(const Observation& message, const Fault& fault) {
+  const std::optional<TimeSpan>& when = fault.candidate.when;
+  const auto delay = when && message.when ? seconds_between(when->last, message.when->last) : std::nullopt;
+  if (delay && *delay != 0) return *delay > 0;
+  // Only the first line of each is known, so the order of repeats is judged by their number.
+  return std::ranges::all_of(fault.messages, [&](const Observation* seen) {
+    return seen->source.name == message.source.name && seen->source.line < message.source.line &&
+           seen->count <= message.count;
+  });
+}
+
+// A bridge speaks for the device below it, which a log shows only by what has just failed.
+bool is_below_bridge(const Fault& fault, const Observation& message) {
+  constexpr double kRecoverySeconds = 60;
+  const std::string bridge = message.fields.text("pci");
+  const Fields& details = fault.candidate.details;
+  if (details.has("bridge")) return details.text("bridge") == bridge;
+  return details.text("pci") >= bridge && are_close(fault.candidate.when, message.when, kRecoverySeconds);
+}
+
+bool ends(const Recovery& recovery, const Fault& fault) {
+  if (std::ranges::count(recovery.symptom->recovers, fault.family->id) == 0) return false;
+  if (recovery.message->fields.has("needs_adapter"))
+    return is_below_bridge(fault, *recovery.message) && comes_after(*recovery.message, fault);
+  const bool is_one_input = recovery.message->source.name == fault.input;
+  const auto& labels = fault.place.fabric_parts;
+  const bool is_same_part = std::ranges::find_first_of(labels, recovery.place.fabric_parts) != labels.end() ||
+                            (labels.empty() && fault.place.machine_parts.empty() && is_one_input) ||
+                            share_machine_part(recovery.place, fault.place, is_one_input);
+  return is_same_part && comes_after(*recovery.message, fault);
+}
+
+bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& thresholds) {
+  const join::Sighting& newest = port.sightings.front();
+  if (newest.view->tool != "host" || newest.reading->status.state != PortState::Active) return false;
+  const auto is_overruled = [&](const Observation* message) { return newest.view->may_overrule(*message); };
+  if (!std::ranges::all_of(fault.messages, is_overruled)) return false;
+  const std::optional<double> age = age_of(fault, *newest.view);
+  if (age && *age < 0) return false;
+  // An active port disproves a dead card or a down link, but not heat, noise or a link that keeps dropping.
+  const bool would_be_down = fault.family->explains.contains("link") && !fault.symptom->outlasts_link &&
+                             (fault.severity == Severity::Critical || fault.family->id == "link");
+  return would_be_down || age.value_or(0) > static_cast<double>(thresholds.logged_fault_seconds);
+}
+
+bool is_over(const Fault& fault, const Context& context) {
+  const join::Cluster& cluster = context.cluster;
+  if (fault.is_failed_pair() || fault.place.machine_parts.empty()) return false;
+  const MachinePart& part = fault.place.machine_parts.front();
+  const join::Host* host = cluster.find_host(part.host);
+  if (host == nullptr || (!part.node && !part.card.empty())) return false;
+  const auto port_number = fault.candidate.details.number("port");
+  const auto works = [&](join::NodeId id) {
+    return std::ranges::any_of(cluster.node(id).ports, [&](const join::Port& port) {
+      return (!port_number || *port_number == static_cast<std::uint64_t>(port.id.number)) &&
+             shows_over(port, fault, context.settings.thresholds);
+    });
+  };
+  return part.node ? works(*part.node) : !host->adapters.empty() && std::ranges::all_of(host->adapters, works);
+}
+
+}  // namespace
+
+std::optional<double> age_of(const Fault& fault, const View& reading) {
+  if (!fault.candidate.when) return std::nullopt;
+  const Moment last = fault.candidate.when->last;
+  if (last.clock != Clock::Uptime) return reading.time ? seconds_between(last, *reading.time) : std::nullopt;
+  return reading.machine.uptime_seconds ? std::optional(*reading.machine.uptime_seconds - last.seconds) : std::nullopt;
+}
+
+void note_recoveries(std::vector<Fault>& faults, const Context& context, const PlaceFinder& places) {
+  std::map<std::string, std::vector<Recovery>> by_host;
+  for (const Observation* message : context.cluster.observations()) {
+    const knowledge::Symptom* symptom = context.catalog.refine(message->symptom, message->fields);
+    if (symptom == nullptr || symptom->recovers.empty()) continue;
+    std::vector<Recovery>& known = by_host[host_key(message->fields.text("host"))];
+    std::vector<Suspect> parts = candidate_for(*message, *symptom, context.cluster).suspects;
+    if (parts.empty()) parts.push_back(logging_adapter(message->fields, context.cluster));
+    if (known.size() < kMostRecoveries) known.push_back({message, symptom, places.locate(parts)});
+  }
+  for (Fault& fault : faults) {
+    if (fault.messages.empty()) continue;
+    const std::vector<Recovery>& known = by_host[host_key(fault.candidate.details.text("host"))];
+    const auto found = std::ranges::find_if(known, [&](const Recovery& recovery) { return ends(recovery, fault); });
+    if (found != known.end()) fault.recovery = found->message;
+    fault.is_over = is_over(fault, context);
+    if (fault.is_over) fault.candidate.facts.push_back({"this is over: the port is active now", ""});
+  }
+}
+
+}  // namespace ibwhy::diagnose

@@ -1,0 +1,91 @@
+// Compares the fabric with how it should be: a plan, an earlier topology, or a list of hosts.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "diagnose/rules/cabling/steps.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+using cabling::Accounted;
+using cabling::Layout;
+
+// Either side may be a small part of the other, so the smaller one sets the measure.
+bool describes_this_fabric(const Layout& layout, const join::Cluster& cluster) {
+  const auto found = std::ranges::count_if(layout.nodes, [](const auto& node) { return !node.matches.empty(); });
+  const auto cabled = std::ranges::count_if(cluster.nodes(), [](const join::Node& node) {
+    return std::ranges::any_of(node.ports, [](const join::Port& port) { return port.link.has_value(); });
+  });
+  return found > 0 && found * 4 >= std::min<std::ptrdiff_t>(cabled, std::ssize(layout.nodes));
+}
+
+void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
+  const bool is_whole = cabling::has_whole_subnet(cluster);
+  if (!is_whole)
+    results.not_checked.emplace_back("what is missing from the baseline (no input shows the whole fabric)");
+  if (cluster.views().empty() && cluster.observations().empty()) {
+    results.gaps.push_back(fmt::format("{} says how things should be, and no input shows how they are",
+                                       layout.cables.front().source.name));
+  }
+  if (!is_whole && cluster.links().empty()) return;
+  cabling::match_nodes(layout, cluster);
+  if (!describes_this_fabric(layout, cluster)) {
+    const auto absent = std::ranges::find_if(layout.nodes, [](const auto& node) { return node.matches.empty(); });
+    results.gaps.push_back(
+        fmt::format("few or none of the {} in {} are in this fabric (\"{}\" is not), so the cabling "
+                    "was not compared; --node-name-map gives nodes the names that a plan uses",
+                    counted(layout.nodes.size(), "node"), absent->source.name, absent->name));
+    return;
+  }
+  if (!cabling::find_wrong_cables(layout, cluster, results) || !is_whole) return;
+  cabling::find_absent_switches(layout, cluster, accounted, results);
+  cabling::find_absent_hosts(layout, cluster, accounted, results);
+}
+
+// An earlier reading is no plan: cables may have moved since on purpose. It does tell which switch has gone.
+void compare_with_earlier(const Context& context, Accounted& accounted, Results& results) {
+  if (context.before.links().empty() || !cabling::has_whole_subnet(context.cluster)) return;
+  Layout layout = cabling::layout_of(context.before);
+  cabling::match_nodes(layout, context.cluster);
+  if (describes_this_fabric(layout, context.cluster)) {
+    cabling::find_absent_switches(layout, context.cluster, accounted, results);
+  }
+}
+
+// A link that an earlier reading shows in use is reported as having gone down, which says more.
+void drop_links_seen_going_down(Results& results) {
+  std::set<std::pair<Guid, int>> down;
+  for (const Candidate& candidate : results.candidates) {
+    if (candidate.symptom != "link_went_down") continue;
+    for (const LinkEnd& end : candidate.suspects.front().ends) {
+      if (end.guid) down.insert({end.guid, end.port});
+    }
+  }
+  const auto is_down = [&](const Suspect& part) {
+    return std::ranges::any_of(part.ends, [&](const LinkEnd& end) { return down.contains({end.guid, end.port}); });
+  };
+  std::erase_if(results.candidates, [&](const Candidate& candidate) {
+    const bool is_cable = candidate.symptom == "cable_missing" || candidate.symptom == "host_cable_missing";
+    return (is_cable && is_down(candidate.suspects.front())) ||
+           (candidate.symptom == "host_missing" && std::ranges::any_of(candidate.relies_on, is_down));
+  });
+}
+
+}  // namespace
+
+void check_cabling(const Context& context, Results& results) {
+  Accounted accounted;
+  if (Layout layout = cabling::layout_of(context.baseline); !layout.cables.empty()) {
+    compare_with_baseline(std::move(layout), context.cluster, accounted, results);
+    drop_links_seen_going_down(results);
+  } else {
+    cabling::note_uneven_uplinks(context.cluster, results);
+  }
+  compare_with_earlier(context, accounted, results);
+  cabling::find_remembered_switches(context.cluster, accounted, results);
+  cabling::find_expected_hosts(context, accounted, results);
+}
+
+}  // namespace ibwhy::diagnose

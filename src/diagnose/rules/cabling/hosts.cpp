@@ -1,0 +1,143 @@
+// Hosts that should be in the fabric and are not.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/hostlist.hpp"
+#include "base/strings.hpp"
+#include "diagnose/rules/cabling/steps.hpp"
+#include "diagnose/suspects.hpp"
+#include "join/endpoints.hpp"
+#include "model/description.hpp"
+
+namespace ibwhy::diagnose::cabling {
+namespace {
+
+bool lists_all_hosts(const View& view) {
+  return view.coverage == Coverage::Subnet ||
+         (view.tool == "ibnodes" && std::ranges::any_of(view.nodes, [](const NodeReading& node) {
+            return node.identity.type == NodeType::Adapter;
+          }));
+}
+
+bool is_in_fabric(const join::Cluster& cluster, const std::string& name) {
+  const join::Host* host = name.empty() ? nullptr : cluster.find_host(name);
+  return host != nullptr && std::ranges::any_of(host->adapters, [&](join::NodeId id) {
+           return std::ranges::any_of(cluster.node(id).sightings, [](const join::NodeSighting& seen) {
+             return seen.view->coverage == Coverage::Subnet || seen.view->tool == "ibnodes";
+           });
+         });
+}
+
+// An adapter shows in the fabric only through its cable. If the host shows through another, the host is not at fault.
+std::optional<Candidate> explain_absence(const Layout& layout, std::size_t index, const ExpectedCable& cable,
+                                         const join::Cluster& cluster) {
+  const ExpectedNode& adapter = layout.nodes[index];
+  const ExpectedEnd& far = cable.across_from(index);
+  const std::vector<join::NodeId>& neighbours = layout.nodes[far.node].matches;
+  if (neighbours.empty() || !is_in_whole_subnet(cluster.node(neighbours.front()))) return std::nullopt;
+  const std::optional<join::PortId> port = exact_port(layout, far, cluster);
+  if (is_silent(find_port(cluster, port))) return std::nullopt;
+
+  const Suspect link = cable_suspect(layout, cable, cluster);
+  Candidate candidate{.symptom = "host_missing", .suspects = {absent_suspect(adapter)}, .impairs = {link}};
+  if (is_in_fabric(cluster, adapter.identity.host)) {
+    candidate = {.symptom = "host_cable_missing", .suspects = {link}, .impairs = {absent_suspect(adapter)}};
+  }
+  candidate.relies_on = candidate.impairs;
+  candidate.details.set("node", adapter.identity.host.empty() ? adapter.name : adapter.identity.host);
+  candidate.details.set("place", describe(describe_end(layout, far, cluster)));
+  candidate.facts.push_back({fmt::format("the baseline has {} at {}", adapter.name, candidate.details.text("place")),
+                             to_string(cable.source)});
+  if (port) candidate.facts.push_back(state_of(cluster, *port));
+  return candidate;
+}
+
+// To say "healthy" of a host that was chosen with --nodes, it must have been seen.
+std::vector<std::string> unseen_chosen_hosts(const Context& context, Results& results) {
+  std::vector<std::string> hosts;
+  std::vector<std::string> others;
+  for (const std::string& name : context.settings.only_hosts) {
+    const join::Endpoint endpoint = join::find_endpoint(context.cluster, name);
+    if (!endpoint.ports.empty()) continue;
+    if (endpoint.is_host && !is_ip_address(endpoint.name) && !is_in_fabric(context.cluster, endpoint.name)) {
+      hosts.push_back(endpoint.name);
+    } else {
+      others.push_back(name);
+    }
+  }
+  if (!others.empty()) results.gaps.push_back("no port in the fabric is known as " + listed(others));
+  return hosts;
+}
+
+// With no view of the fabric, the hosts' own answers are all there is to count.
+void note_unheard_hosts(const Context& context, Results& results) {
+  const join::Cluster& cluster = context.cluster;
+  if (context.settings.expected_hosts.empty()) return;
+  if (std::ranges::none_of(cluster.hosts(), [](const auto& host) { return !host.second.views.empty(); })) {
+    results.not_checked.emplace_back("the expected hosts (no input shows the whole fabric)");
+    return;
+  }
+  std::vector<std::string> unheard = context.settings.expected_hosts;
+  std::erase_if(unheard, [&](const std::string& name) { return cluster.find_host(name) != nullptr; });
+  if (unheard.empty()) return;
+  // One host's own check is not expected to see the others, whatever the site's configuration lists.
+  std::vector<std::string>& list = cluster.hosts().size() > 1 ? results.gaps : results.not_checked;
+  list.push_back(
+      fmt::format("{} that no input shows: {}", counted(unheard.size(), "expected host"), fold_hostlist(unheard)));
+}
+
+}  // namespace
+
+void find_absent_hosts(const Layout& layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
+  std::set<std::string> reported;
+  for (std::size_t index = 0; index < layout.nodes.size(); ++index) {
+    const ExpectedNode& node = layout.nodes[index];
+    if (!node.matches.empty() || node.is_switch()) continue;
+    const std::string host = host_key(node.identity.host);
+    accounted.hosts.insert(host);
+    for (const std::size_t cable : node.cables) {
+      std::optional<Candidate> candidate = explain_absence(layout, index, layout.cables[cable], cluster);
+      if (!candidate) continue;
+      if (candidate->symptom == "host_missing" && !host.empty()) {
+        if (!reported.insert(host).second) continue;  // one host, however many adapters it has
+        candidate->impairs.push_back(host_suspect(node.identity.host));
+      }
+      results.add(std::move(*candidate));
+    }
+  }
+}
+
+void find_expected_hosts(const Context& context, const Accounted& accounted, Results& results) {
+  const join::Cluster& cluster = context.cluster;
+  if (context.settings.expected_hosts.empty() && context.settings.only_hosts.empty()) return;
+  const auto list = std::ranges::find_if(cluster.views(), [](const View* view) { return lists_all_hosts(*view); });
+  if (list == cluster.views().end()) {
+    note_unheard_hosts(context, results);
+    return;
+  }
+  std::vector<std::string> expected = unseen_chosen_hosts(context, results);
+  expected.insert(expected.end(), context.settings.expected_hosts.begin(), context.settings.expected_hosts.end());
+  // A host behind a silent port is the fault of that link.
+  std::set<std::string> known = accounted.hosts;
+  for (const View* view : cluster.views()) {
+    for (const FormerPeer& former : view->former_peers)
+      known.insert(host_key(host_in_description(former.identity.description)));
+  }
+  const auto unnamed = static_cast<std::size_t>(std::ranges::count_if(
+      cluster.nodes(), [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); }));
+  for (const std::string& host : expected) {
+    if (is_in_fabric(cluster, host) || !known.insert(host_key(host)).second) continue;
+    Candidate candidate{.symptom = "host_missing", .suspects = {host_suspect(host)}, .details = {{"node", host}}};
+    candidate.facts.push_back({host + " is expected, and no adapter in the fabric bears its name", (*list)->source});
+    if (unnamed > 0) {
+      candidate.confidence = Confidence::Possible;
+      candidate.facts.push_back(
+          {fmt::format("it may be among {} whose description names no host", counted(unnamed, "adapter")),
+           (*list)->source});
+    }
+    results.add(std::move(candidate));
+  }
+}
+
+}  // namespace ibwhy::diagnose::cabling

@@ -1,0 +1,195 @@
+// A host's ports that are down or have no manager, and those that the operator says should be up.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "diagnose/rules/hosts/rails.hpp"
+#include "diagnose/suspects.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+constexpr std::size_t kLongestShortlist = 16;
+
+Candidate down_port(const std::string& symptom, const HostPort& port, const std::string& why, const Context& context) {
+  Candidate candidate = about_port(symptom, port, context.cluster);
+  candidate.details.set("physical_state", std::string(to_string(port.status.physical)));
+  candidate.facts = {port.fact(fmt::format("is {}, and {}", port.state_text(), why))};
+  return candidate;
+}
+
+// Some of these ports should be up, and nothing says which.
+Candidate shortlist(const std::string& symptom, const std::vector<HostPort>& ports, const std::string& why,
+                    const Context& context) {
+  Candidate candidate = down_port(symptom, ports.front(), why, context);
+  for (std::size_t index = 1; index < std::min(ports.size(), kLongestShortlist); ++index) {
+    const HostPort& port = ports[index];
+    const Candidate other = about_port(symptom, port, context.cluster);
+    candidate.suspects.insert(candidate.suspects.end(), other.suspects.begin(), other.suspects.end());
+    candidate.facts.push_back(port.fact("is " + port.state_text()));
+    candidate.confidence = Confidence::Possible;
+  }
+  return candidate;
+}
+
+// Link comes up by itself; only a subnet manager takes a port from there to Active.
+void find_unmanaged_ports(const Machine& machine, const RailCount& count, const Context& context, Results& results) {
+  const bool has_active_port = std::ranges::any_of(machine.ports, &HostPort::is_active);
+  for (const HostPort& port : machine.ports) {
+    if (!port.is_up() || port.is_active()) continue;
+    Candidate candidate = about_port("host_port_unmanaged", port, context.cluster);
+    candidate.suspects = {node_suspect(*port.node)};
+    const bool has_manager = port.status.sm_lid && port.status.sm_lid->is_assigned();
+    candidate.facts = {port.fact(fmt::format(
+        "is {}{}", port.state_text(), port.status.sm_lid && !has_manager ? " and knows of no subnet manager" : ""))};
+    const bool is_expected = count.holds(port) || is_expected_by_name(port, context.settings);
+    if (has_active_port && !is_expected) candidate.severity = Severity::Warning;
+    results.add(std::move(candidate));
+  }
+}
+
+// Returns the down ports that nothing shows to be wanted.
+std::vector<HostPort> find_lost_ports(const Machine& machine, const Context& context, Results& results) {
+  for (const HostPort& port : machine.all_ports) {
+    if (port.is_down() && is_expected_by_name(port, context.settings)) {
+      results.add(down_port("host_expected_port_down", port, "--expect-ports lists it", context));
+    }
+  }
+  std::vector<HostPort> unused;
+  for (const HostPort& port : machine.ports) {
+    if (!port.is_down() || is_expected_by_name(port, context.settings)) continue;
+    if (const std::string sign = sign_of_use(port, context); !sign.empty()) {
+      results.add(down_port("host_port_went_down", port, sign, context));
+    } else {
+      unused.push_back(port);
+    }
+  }
+  return unused;
+}
+
+void find_missing_names(const Machine& machine, const Settings& settings, Results& results) {
+  for (const std::string& name : settings.expected_ports.names) {
+    const std::string device = name.substr(0, name.find(':'));
+    const auto number = parse_number(name.substr(std::min(name.size(), device.size() + 1))).value_or(1);
+    const auto is_it = [&](const join::Node* node) {
+      return node->identity.device == device &&
+             (node->ports.empty() || node->find_port(static_cast<int>(number)) != nullptr);
+    };
+    if (std::ranges::any_of(machine.adapters, is_it) || std::ranges::count(machine.reading().excluded, device) > 0)
+      continue;
+    // A card that has no device has no name either. If the bus shows such a card, this is taken to be that one.
+    results.add({.symptom = "host_expected_port_missing",
+                 .suspects = {{.type = SuspectType::Adapter, .host = machine.name, .device = device}},
+                 .details = {{"wanted", name}},
+                 .facts = {{fmt::format("--expect-ports lists {}, which does not exist", name),
+                            machine.views.front()->source}}});
+  }
+}
+
+std::string expectation(const ExpectedPorts& expected) {
+  const std::string rate = expected.gigabits == 0 ? "" : fmt::format(" of {} Gb/s", expected.gigabits);
+  return counted(expected.count, "port") + rate;
+}
+
+Candidate missing_rails(const Machine& machine, const RailCount& count, std::size_t missing, const Context& context) {
+  const ExpectedPorts& expected = context.settings.expected_ports;
+  const std::string& source = machine.views.front()->source;
+  Candidate candidate{.symptom = "host_expected_port_missing",
+                      .suspects = {host_suspect(machine.name)},
+                      .details = {{"wanted", fmt::format("{} of its {}", missing, expectation(expected))}},
+                      .facts = {{fmt::format("--expect-ports asks for {}, and the host has {}", expectation(expected),
+                                             count.rails.size()),
+                                 source}}};
+  std::vector<std::string> others;
+  for (const HostPort& port : machine.all_ports) {
+    if (port.is_up() && !count.holds(port)) others.push_back(port.name());
+  }
+  if (!others.empty()) candidate.facts.push_back({"not counted, being of another kind: " + listed(others), source});
+  if (count.idle.size() >= missing && count.rails.empty()) {
+    candidate.symptom = "host_only_idle_ethernet";
+  } else if (others.size() >= missing) {
+    candidate.confidence = Confidence::Likely;
+  }
+  return candidate;
+}
+
+void find_shortfall(const Machine& machine, const RailCount& count, const Context& context, Results& results) {
+  const std::string why = "--expect-ports asks for " + expectation(context.settings.expected_ports);
+  if (count.down.size() > count.lacking) {
+    results.add(shortlist("host_expected_ports_down", count.down, why, context));
+    return;
+  }
+  for (const HostPort& port : count.down) results.add(down_port("host_expected_port_down", port, why, context));
+  const std::size_t missing = count.lacking - std::min(count.lacking, count.down.size() + count.slow.size());
+  if (missing == 0) return;
+  std::vector<std::string> excluded = machine.reading().excluded;
+  std::erase_if(excluded, [](const std::string& name) { return parse_pci_address(name).has_value(); });
+  if (excluded.size() < missing) {
+    results.add(missing_rails(machine, count, missing, context));
+    return;
+  }
+  // An excluded device may be that rail, or a storage port beside a rail that has gone.
+  results.gaps.push_back(fmt::format("{}: {}, and {} were seen; {} {} excluded, so count only the ports that are read",
+                                     machine.views.front()->source, why, count.rails.size(), listed(excluded),
+                                     excluded.size() == 1 ? "is" : "are"));
+}
+
+// Storage ports that are up do not make a host with every rail down a sound one.
+std::vector<HostPort> dead_majority(const Machine& machine, const std::vector<HostPort>& unused) {
+  constexpr std::size_t kFewestCards = 4;
+  std::vector<HostPort> ports = commonest_ports(machine);
+  std::set<std::string_view> cards;
+  for (const HostPort& port : ports) {
+    if (std::ranges::count(unused, port.port, &HostPort::port) == 0) return {};
+    cards.insert(pci_card(port.node->identity.pci));
+  }
+  return cards.size() >= kFewestCards ? ports : std::vector<HostPort>{};
+}
+
+void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, const Context& context,
+                  Results& results) {
+  if (unused.empty()) return;
+  if (unused.size() == machine.ports.size() && !machine.runs_jobs_on_ethernet() && !machine.is_partly_seen()) {
+    results.add(shortlist("host_no_port_up", unused, "no InfiniBand port shown for the host is up", context));
+  } else if (const std::vector<HostPort> dead = dead_majority(machine, unused); !dead.empty()) {
+    results.add(shortlist("host_no_rail_up", dead, "so is every port of its kind", context));
+  } else if (machine.views.front()->is_live() && !machine.is_booting(context.settings.thresholds)) {
+    results.not_checked.emplace_back("whether ports that look unused should be up (--expect-ports)");
+  } else {
+    for (const HostPort& port : unused)
+      results.add(down_port("host_port_unused", port, "shows no sign of use", context));
+  }
+}
+
+// With its rails gone from the bus, a host still has these.
+void note_lack_of_rails(const Machine& machine, Results& results) {
+  const bool has_nothing_else = std::ranges::all_of(machine.job_ports(), is_idle_ethernet);
+  if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.views.front()->is_live())
+    return;
+  results.gaps.push_back(
+      fmt::format("{}: no port for jobs was found, only {}; if jobs do use one, name it in --expect-ports",
+                  machine.views.front()->source,
+                  machine.ethernet_ports.empty() ? "those that manage NVSwitches"
+                                                 : "Ethernet ports that have carried no RDMA traffic"));
+}
+
+}  // namespace
+
+void find_host_port_faults(const Context& context, Results& results) {
+  for (const Machine& machine : machines_of(context.cluster)) {
+    if (machine.adapters.empty() && !machine.views.front()->is_live()) continue;  // lspci shows no ports
+    const RailCount count = count_rails(machine, context);
+    find_unmanaged_ports(machine, count, context, results);
+    const std::vector<HostPort> unused = find_lost_ports(machine, context, results);
+    if (count.lacking > 0) find_shortfall(machine, count, context, results);
+    find_missing_names(machine, context.settings, results);
+    if (!context.settings.expected_ports.is_given()) {
+      judge_unused(machine, unused, context, results);
+      note_lack_of_rails(machine, results);
+    }
+    if (!machine.management_cards.empty()) results.not_checked.emplace_back("the ports that manage NVSwitches");
+  }
+}
+
+}  // namespace ibwhy::diagnose

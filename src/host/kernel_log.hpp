@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "logs/log_reader.hpp"
+#include "model/evidence.hpp"
+
+namespace ibwhy::host {
+
+// Records of /dev/kmsg, "3,812,5140900,-;text", as dmesg prints them. Only the kernel's own are kept.
+std::string as_dmesg(std::string_view records);
+
+// Reads what the kernel's ring buffer holds now, and never waits for more. A log that we may not read is not checked.
+void read_kernel_log(const std::string& device, const std::string& host, logs::LogReader& log_reader,
+                     Evidence& evidence);
+
+}  // namespace ibwhy::host

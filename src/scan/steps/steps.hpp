@@ -1,0 +1,37 @@
+// The steps of a scan. Each adds to the survey's view, and notes what it could not read. `discover` comes first.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "scan/steps/survey.hpp"
+
+namespace ibwhy::scan {
+
+using LidPair = std::pair<Lid, Lid>;
+
+// Whether the local port, or the switch that it plugs into, is already in one of these views.
+bool is_on_subnet_of(Survey& survey, const std::vector<const View*>& views);
+
+// Nodes, ports and links, by directed routes. The view's coverage is Subnet only if the walk ran to its end.
+void discover(Survey& survey);
+void find_managers(Survey& survey);
+void read_counters(Survey& survey, const std::vector<std::uint16_t>& partitions);  // those of the local port
+void read_firmware(Survey& survey);
+
+// Both ask the subnet administrator, and so follow `find_managers`.
+void find_former_peers(Survey& survey);
+void read_broadcast_groups(Survey& survey, const std::vector<std::uint16_t>& partitions);
+
+void read_all_tables(Survey& survey);
+void read_routes(Survey& survey, const std::vector<LidPair>& pairs);  // there and back
+void read_partitions(Survey& survey, const std::vector<LidPair>& pairs);
+
+// With no count: enough to find 1% loss, and more wherever a probe is lost.
+void probe_links(Survey& survey, std::optional<std::uint32_t> count);
+
+// All that a scan reads without being asked: every step above the tables.
+void read_subnet(Survey& survey, const std::vector<std::uint16_t>& partitions);
+
+}  // namespace ibwhy::scan

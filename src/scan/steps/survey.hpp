@@ -1,0 +1,72 @@
+// What the steps of one subnet's scan share.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/evidence.hpp"
+#include "scan/wire/attributes.hpp"
+#include "scan/wire/courier.hpp"
+#include "scan/wire/engine.hpp"
+
+namespace ibwhy::scan {
+
+struct Options {
+  Duration timeout = std::chrono::milliseconds(200);  // of a first try; OpenSM's default
+  std::uint64_t m_key = 0;
+};
+
+// What later steps need of a node, and the view has no place for.
+struct NodeNotes {
+  std::optional<Capabilities> capabilities;  // of a switch
+  std::optional<Lid> table_top;
+  std::uint16_t partition_capacity = 0;
+};
+
+struct LidOwner {
+  Lid first;
+  Lid last;
+  PortRef port;
+};
+
+class Survey {
+ public:
+  static constexpr int kWholeNode = 0;  // as the port number of something missed
+
+  Survey(Transport& transport, const Options& options, const Monitor& monitor, View& filled);
+
+  View& view;
+  Engine engine;
+  Courier courier;
+  Duration timeout;
+  std::vector<NodeNotes> notes;  // beside View::nodes
+  std::vector<PortRef> manager_ports;
+  std::uint8_t manager_service_level = 0;  // as the manager told the local port
+  std::vector<std::string> gaps;
+  std::vector<std::string> not_checked;
+
+  // Both are valid only until a node or port is added.
+  NodeReading& node(std::uint32_t index) { return view.nodes[index]; }
+  PortReading& port(PortRef which) { return view.nodes[which.node].port(which.port); }
+  std::uint32_t node_count() const { return static_cast<std::uint32_t>(view.nodes.size()); }
+
+  bool is_set_up(PortRef owner) const;  // of a LID
+  bool can_route_by_lid() const { return view.origin && is_set_up(*view.origin); }
+  std::vector<LidOwner> lid_owners() const;  // by rising first LID
+
+  // Parts missed for one reason, which must be a literal, share one line of the report.
+  void miss(std::string_view reason, PortRef part) { missed_[reason].insert(part); }
+  void report_to(Evidence& evidence) const;
+
+ private:
+  std::string name_of(PortRef part) const;
+
+  std::map<std::string_view, std::set<PortRef>> missed_;
+};
+
+}  // namespace ibwhy::scan

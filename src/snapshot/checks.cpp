@@ -1,0 +1,91 @@
+#include "snapshot/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/limits.hpp"
+#include "base/strings.hpp"
+
+namespace ibwhy::snapshot {
+namespace {
+
+constexpr std::uint8_t kHighestLmc = 7;
+constexpr std::string_view kImpossibleTime = "an impossible time";
+
+bool is_possible(Moment moment) {
+  constexpr double kThirtyMillennia = 1e12;
+  return std::abs(moment.seconds) < kThirtyMillennia;
+}
+
+bool is_port(int number) { return number <= limits::kPorts; }
+
+bool is_in(const View& view, const std::optional<PortRef>& port) {
+  return !port || (port->node < view.nodes.size() && is_port(port->port));
+}
+
+template <typename Reading>
+bool all_on_ports(const std::vector<Reading>& readings) {
+  return std::ranges::all_of(readings, is_port, &Reading::port);
+}
+
+std::string flaw_of(const NodeReading& node, const View& view) {
+  if (!std::ranges::all_of(node.ports, is_port, &PortReading::number) || node.identity.port_count > UINT8_MAX ||
+      !all_on_ports(node.probes) || !all_on_ports(node.signals) || !all_on_ports(node.partitions)) {
+    return fmt::format("a port past the limit of {}", limits::kPorts);
+  }
+  if (std::ranges::adjacent_find(node.ports, std::greater_equal(), &PortReading::number) != node.ports.end()) {
+    return "ports that are out of order";
+  }
+  for (const PortReading& port : node.ports) {
+    if (!is_in(view, port.peer)) return "a link to a node or port that does not exist";
+    if (port.status.lmc > kHighestLmc) return "an impossible LMC";
+  }
+  for (const ProbeReading& probe : node.probes) {
+    if (probe.lost > probe.sent || probe.approach_lost > probe.approach_sent) return "more probes lost than sent";
+  }
+  return node.route && node.route->size() > UINT8_MAX ? "an impossible directed route" : "";
+}
+
+std::string flaw_of(const View& view) {
+  if (view.nodes.size() > limits::kNodes)
+    return fmt::format("more than the limit of {} nodes", with_commas(limits::kNodes));
+  if (view.time && !is_possible(*view.time)) return std::string(kImpossibleTime);
+  const auto is_misplaced = [&](const FormerPeer& peer) { return !is_in(view, peer.behind) || !is_port(peer.port); };
+  if (!is_in(view, view.origin) || std::ranges::any_of(view.former_peers, is_misplaced)) {
+    return "a reference to a node or port that does not exist";
+  }
+  for (const NodeReading& node : view.nodes) {
+    if (std::string flaw = flaw_of(node, view); !flaw.empty()) return flaw;
+  }
+  return {};
+}
+
+std::string flaw_of(const Observation& observation) {
+  const std::optional<TimeSpan>& when = observation.when;
+  return std::string(!when || (is_possible(when->first) && is_possible(when->last)) ? "" : kImpossibleTime);
+}
+
+}  // namespace
+
+std::vector<std::string> remove_impossible(Case& read) {
+  std::set<std::string> flaws;
+  const auto is_flawed = [&](const auto& item) {
+    const std::string flaw = flaw_of(item);
+    if (!flaw.empty()) flaws.insert(flaw);
+    return !flaw.empty();
+  };
+  for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {
+    std::erase_if(evidence->views, is_flawed);
+    std::erase_if(evidence->observations, is_flawed);
+  }
+  if (!is_possible(read.time)) {
+    flaws.emplace(kImpossibleTime);
+    read.time = {};
+  }
+  return {flaws.begin(), flaws.end()};
+}
+
+}  // namespace ibwhy::snapshot

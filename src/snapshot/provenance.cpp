@@ -1,0 +1,70 @@
+#include "snapshot/provenance.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "snapshot/snapshot.hpp"
+
+namespace ibwhy::snapshot {
+namespace {
+
+template <typename SomeCase, typename Visit>
+void for_each_source(SomeCase& read, Visit visit) {
+  for (auto* evidence : {&read.now, &read.before, &read.baseline}) {
+    for (auto& view : evidence->views) visit(view.source);
+    for (auto& observation : evidence->observations) visit(observation.source.name);
+  }
+}
+
+// As "sysfs of cn012" in the answer of cn012.
+bool names_its_carrier(std::string_view name, const std::string& carrier) {
+  const std::size_t space = name.find(' ');
+  return space != std::string_view::npos && !contains(name, "/") && name.substr(space) == " of " + carrier;
+}
+
+bool is_firsthand(const Evidence& evidence) {
+  return !std::ranges::all_of(evidence.views, &View::is_hearsay) ||
+         std::ranges::any_of(evidence.observations,
+                             [](const Observation& seen) { return carriers_of(seen.source.name).empty(); });
+}
+
+}  // namespace
+
+void cite_carrier(Case& read, const std::string& carrier) {
+  for_each_source(read, [&](std::string& name) {
+    if (!names_its_carrier(name, carrier)) name = carried_by(carrier, name);
+  });
+}
+
+std::size_t count_sources(const Case& read) {
+  std::size_t count = read.now.gaps.size();
+  for_each_source(read, [&](const std::string& /*name*/) { ++count; });
+  return count;
+}
+
+void mark_as_hearsay(Case& read, const std::string& carrier) {
+  read.time = {};
+  read.now.aliases.clear();
+  read.before = {.views = std::move(read.before.views)};
+  read.baseline = {.views = std::move(read.baseline.views)};
+  for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {
+    for (View& view : evidence->views) view.is_hearsay = true;
+  }
+  // With no carrier of its own choosing, the true one outlasts any later saving.
+  for_each_source(read, [](std::string& name) { name = std::string(origin_of(name)); });
+  for (std::string& gap : read.now.gaps) gap = carried_by(carrier, origin_of(gap));
+}
+
+void drop_hearsay_comparisons(Case& a_case) {
+  if (!is_firsthand(a_case.now)) return;
+  for (Evidence* compared : {&a_case.before, &a_case.baseline}) {
+    const auto found = std::ranges::find_if(compared->views, &View::is_hearsay);
+    if (found == compared->views.end()) continue;
+    a_case.now.not_checked.push_back(std::string(compared == &a_case.before ? "the earlier reading" : "the baseline") +
+                                     " in " + std::string(file_of(found->source)) +
+                                     " (a snapshot among other text is not compared with other evidence)");
+    std::erase_if(compared->views, [](const View& view) { return view.is_hearsay; });
+  }
+}
+
+}  // namespace ibwhy::snapshot

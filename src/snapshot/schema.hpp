@@ -1,0 +1,312 @@
+// The fields of a Case, described once for the snapshot's writer, its reader and the anonymiser.
+//
+// The names here are the file format. A new field or name can be added within a version, as readers skip what they
+// do not know; any other change needs a new kSnapshotVersion.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "model/evidence.hpp"
+
+namespace ibwhy::snapshot::schema {
+
+inline constexpr std::uint64_t kSnapshotVersion = 1;
+// The first member of a snapshot, also once its keys are sorted.
+inline constexpr std::string_view kMarkerKey = "about";
+inline constexpr std::string_view kMarker = "ibwhy-snapshot";
+// Tools that hold every number in a double would round a larger one, so those are written as text.
+inline constexpr std::uint64_t kLargestExactNumber = std::uint64_t{1} << 53U;
+
+// What a text says about the site. Every text field must declare it, so that none escapes the anonymiser.
+enum class Holds : std::uint8_t {
+  Nothing,  // a word of ours, or a fact about the product
+  Host,     // a host's name or address
+  Hostlist,
+  Description,  // a node's
+  Device,       // a verbs device's or an interface's name
+  Message,      // words that diagnosis may depend on, among which may be names
+  Source,       // a file's name, or what was done
+  Prose,        // our own words around any of the above
+  Identifier,   // such as a serial number: it matters only whether two are equal
+  Cable,        // its vendor, part number and serial number
+  RawText,      // from a log
+};
+
+template <typename Type>
+using Of = std::type_identity<Type>;
+
+// Each calls `field(name, member)` or, for text, `field(name, member, holds)`.
+void fields(Of<Moment>, auto field) {
+  field("clock", &Moment::clock);
+  field("seconds", &Moment::seconds);
+}
+
+void fields(Of<TimeSpan>, auto field) {
+  field("first", &TimeSpan::first);
+  field("last", &TimeSpan::last);
+}
+
+void fields(Of<Source>, auto field) {
+  field("name", &Source::name, Holds::Source);
+  field("line", &Source::line);
+}
+
+void fields(Of<Observation>, auto field) {
+  field("kind", &Observation::kind, Holds::Nothing);
+  field("symptom", &Observation::symptom, Holds::Nothing);
+  field("fields", &Observation::fields);
+  field("count", &Observation::count);
+  field("when", &Observation::when);
+  field("source", &Observation::source);
+  field("excerpt", &Observation::excerpt, Holds::RawText);
+  field("health_check", &Observation::is_in_health_check);
+}
+
+void fields(Of<PortStatus>, auto field) {
+  field("guid", &PortStatus::guid);
+  field("lid", &PortStatus::lid);
+  field("sm_lid", &PortStatus::sm_lid);
+  field("lmc", &PortStatus::lmc);
+  field("state", &PortStatus::state);
+  field("physical", &PortStatus::physical);
+  field("layer", &PortStatus::layer);
+  field("rate", &PortStatus::rate);
+  field("enabled", &PortStatus::best_enabled);
+  field("mtu", &PortStatus::mtu);
+  field("mtu_cap", &PortStatus::mtu_capacity);
+  field("vls", &PortStatus::virtual_lanes);
+  field("silent", &PortStatus::is_silent);
+}
+
+void fields(Of<PortRef>, auto field) {
+  field("node", &PortRef::node);
+  field("port", &PortRef::port);
+}
+
+void fields(Of<PortReading>, auto field) {
+  field("port", &PortReading::number);
+  field("line", &PortReading::line);
+  field("status", &PortReading::status);
+  field("peer", &PortReading::peer);
+  field("counters", &PortReading::counters);
+}
+
+void fields(Of<ProbeReading>, auto field) {
+  field("port", &ProbeReading::port);
+  field("sent", &ProbeReading::sent);
+  field("lost", &ProbeReading::lost);
+  field("approach_sent", &ProbeReading::approach_sent);
+  field("approach_lost", &ProbeReading::approach_lost);
+}
+
+void fields(Of<ModuleMeasure>, auto field) {
+  field("name", &ModuleMeasure::name, Holds::Nothing);
+  field("unit", &ModuleMeasure::unit, Holds::Nothing);
+  field("values", &ModuleMeasure::values);
+  field("low", &ModuleMeasure::low);
+  field("high", &ModuleMeasure::high);
+}
+
+void fields(Of<SignalReading>, auto field) {
+  field("port", &SignalReading::port);
+  field("raw_ber", &SignalReading::raw_ber);
+  field("effective_ber", &SignalReading::effective_ber);
+  field("symbol_ber", &SignalReading::symbol_ber);
+  field("effective_errors", &SignalReading::effective_errors);
+  field("status_opcode", &SignalReading::status_opcode);
+  field("recommendation", &SignalReading::recommendation, Holds::Message);
+  field("cable", &SignalReading::cable, Holds::Cable);
+  field("module", &SignalReading::module);
+}
+
+void fields(Of<PartitionReading>, auto field) {
+  field("port", &PartitionReading::port);
+  field("keys", &PartitionReading::keys);
+}
+
+void fields(Of<NodeIdentity>, auto field) {
+  field("type", &NodeIdentity::type);
+  field("guid", &NodeIdentity::guid);
+  field("system_guid", &NodeIdentity::system_guid);
+  field("vendor_id", &NodeIdentity::vendor_id);
+  field("device_id", &NodeIdentity::device_id);
+  field("port_count", &NodeIdentity::port_count);
+  field("description", &NodeIdentity::description, Holds::Description);
+  field("host", &NodeIdentity::host, Holds::Host);
+  field("device", &NodeIdentity::device, Holds::Device);
+  field("pci", &NodeIdentity::pci, Holds::Nothing);
+  field("firmware", &NodeIdentity::firmware, Holds::Nothing);
+  field("board", &NodeIdentity::board, Holds::Nothing);
+  field("virtual_function", &NodeIdentity::is_virtual_function);
+}
+
+void fields(Of<NodeReading>, auto field) {
+  field("identity", &NodeReading::identity);
+  field("line", &NodeReading::line);
+  field("route", &NodeReading::route);
+  field("ports", &NodeReading::ports);
+  field("table", &NodeReading::table);
+  field("probes", &NodeReading::probes);
+  field("signals", &NodeReading::signals);
+  field("partitions", &NodeReading::partitions);
+}
+
+void fields(Of<ManagerReading>, auto field) {
+  field("port_guid", &ManagerReading::port_guid);
+  field("lid", &ManagerReading::lid);
+  field("state", &ManagerReading::state);
+  field("priority", &ManagerReading::priority);
+}
+
+void fields(Of<MulticastGroup>, auto field) {
+  field("mgid", &MulticastGroup::mgid, Holds::Message);
+  field("partition", &MulticastGroup::partition);
+  field("mtu", &MulticastGroup::mtu);
+  field("gigabits", &MulticastGroup::gigabits);
+}
+
+void fields(Of<FormerPeer>, auto field) {
+  field("behind", &FormerPeer::behind);
+  field("identity", &FormerPeer::identity);
+  field("port", &FormerPeer::port);
+  field("lid", &FormerPeer::lid);
+}
+
+void fields(Of<PciLink>, auto field) {
+  field("gigatransfers", &PciLink::gigatransfers);
+  field("width", &PciLink::width);
+}
+
+void fields(Of<AerCounts>, auto field) {
+  field("correctable", &AerCounts::correctable);
+  field("non_fatal", &AerCounts::non_fatal);
+  field("fatal", &AerCounts::fatal);
+}
+
+void fields(Of<PciFunction>, auto field) {
+  field("address", &PciFunction::address, Holds::Nothing);
+  field("parent", &PciFunction::parent, Holds::Nothing);
+  field("line", &PciFunction::line);
+  field("vendor_id", &PciFunction::vendor_id);
+  field("device_id", &PciFunction::device_id);
+  field("class", &PciFunction::class_code);
+  field("driver", &PciFunction::driver, Holds::Nothing);
+  field("bridge", &PciFunction::is_bridge);
+  field("virtual_function", &PciFunction::is_virtual_function);
+  field("reads_all_ones", &PciFunction::reads_all_ones);
+  field("manages_nvswitches", &PciFunction::manages_nvswitches);
+  field("link", &PciFunction::link);
+  field("best_link", &PciFunction::best_link);
+  field("errors", &PciFunction::errors);
+}
+
+void fields(Of<HungRead>, auto field) {
+  field("path", &HungRead::path, Holds::Prose);
+  field("device", &HungRead::device, Holds::Device);
+  field("pci", &HungRead::pci, Holds::Nothing);
+  field("ethernet", &HungRead::is_of_ethernet_port);
+}
+
+void fields(Of<Obstacle>, auto field) {
+  field("kind", &Obstacle::kind);
+  field("path", &Obstacle::path, Holds::Nothing);
+  field("device", &Obstacle::device, Holds::Device);
+}
+
+void fields(Of<MachineReading>, auto field) {
+  field("pci", &MachineReading::pci);
+  field("memlock_bytes", &MachineReading::memlock_bytes);
+  field("memlock_exempt", &MachineReading::is_exempt_from_memlock);
+  field("container", &MachineReading::is_container);
+  field("vendor_tools", &MachineReading::vendor_tools);
+  field("uptime_seconds", &MachineReading::uptime_seconds);
+  field("boot_id", &MachineReading::boot_id, Holds::Identifier);
+  field("hung_reads", &MachineReading::hung_reads);
+  field("obstacles", &MachineReading::obstacles);
+  field("excluded", &MachineReading::excluded, Holds::Message);
+}
+
+void fields(Of<View>, auto field) {
+  field("source", &View::source, Holds::Source);
+  field("tool", &View::tool, Holds::Nothing);
+  field("coverage", &View::coverage);
+  field("host", &View::host, Holds::Host);
+  field("time", &View::time);
+  field("nodes", &View::nodes);
+  field("origin", &View::origin);
+  field("managers", &View::managers);
+  field("sought_managers", &View::has_sought_managers);
+  field("all_tables", &View::has_all_tables);
+  field("adaptive_routing", &View::may_route_adaptively);
+  field("groups", &View::groups);
+  field("former_peers", &View::former_peers);
+  field("machine", &View::machine);
+  field("hearsay", &View::is_hearsay);
+}
+
+void fields(Of<HostAlias>, auto field) {
+  field("alias", &HostAlias::alias, Holds::Host);
+  field("host", &HostAlias::host, Holds::Host);
+}
+
+// The large parts come last, so that a file cut short loses the least.
+void fields(Of<Evidence>, auto field) {
+  field("gaps", &Evidence::gaps, Holds::Prose);
+  field("not_checked", &Evidence::not_checked, Holds::Prose);
+  field("aliases", &Evidence::aliases);
+  field("observations", &Evidence::observations);
+  field("views", &Evidence::views);
+}
+
+void fields(Of<Case>, auto field) {
+  field("time", &Case::time);
+  field("now", &Case::now);
+  field("before", &Case::before);
+  field("baseline", &Case::baseline);
+}
+
+template <typename Type>
+concept Record = requires(void (*field)(...)) { fields(Of<Type>(), field); };
+
+// In the order of each enum.
+template <typename... Names>
+constexpr auto list(Names... each) {
+  return std::array<std::string_view, sizeof...(Names)>{each...};
+}
+constexpr auto names(Of<Clock>) { return list("utc", "local", "yearless", "uptime"); }
+constexpr auto names(Of<Coverage>) { return list("fragment", "host", "subnet", "plan"); }
+constexpr auto names(Of<ManagerState>) { return list("not_active", "discovering", "standby", "master"); }
+constexpr auto names(Of<NodeType>) { return list("unknown", "adapter", "switch", "router"); }
+constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethernet"); }
+constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
+constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
+constexpr auto names(Of<PortState>) { return list("unknown", "down", "init", "armed", "active"); }
+constexpr auto names(Of<PhysicalState>) {
+  return list("unknown", "sleep", "polling", "disabled", "training", "linkup", "recovery", "phytest");
+}
+
+// The bits of the mask that says which counters were read, from the lowest. Only those above zero are named.
+inline constexpr std::string_view kReadCountersKey = "read";
+inline constexpr std::array kCounterBits{
+    Counter::SymbolErrors,
+    Counter::LinkErrorRecovery,
+    Counter::LinkDowned,
+    Counter::RcvErrors,
+    Counter::RcvRemotePhysicalErrors,
+    Counter::RcvSwitchRelayErrors,
+    Counter::XmitDiscards,
+    Counter::XmitConstraintErrors,
+    Counter::RcvConstraintErrors,
+    Counter::LocalLinkIntegrityErrors,
+    Counter::ExcessiveBufferOverrunErrors,
+    Counter::VL15Dropped,
+    Counter::XmitWait,
+    Counter::XmitData,
+    Counter::RcvData,
+};
+static_assert(kCounterBits.size() == kCounterCount);
+
+}  // namespace ibwhy::snapshot::schema

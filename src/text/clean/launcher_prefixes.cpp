@@ -1,0 +1,170 @@
+#include "text/clean/launcher_prefixes.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/strings.hpp"
+#include "model/address.hpp"
+#include "text/clean/log_prefixes.hpp"
+#include "text/clean/scrub.hpp"
+
+namespace ibwhy::text {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Devices, drivers and protocols, whose names are these letters and then a digit.
+constexpr std::array kNumberedThings{
+    "ib"sv,   "ibp"sv,  "ibs"sv,  "ibo"sv,    "ibd"sv,    "eth"sv, "eno"sv,   "ens"sv,  "enp"sv,   "em"sv,
+    "bond"sv, "team"sv, "vlan"sv, "br"sv,     "virbr"sv,  "mlx"sv, "mthca"sv, "qib"sv,  "hfi"sv,   "ipath"sv,
+    "rxe"sv,  "siw"sv,  "nvme"sv, "sda"sv,    "sdb"sv,    "md"sv,  "loop"sv,  "ata"sv,  "usb"sv,   "scsi"sv,
+    "raid"sv, "ext"sv,  "tty"sv,  "docker"sv, "python"sv, "sha"sv, "ipv"sv,   "inet"sv, "port"sv,  "lane"sv,
+    "vl"sv,   "sl"sv,   "lid"sv,  "guid"sv,   "gid"sv,    "psm"sv, "umad"sv,  "issm"sv, "ko"sv,    "uverbs"sv,
+    "bnx"sv,  "cxgb"sv, "tg"sv,   "rank"sv,   "libmlx"sv, "nfs"sv, "nfsv"sv,  "pmi"sv,  "rocep"sv, "mvapich"sv};
+constexpr std::array kOtherWords{
+    "kernel"sv, "dmesg"sv,   "error"sv,  "warning"sv, "log"sv,     "messages"sv, "syslog"sv, "srun"sv, "ibwarn"sv,
+    "beegfs"sv, "rpcrdma"sv, "lustre"sv, "lnet"sv,    "o2iblnd"sv, "i40e"sv,     "e1000e"sv, "x86"sv,  "e820"sv,
+    "note"sv,   "example"sv, "output"sv, "stderr"sv,  "stdout"sv,  "info"sv,     "date"sv,   "time"sv, "libibverbs"sv};
+constexpr std::array kFileEndings{".c"sv,  ".cc"sv,  ".cpp"sv, ".h"sv,   ".py"sv,  ".sh"sv,  ".so"sv,
+                                  ".gz"sv, ".log"sv, ".txt"sv, ".out"sv, ".err"sv, ".exe"sv, ".x"sv};
+
+template <typename Words>
+bool is_among(const Words& words, std::string_view word) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+bool is_something_else(std::string_view name) {
+  const std::string lower = to_lower(name);
+  Cursor at(lower);
+  const std::string_view stem = at.take_while<is_lower>();
+  // "ib0" is an interface, but "ib01" and "ib-node3" are hosts.
+  const bool is_padded = at.peek() == '0' && is_digit(at.peek(1));
+  if (is_digit(at.peek()) && !is_padded && is_among(kNumberedThings, stem)) return true;
+  return is_among(kOtherWords, lower) || contains(lower, ".so.") || lower.starts_with("0x") ||
+         std::any_of(kFileEndings.begin(), kFileEndings.end(),
+                     [&](std::string_view end) { return lower.ends_with(end); });
+}
+
+// Tools write their keys with capitals, as in "LnkSta2", and drivers their names with an underscore.
+bool has_shape_of_host(std::string_view name) {
+  if (!is_letter(name.front())) return is_ip_address(name);
+  const auto digits = std::count_if(name.begin(), name.end(), is_digit);
+  if (digits == 0 || name.find('_') != std::string_view::npos) return false;
+  if (std::none_of(name.begin(), name.end(), is_upper)) return true;
+  return digits >= 2 && std::none_of(name.begin(), name.end(), is_lower);
+}
+
+// The name in "name: ", or nothing.
+std::string_view take_label(Cursor& cursor) {
+  Cursor at = cursor;
+  const std::string_view name = at.take_name();
+  if (name.empty() || !at.take(':') || !at.is_at_word_end()) return "";
+  cursor = at;
+  return name;
+}
+
+// Only a launcher puts a word before a kernel's message or a snapshot.
+bool proves_host(std::string_view name, Cursor after) {
+  after.take_blanks();
+  if (!is_letter(name.front()) || (is_upper(name.front()) && std::none_of(name.begin(), name.end(), is_digit)))
+    return false;
+  return starts_unmistakable_log_prefix(after.rest()) || after.rest().starts_with("{\"") ||
+         (name.find('_') == std::string_view::npos && starts_with_pci_device(after.rest()));
+}
+
+// srun: "12: ". Not an interface's number, as in "4: ib0: <BROADCAST>".
+bool take_srun_label(Cursor& cursor, Line& line) {
+  Cursor at = cursor;
+  if (at.peek() == 'P' && is_digit(at.peek(1))) {  // a heterogeneous job: "P1 12: "
+    at.skip(1);
+    if (!at.take_digits() || !at.take_blanks()) return false;
+  }
+  if (!at.take_number(1, 7) || !at.take(':') || !at.is_at_word_end()) return false;
+  if (Cursor next = at; next.take_blanks() && next.take_word().ends_with(':') && next.take(" <")) return false;
+  // Nor the index of a row in smpquery's table of P_Keys: "8: 0xffff 0x8001".
+  if (Cursor next = at; next.take_blanks() && next.take("0x") && next.take_while<is_hex_digit>().size() == 4 &&
+                        next.take_blanks() && next.take("0x")) {
+    return false;
+  }
+  line.task = cursor.rest().substr(0, cursor.rest().size() - at.rest().size() - 1);
+  cursor = at;
+  return true;
+}
+
+// torchrun: "[rank3]:" or "[default3]:". mpirun: "[1,3]<stderr>:".
+bool take_rank_label(Cursor& cursor, Line& line) {
+  Cursor at = cursor;
+  if (!at.take('[')) return false;
+  const bool is_named = !at.take_while<is_lower>().empty();
+  if (!at.take_digits() || (!is_named && !(at.take(',') && at.take_digits()))) return false;
+  const std::string_view task = cursor.rest().substr(1, cursor.rest().size() - at.rest().size() - 1);
+  if (!at.take(']') || (!is_named && !(at.take("<std") && at.take_through('>', 5))) || !at.take(':')) return false;
+  if (line.task.empty()) line.task = task;
+  cursor = at;
+  return true;
+}
+
+// grep's "/var/log/messages:" or "212:", right before a log's own prefix.
+bool take_grep_label(Cursor& cursor) {
+  Cursor at = cursor;
+  for (int labels = 0; labels < 2; ++labels) {
+    const std::string_view word = Cursor(at).take_word();
+    const std::size_t colon = word.find(':');
+    if (colon == std::string_view::npos || colon + 1 == word.size() || word.front() == '[') return false;
+    at.skip(colon + 1);
+    if (!starts_unmistakable_log_prefix(at.rest()) || word.starts_with("kernel:")) continue;
+    cursor = at;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool starts_with_pci_device(std::string_view text) {
+  Cursor at(text);
+  const auto take_hex = [&at](std::size_t digits) { return at.take_while<is_hex_digit>().size() == digits; };
+  return is_lower(at.peek()) && !at.take_name().empty() && at.take(' ') && take_hex(4) && at.take(':') && take_hex(2) &&
+         at.take(':') && take_hex(2) && at.take('.') && take_hex(1) && at.take(':');
+}
+
+LauncherPrefixes::LauncherPrefixes(std::string_view start_of_input) {
+  // A launcher also labels the indented lines of a command's output, which no program does to its own.
+  constexpr int kConvincingRun = 3;
+  std::string_view previous;
+  int run = 0;
+  bool has_indented_line = false;
+  for (const std::string_view raw : split(start_of_input, '\n')) {
+    Cursor at(without_quoting(raw));
+    const std::string_view name = take_label(at);
+    run = name == previous ? run + 1 : 1;
+    has_indented_line = (has_indented_line && run > 1) || (at.take(' ') && at.take_blanks());
+    previous = name;
+    if (name.empty() || !is_lower(name.front()) || name.find('_') != std::string_view::npos) continue;
+    const bool is_host = (run >= kConvincingRun && has_indented_line) || proves_host(name, at);
+    if (is_host && !learned_hosts_.contains(name) && !is_something_else(name)) learned_hosts_.emplace(name);
+  }
+}
+
+bool LauncherPrefixes::take_host(Cursor& cursor, Line& line) const {
+  Cursor at = cursor;
+  const std::string_view name = take_label(at);
+  if (name.empty()) return false;
+  const bool is_known = learned_hosts_.contains(name);
+  if (!is_known && (!(has_shape_of_host(name) || proves_host(name, at)) || is_something_else(name))) return false;
+  line.host = line.label = name;
+  cursor = at;
+  return true;
+}
+
+void LauncherPrefixes::take(Cursor& cursor, Line& line) const {
+  constexpr int kMostLabels = 4;
+  for (int labels = 0; labels < kMostLabels; ++labels) {
+    const bool has_taken = (line.task.empty() && take_srun_label(cursor, line)) || take_rank_label(cursor, line) ||
+                           (line.host.empty() && take_host(cursor, line)) || take_grep_label(cursor);
+    if (!has_taken) return;
+    cursor.take_blanks();
+  }
+}
+
+}  // namespace ibwhy::text

@@ -1,0 +1,31 @@
+// The prefixes of the tools that run a command on many hosts: pdsh, clush, srun, mpirun and torchrun.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "text/clean/cursor.hpp"
+#include "text/lines.hpp"
+
+namespace ibwhy::text {
+
+// "n17: " looks like "State: " and "ib0: ". Most hosts are told by their names, and the rest by the lines around them.
+class LauncherPrefixes {
+ public:
+  // Learns from the start of an input which other words are hosts.
+  explicit LauncherPrefixes(std::string_view start_of_input);
+
+  // Takes off all of them, and notes in `line` what they tell.
+  void take(Cursor& cursor, Line& line) const;
+
+ private:
+  bool take_host(Cursor& cursor, Line& line) const;
+
+  std::set<std::string, std::less<>> learned_hosts_;
+};
+
+// Whether the text starts as a driver's message does: "mlx5_core 0000:02:00.0: ".
+bool starts_with_pci_device(std::string_view text);
+
+}  // namespace ibwhy::text

@@ -1,0 +1,65 @@
+// Turns the lines of a file into the lines that were printed: mends those that mail broke, parts those that it ran
+// together, and reads their prefixes.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "text/clean/host_blocks.hpp"
+#include "text/clean/launcher_prefixes.hpp"
+#include "text/lines.hpp"
+
+namespace ibwhy::text {
+
+struct RawLine {
+  std::string_view bytes;  // without the line feed
+  std::uint64_t number = 0;
+  bool next_starts_alike = false;
+  std::size_t indent = 0;  // the cleaner measures it
+};
+
+class LineCleaner {
+ public:
+  using Sink = std::function<void(Line&)>;
+
+  LineCleaner(std::string_view start_of_input, Sink sink);
+
+  // The words of lines that it must see, to know whose the others are.
+  static std::vector<std::string> anchors();
+
+  void feed(const RawLine& raw);
+  // Hands over what it held back. Call it before skipping lines, and at the end.
+  void flush();
+  bool needs_next_line() const { return !broken_.empty() || !held_.empty() || blocks_.is_in_heading(); }
+  // Looking for prefixes inside each line is too slow for a large log, which is never flattened anyway.
+  void stop_parting_short_lines() { parts_short_lines_ = false; }
+  bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
+
+ private:
+  void part_at_carriage_returns(const RawLine& raw);
+  void clean(RawLine raw);
+  void mend_prefix(std::string_view text, const RawLine& raw);
+  void release_held();
+  void part(std::string_view text, const RawLine& raw);
+  std::size_t read_prefixes(std::string_view text, Line& line) const;
+  bool emit_journal_entry(std::string_view json, Line outer);
+  void emit(Line& line);
+
+  Sink sink_;
+  LauncherPrefixes launchers_;
+  HostBlocks blocks_;
+  bool is_quoted_printable_;
+  bool parts_short_lines_ = true;
+  std::string broken_;  // up to a soft line break
+  std::uint64_t broken_number_ = 0;
+  std::string held_;  // a line that may end inside a prefix
+  RawLine held_place_;
+  std::string scrubbed_;
+  std::uint64_t copies_ = 0;  // of lines that a heading gave to several hosts
+  bool has_dropped_copies_ = false;
+};
+
+}  // namespace ibwhy::text

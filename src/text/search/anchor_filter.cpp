@@ -1,0 +1,207 @@
+// A word has one trigram at an even place of the text and another at an odd one. So it is enough to look up the
+// trigram at every second place, in a table small enough to stay in the cache, and to compare words only there.
+// With hundreds of words, many of them short, this is over twice as fast as Hyperscan and needs no time to compile.
+#include "text/search/anchor_filter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "text/search/trigrams.hpp"
+
+namespace ibwhy::text {
+
+using Head = std::uint64_t;  // the first bytes of a word
+
+// A word, and how far before the trigram it starts.
+struct Probe {
+  Head head = 0;
+  Head mask = 0;
+  std::uint32_t anchor = 0;
+  std::int16_t lead = 0;
+  std::uint16_t hash = 0;
+};
+
+namespace {
+
+Head head_of(std::string_view text) {
+  Head head = 0;
+  if (text.size() >= sizeof head) {
+    std::memcpy(&head, text.data(), sizeof head);
+  } else {
+    std::memcpy(&head, text.data(), text.size());
+  }
+  return head;
+}
+
+// Calls `visit(hash, follower)` for each trigram that may stand `lead` bytes into a word. Where that reaches one byte
+// past either end of the word, any byte may stand there.
+template <typename Visit>
+void for_each_trigram(std::string_view word, int lead, TrigramHash hash, Visit visit) {
+  const int end = lead + 3;
+  const auto after = static_cast<std::size_t>(end);
+  const std::optional<char> follower = after < word.size() ? std::optional(word[after]) : std::nullopt;
+  if (lead >= 0 && after <= word.size()) return visit(hash(word.substr(after - 3)), follower);
+  std::string trigram = lead < 0 ? " " + std::string(word.substr(0, 2)) : std::string(word.substr(after - 3)) + " ";
+  for (int byte = 0; byte < (lead < 0 ? 256 : TrigramHash::kLastByteValues); ++byte) {
+    (lead < 0 ? trigram.front() : trigram.back()) = static_cast<char>(byte);
+    visit(hash(trigram), follower);
+  }
+}
+
+// Picks, for each word and parity, the trigram that would stop the search least often in the sample.
+class ProbeChoice {
+ public:
+  ProbeChoice(const std::vector<Anchor>& anchors, std::string_view sample, TrigramHash hash)
+      : hash_(hash), seen_(TrigramHash::kValues) {
+    for (std::size_t at = 0; at + 4 <= sample.size(); at += 2) {
+      Seen& seen = seen_[hash(sample.substr(at))];
+      seen.count += seen.count < UINT8_MAX ? 1 : 0;
+      seen.followers |= TrigramSet::classes_of(sample[at + 3]);
+    }
+    for (const Anchor& anchor : anchors) {
+      leads_.push_back({best_lead(anchor.word, 0), best_lead(anchor.word, 1)});
+    }
+  }
+
+  TrigramHash hash() const { return hash_; }
+  std::uint64_t cost() const { return cost_; }
+  const std::array<int, 2>& leads_of(std::size_t anchor) const { return leads_[anchor]; }
+
+ private:
+  struct Seen {
+    std::uint8_t count = 0;
+    std::uint8_t followers = 0;
+  };
+
+  static constexpr std::uint64_t kCostOfStop = 8;  // beside 1 for each entry, which text unlike the sample may meet
+  static constexpr std::uint64_t kCostOfComparison = 24;
+  static constexpr std::uint64_t kCostOfOpenStart = 256;
+
+  std::uint64_t cost_of(std::string_view word, int lead) const {
+    std::uint64_t cost = 0;
+    for_each_trigram(word, lead, hash_, [&](std::uint16_t hash, std::optional<char> follower) {
+      const bool is_compared = (seen_[hash].followers & TrigramSet::classes_of(follower)) != 0;
+      cost += 1 + seen_[hash].count * (is_compared ? kCostOfComparison : kCostOfStop);
+    });
+    return cost;
+  }
+
+  int best_lead(std::string_view word, int parity) {
+    std::pair<std::uint64_t, int> best{UINT64_MAX, 0};
+    const auto consider = [&](int lead) { best = std::min(best, {cost_of(word, lead), lead}); };
+    const auto size = static_cast<int>(word.size());
+    for (int lead = parity; lead + 3 <= size && best.first > 1; lead += 2) consider(lead);
+    if (size % 2 == parity && best.first > TrigramHash::kLastByteValues) consider(size - 2);
+    if (parity == 1 && best.first > kCostOfOpenStart) consider(-1);
+    cost_ += best.first;
+    return best.second;
+  }
+
+  TrigramHash hash_;
+  std::vector<Seen> seen_;
+  std::vector<std::array<int, 2>> leads_;  // by anchor, then parity
+  std::uint64_t cost_ = 0;
+};
+
+// Logs repeat a few hundred trigrams, so a hash that happens to keep the words off those saves much.
+ProbeChoice best_choice(const std::vector<Anchor>& anchors, std::string_view sample) {
+  constexpr unsigned kTries = 12;
+  ProbeChoice best(anchors, sample, TrigramHash(0));
+  for (unsigned seed = 1; seed < kTries; ++seed) {
+    ProbeChoice other(anchors, sample, TrigramHash(seed));
+    if (other.cost() < best.cost()) best = std::move(other);
+  }
+  return best;
+}
+
+// Collects the lines in which words were found, in order.
+class HitList {
+ public:
+  HitList(std::string_view lines, std::vector<Hit>& hits) : lines_(lines), hits_(hits) { hits_.clear(); }
+
+  void add(std::size_t place, Audience audience) {
+    if (!hits_.empty() && place < hits_.back().end) {
+      hits_.back().audience |= audience;
+      return;
+    }
+    const auto* before = static_cast<const char*>(memrchr(lines_.data(), '\n', place));
+    const std::size_t begin = before != nullptr ? static_cast<std::size_t>(before + 1 - lines_.data()) : 0;
+    const std::size_t end = std::min(lines_.find('\n', place), lines_.size() - 1);
+    hits_.push_back({static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end), count_up_to(begin), audience});
+  }
+
+  void note_count(std::size_t place, std::uint32_t line_feeds_before) {
+    counted_ = place;
+    line_count_ = line_feeds_before;
+  }
+
+ private:
+  std::uint32_t count_up_to(std::size_t end) {
+    if (end < counted_) return line_count_ - count_line_feeds(lines_.substr(end, counted_ - end));
+    note_count(end, line_count_ + count_line_feeds(lines_.substr(counted_, end - counted_)));
+    return line_count_;
+  }
+
+  std::string_view lines_;
+  std::vector<Hit>& hits_;
+  std::size_t counted_ = 0;
+  std::uint32_t line_count_ = 0;
+};
+
+}  // namespace
+
+struct AnchorFilter::Tables {
+  std::vector<Anchor> anchors;
+  TrigramSet trigrams;
+  std::vector<Probe> probes;               // by hash
+  std::vector<std::uint32_t> first_probe;  // for each hash, and one more
+
+  void compare_words(std::string_view lines, const TrigramPlace& trigram, HitList& hits) const {
+    for (std::uint32_t index = first_probe[trigram.hash]; index < first_probe[trigram.hash + 1]; ++index) {
+      const Probe& probe = probes[index];
+      const auto start = static_cast<std::size_t>(std::int64_t{trigram.place} - probe.lead);
+      if (start >= lines.size()) continue;
+      const std::string_view text(lines.data() + start, lines.size() - start);
+      if ((head_of(text) & probe.mask) != probe.head) continue;
+      if (text.starts_with(anchors[probe.anchor].word)) hits.add(start, anchors[probe.anchor].audience);
+    }
+  }
+};
+
+AnchorFilter::AnchorFilter(const std::vector<Anchor>& anchors, std::string_view sample) {
+  const ProbeChoice choice = best_choice(anchors, sample);
+  tables_ = std::make_unique<Tables>(
+      Tables{anchors, TrigramSet(choice.hash()), {}, std::vector<std::uint32_t>(TrigramHash::kValues + 1)});
+  for (std::uint32_t anchor = 0; anchor < anchors.size(); ++anchor) {
+    const std::string& word = anchors[anchor].word;
+    const Head mask = head_of(std::string(word.size(), '\xff'));
+    for (const int lead : choice.leads_of(anchor)) {
+      for_each_trigram(word, lead, choice.hash(), [&](std::uint16_t hash, std::optional<char> follower) {
+        tables_->probes.push_back({head_of(word), mask, anchor, static_cast<std::int16_t>(lead), hash});
+        tables_->trigrams.insert(hash, follower);
+        ++tables_->first_probe[hash + 1];
+      });
+    }
+  }
+  std::ranges::sort(tables_->probes, {}, &Probe::hash);
+  std::partial_sum(tables_->first_probe.begin(), tables_->first_probe.end(), tables_->first_probe.begin());
+}
+
+AnchorFilter::~AnchorFilter() = default;
+
+std::uint32_t AnchorFilter::search(std::string_view lines, std::vector<Hit>& hits) const {
+  std::uint32_t line_count = 0;
+  HitList list(lines, hits);
+  TrigramSet::Places places;
+  for (std::size_t batch = 0; batch < lines.size(); batch += TrigramSet::kBatchBytes) {
+    list.note_count(batch, line_count);
+    const TrigramSet::Found found = tables_->trigrams.find(lines, batch, places);
+    for (std::size_t index = 0; index < found.places; ++index) tables_->compare_words(lines, places[index], list);
+    line_count += found.line_feeds;
+  }
+  return line_count;
+}
+
+}  // namespace ibwhy::text

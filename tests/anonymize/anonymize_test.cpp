@@ -1,0 +1,236 @@
+#include "anonymize/anonymize.hpp"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "base/strings.hpp"
+#include "snapshot/snapshot.hpp"
+
+namespace ibwhy::anonymize {
+namespace {
+
+using ::testing::ElementsAre;
+using Texts = std::vector<std::string>;
+
+Case with_nodes(const Texts& descriptions, NodeType type = NodeType::Adapter) {
+  Case a_case{.now = {.views = {{}}}};
+  for (const std::string& text : descriptions) {
+    a_case.now.views[0].nodes.push_back({.identity = {.type = type, .description = text}});
+  }
+  return a_case;
+}
+
+Texts descriptions_of(const Case& a_case) {
+  Texts texts;
+  for (const NodeReading& node : a_case.now.views.at(0).nodes) texts.push_back(node.identity.description);
+  return texts;
+}
+
+Fields anonymized_fields(Fields fields, Case a_case = {}) {
+  a_case.now.observations.push_back({.fields = std::move(fields)});
+  return anonymized(a_case).now.observations.at(0).fields;
+}
+
+TEST(Anonymize, KeepsFamiliesAndTheSpellingsOfOneHost) {
+  const Case a_case =
+      with_nodes({"cn012 mlx5_0", "CN012.quarry.example HCA-1", "cn012-ib0", "gpu7 mlx5_1", "n3", "ib01", "17"});
+
+  EXPECT_THAT(descriptions_of(anonymized(a_case)),
+              ElementsAre("hosta012 mlx5_0", "Hosta012.xa.xb HCA-1", "hosta012-ib0", "hostb7 mlx5_1", "hostd3",
+                          "hostc01", "host17"));
+}
+
+TEST(Anonymize, KeepsWhatTheMakerWrote) {
+  const Texts factory{"MT4123 ConnectX6 Mellanox Technologies",
+                      "Mellanox Technologies Aggregation Node",
+                      "localhost.localdomain HCA-1",
+                      "(none) mlx4_0",
+                      "@ HCA-1",
+                      ""};
+
+  EXPECT_EQ(descriptions_of(anonymized(with_nodes(factory))), factory);
+}
+
+TEST(Anonymize, RenamesAManagedSwitchAsAPlanWould) {
+  const Texts names = descriptions_of(anonymized(with_nodes(
+      {"MF0;birch7:MQM8700/U1", "birch7", "MF0;elm1:MCS8500/L01/U1", "elm2 hall B MT2012X04567"}, NodeType::Switch)));
+
+  EXPECT_THAT(names,
+              ElementsAre("MF0;switcha7:MQM8700/U1", "switcha7", "MF0;switchb1:MCS8500/L01/U1", "switchb2 xa B id1"));
+}
+
+TEST(Anonymize, FollowsAGuidIntoGidsAndNames) {
+  Case a_case = with_nodes({"H-0a5e030000c0ffe0"});
+  NodeReading& node = a_case.now.views[0].nodes[0];
+  node.identity.guid = {0x0a5e030000c0ffe0};
+  node.port(1).status.guid = {0x0a5e030000c0ffe1};
+
+  EXPECT_THAT(descriptions_of(anonymized(a_case)), ElementsAre("H-02a0000000000010"));
+  EXPECT_EQ(anonymized(a_case).now.views[0].nodes[0].ports[0].status.guid, Guid{0x02a0000000000011});
+  EXPECT_EQ(
+      anonymized_fields({{"guid", "0x0a5e030000c0ffe1"},
+                         {"gid", "fe80:0000:0000:0000:0a5e:0300:00c0:ffe1"},
+                         {"peer", "fe80::85e:300:c0:ffe1%ib0"},
+                         {"peer_gid", "2001:470:1:2:a5e:300:c0:ffe1"},
+                         {"reason", "port 0xa5e030000c0ffe1 (0a5e:0300:00c0:ffe1) left ff12:401b:ffff::ffff:ffff."}},
+                        a_case),
+      (Fields{{"guid", "0x02a0000000000011"},
+              {"gid", "fe80::2a0:0:0:11"},
+              {"peer", "fe80::a0:0:0:11%ib0"},
+              {"peer_gid", "2001:db8:0:1:2a0::11"},
+              {"reason", "port 0x02a0000000000011 (02a0:0000:0000:0011) left ff12:401b:ffff::ffff:ffff."}}));
+}
+
+TEST(Anonymize, GivesAnAddressOneStandInHoweverItIsSpelt) {
+  EXPECT_EQ(anonymized_fields({{"address", "192.0.2.9"},
+                               {"host", "ip-192-0-2-9"},
+                               {"peer", "::ffff:192.0.2.9"},
+                               {"reason", "192.0.2.9@o2ib, 192.0.2.8:4420 and 127.0.0.1"}}),
+            (Fields{{"address", "240.0.0.2"},
+                    {"host", "hosta-240-0-0-2"},
+                    {"peer", "::ffff:240.0.0.2"},
+                    {"reason", "240.0.0.2@o2ib, 240.0.0.1:4420 and 127.0.0.1"}}));
+}
+
+TEST(Anonymize, LeavesTheWordsThatDiagnosisReads) {
+  const Fields fields{{"reason", "DDR data error"},
+                      {"words", "ffffffff a0012 0xffffffff"},
+                      {"command", "INIT2RTR_QP"},
+                      {"firmware", "20.39.1002"},
+                      {"pci", "0000:af:00.0"},
+                      {"device", "rocep59s0f1"},
+                      {"path", "0,1,2"},
+                      {"module", "mlx5_core"},
+                      {"status", std::uint64_t{12}}};
+
+  EXPECT_EQ(anonymized_fields(fields), fields);
+}
+
+TEST(Anonymize, HidesAMacOrGuidHoweverItIsSpeltAndWhereverItStands) {
+  for (const std::string address :
+       {"0c42a1b7c3d9", "0C42A1B7C3D9", "0c:42:a1:b7:c3:d9", "0c-42-a1-b7-c3-d9", "0c_42_a1_b7_c3_d9", "0c42.a1b7.c3d9",
+        "0c42a1-b7c3d9", "0c42a10300b7c3d9", "0c42:a103:00b7:c3d9", "0c42-a103-00b7-c3d9", "0c-42-a1-03-00-b7-c3-d9",
+        "00001087fe800000000000000c42a10300b7c3d9"}) {
+    for (const std::string& name : {address, "enx" + address, "node" + address, "node-" + address,
+                                    "cafe01-" + address + "-ib0.site.org", "x_" + address + "eth0"}) {
+      Case a_case = with_nodes({name + " mlx5_0", "cn1 " + name, "MF0;" + name + ":MQM8700/U1"});
+      a_case.now.gaps = {name + " did not answer", "/sys/class/net/" + name + "/mtu is empty"};
+      a_case.now.views[0].machine.obstacles = {{.device = name}};
+      for (const char* field : {"host", "peer", "interface", "nodes", "name", "reason"}) {
+        a_case.now.observations.push_back({.fields = {{field, name}}, .source = {name}, .excerpt = "error " + name});
+      }
+      Case stranger{.now = {.observations = {{.fields = {{"reason", "lost " + name + "."}}}}, .gaps = a_case.now.gaps}};
+
+      for (const Case* original : {&a_case, &stranger}) {
+        std::ostringstream saved;
+        snapshot::write_snapshot(anonymized(*original), saved);
+        EXPECT_THAT(to_lower(saved.str()), testing::Not(testing::ContainsRegex("0c.?42|42.?a1|b7|c3|d9"))) << name;
+      }
+    }
+  }
+}
+
+TEST(Anonymize, GivesAMacOneStandInAndKeepsOtherNumbers) {
+  EXPECT_EQ(anonymized_fields({{"host", "node-0c42a1b7c3d9"},
+                               {"interface", "enx0c42a1b7c3d9"},
+                               {"name", "MF0;switch-b7c3d9:MQM8700/U1"},
+                               {"peer", "node00000017"},
+                               {"reason", "0C:42:A1:B7:C3:D9 sent 137438953472 to ff:ff:ff:ff:ff:ff"}}),
+            (Fields{{"host", "hosta-020000000001"},
+                    {"interface", "enx020000000001"},
+                    {"name", "MF0;switcha-020002:MQM8700/U1"},
+                    {"peer", "hosta00000017"},
+                    {"reason", "02:00:00:00:00:01 sent 137438953472 to ff:ff:ff:ff:ff:ff"}}));
+}
+
+TEST(Anonymize, KeepsTheCodesThatAVendorNeeds) {
+  const Fields fields{{"command", "CREATE_MKEY(0x200)"},
+                      {"error", "0x15000001"},
+                      {"opcode", "a0012f"},
+                      {"reason", "status 0x123456, syndrome 12345678 on MT_0000000223 MCX653106A-HDAT"},
+                      {"state_word", "0x0000000000000004"}};
+  EXPECT_EQ(anonymized_fields(fields), fields);
+
+  const std::string message =
+      "oak1: QUERY_FOO(0x8ab) op_mod(0x0) failed, status bad state(0x9), syndrome (0x5a3f21), err(-22) at 0xdead for "
+      "pat, error 192.0.2.9";
+  const std::string codes = "QUERY_FOO(0x8ab), op_mod 0x0, status 0x9, syndrome 0x5a3f21, err -22";
+  const Case result =
+      anonymized({.now = {.observations = {{.kind = "command.failed", .excerpt = message}},
+                          .gaps = {"this is not in the catalog: " + message, "the query ended with status 0x1c0fe"}}});
+  EXPECT_EQ(result.now.observations.at(0).excerpt, "command.failed (" + codes + ")");
+  EXPECT_THAT(result.now.gaps,
+              ElementsAre("this is not in the catalog: " + codes, "the query ended with status 0x1c0fe"));
+}
+
+TEST(Anonymize, KeepsACablesModelAndHidesItsSerialNumber) {
+  for (const auto& [cable, shown] :
+       std::map<std::string, std::string>{{"Mellanox MCP1650-H002E26 MT2012VS04567", "Mellanox MCP1650-H002E26 id1"},
+                                          {"FINISAR CORP. FCBN425QB1C10 WX 1234", "FINISAR CORP. FCBN425QB1C10 id1"},
+                                          {"Mellanox MCP1650-H002E26", "Mellanox MCP1650-H002E26"},
+                                          {"Mellanox MT2012VS04567", "Mellanox id1"},
+                                          {"MT2012VS04567", "id1"}}) {
+    Case a_case = with_nodes({""});
+    a_case.now.views[0].nodes[0].signals = {{.cable = cable}};
+    EXPECT_EQ(anonymized(a_case).now.views[0].nodes[0].signals[0].cable, shown);
+  }
+}
+
+TEST(Anonymize, KeepsWhatStopsAProgramFromStarting) {
+  const MachineReading machine{.vendor_tools = VendorTools::Mstflint,
+                               .obstacles = {{Obstacle::Kind::RootOnly, "/dev/infiniband/uverbs0", "mlx5_0"},
+                                             {Obstacle::Kind::NoLibrary, "libmlx5-rdmav*.so", "ibp59s0"}}};
+  EXPECT_EQ(anonymized({.now = {.views = {{.machine = machine}}}}).now.views[0].machine, machine);
+}
+
+TEST(Anonymize, RenamesEachFileOfACitation) {
+  const Case result = anonymized({.now = {.views = {{.source = "pat.out:4, citing oak.log"}, {.source = "oak.log"}}}});
+  EXPECT_EQ(result.now.views[0].source, "input-2:4, citing input-1");
+  EXPECT_EQ(result.now.views[1].source, "input-1");
+}
+
+TEST(Anonymize, RenamesEveryFamilyOfAHostlist) {
+  EXPECT_EQ(anonymized_fields({{"nodes", "gpu[01-04,07],n3"}}).text("nodes"), "hosta[01-04,07],hostb3");
+}
+
+TEST(Anonymize, KeepsOnlyItsOwnWordsOfAGap) {
+  Case a_case = with_nodes({"oak1 mlx5_0"});
+  a_case.now.observations = {{.source = {"pat's job.out", 3}, .excerpt = "raw text"}};
+  a_case.now.gaps = {"oak[2-4] and zeus olympus did not answer", "n17: /home/pat/secret cannot be read",
+                     "pat's job.out: cut short", "/sys/class/infiniband/mlx5_0 is empty",
+                     "a.log:7: this message reads like a failure, and is not in the catalog: the port is dead"};
+
+  const Case result = anonymized(a_case);
+
+  EXPECT_THAT(result.now.gaps, ElementsAre("hosta[2-4] and ... did not answer", "xa17: input-1 cannot be read",
+                                           "input-2: cut short", "/sys/class/infiniband/mlx5_0 is empty",
+                                           "xb.xc:7: this message reads like a failure, and is not in the catalog"));
+  EXPECT_EQ(result.now.observations[0], (Observation{.source = {"input-2", 3}}));
+}
+
+TEST(Anonymize, RewritesSettingsToMeanTheSameParts) {
+  Case a_case = with_nodes({"oak1 mlx5_0"});
+  a_case.now.views[0].nodes[0].identity.guid = {0x0a5e030000c0ffe0};
+  Settings settings{
+      .expected_rates = {{"oak*"}},
+      .racks = {{"oak[0-9]", "Hall West"}},
+      .acknowledgements = {{"link.errors:0x0a5e030000c0ffe0/1", "ask Pat"}, {"pcie.degraded:oak1/0000:af:00"}},
+      .node_names = {{{0x0a5e030000c0ffe0}, "oak1"}},
+      .expected_hosts = {"oak2"}};
+  Texts ends{"oak1:mlx5_0", "12"};
+
+  anonymize(a_case, settings, ends);
+
+  EXPECT_EQ(settings.expected_rates[0].nodes, "hosta*");
+  EXPECT_EQ(settings.racks[0].nodes + " " + settings.racks[0].label, "hosta[0-9] rack id1");
+  EXPECT_EQ(settings.acknowledgements[0].key, "link.errors:0x02a0000000000010/1");
+  EXPECT_EQ(settings.acknowledgements[0].reason, "reason withheld");
+  EXPECT_EQ(settings.acknowledgements[1].key, "pcie.degraded:hosta1/0000:af:00");
+  EXPECT_EQ(settings.node_names.at({0x02a0000000000010}), "hosta1");
+  EXPECT_THAT(settings.expected_hosts, ElementsAre("hosta2"));
+  EXPECT_THAT(ends, ElementsAre("hosta1:mlx5_0", "12"));
+}
+
+}  // namespace
+}  // namespace ibwhy::anonymize
