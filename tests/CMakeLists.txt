@@ -53,3 +53,5 @@ foreach(script IN LISTS simulator_tests)
   add_test(NAME simulator_${name} COMMAND "${script}" $<TARGET_FILE:ibwhy>)
   set_tests_properties(simulator_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
+
+add_test(NAME golden COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/golden/golden_test.sh" $<TARGET_FILE:ibwhy>)
