@@ -24,6 +24,19 @@ std::string with_fragments(std::string_view pattern, const ById<std::string>& fr
   return expanded.append(pattern);
 }
 
+// A pattern or a fragment is one expression, or a list to choose from.
+std::span<const Value> choices_in(const Value& value) {
+  if (value.items().empty()) value.refuse("`" + value.key() + "` needs at least one pattern");
+  return value.items();
+}
+
+std::string read_fragment(const Value& value) {
+  if (!value.is_list()) return value.text();
+  std::string group;
+  for (const Value& item : choices_in(value)) group += (group.empty() ? "(?:" : "|") + item.text();
+  return group + ")";
+}
+
 class DocumentReader {
  public:
   DocumentReader(const std::vector<Value>& documents, Catalog::Contents& contents)
@@ -88,7 +101,7 @@ class DocumentReader {
     for (const Value& fragment : table.members()) {
       noting_mistakes([&] {
         claim("fragment", fragment.key(), fragment);
-        contents_.fragments.emplace(fragment.key(), fragment.text());
+        contents_.fragments.emplace(fragment.key(), read_fragment(fragment));
       });
     }
   }
@@ -137,9 +150,12 @@ std::string_view missing_target(const Reference& reference, const Catalog::Conte
 }  // namespace
 
 Pattern Catalog::Contents::read_pattern(const Value& value) {
-  Pattern pattern(with_fragments(value.text_or_number(), fragments, value, 0));
-  patterns.emplace_back(pattern, value.place());
-  return pattern;
+  std::vector<Pattern> choices;
+  for (const Value& item : choices_in(value)) {
+    choices.emplace_back(with_fragments(item.text_or_number(), fragments, item, 0));
+    patterns.emplace_back(choices.back(), item.place());
+  }
+  return Pattern::any_of(choices);
 }
 
 std::string Catalog::Contents::read_reference(const Value& value, Reference::Target target) {

@@ -44,6 +44,7 @@ class Value {
 
   const std::string& key() const { return key_; }
   const Place& place() const { return place_; }
+  bool is_list() const { return type_ == Type::List; }
   bool is_table() const { return type_ == Type::Table; }
 
   const std::string& text() const;

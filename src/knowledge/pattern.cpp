@@ -3,13 +3,15 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <iterator>
 
-#include "base/strings.hpp"
-#include "knowledge/capture_memo.hpp"
 #include "knowledge/literals.hpp"
 
 namespace ibwhy::knowledge {
 namespace {
+
+// For each expression, mostly for the states that RE2 caches. Its own default of 8 MB is meant for a few expressions.
+constexpr std::int64_t kMostRegexBytes = 2 << 20;
 
 re2::StringPiece piece(std::string_view text) { return {text.data(), text.size()}; }
 
@@ -22,131 +24,136 @@ bool has_start_anchor(std::string_view expression) {
 
 }  // namespace
 
-class Pattern::State {
+class Pattern::Expression {
  public:
-  explicit State(std::string source) : expression(std::move(source)), is_anchored(has_start_anchor(expression)) {}
+  explicit Expression(std::string source) : source_(std::move(source)), is_anchored_(has_start_anchor(source_)) {}
+
+  const std::string& source() const { return source_; }
+  bool is_anchored() const { return is_anchored_; }
+  const std::string& error() { return regex().error(); }
+
+  // By group number, and empty for a group without a name.
+  const std::vector<std::string>& group_names() {
+    regex();
+    return group_names_;
+  }
+
+  bool matches(std::string_view text, RE2::Anchor anchor) {
+    return may_be_in(text) && regex().Match(piece(text), 0, text.size(), anchor, nullptr, 0);
+  }
+
+  std::optional<Match> search(std::string_view text, std::size_t from) {
+    if (!may_be_in(text.substr(from)) || !find_groups(text, from)) return std::nullopt;
+    Match match{.begin = offset_of(groups_[0])};
+    match.end = match.begin + groups_[0].size();
+    match.captures.reserve(groups_.size() - 1);
+    for (std::size_t group = 1; group < groups_.size(); ++group) {
+      if (group_names_[group].empty() || groups_[group].empty()) continue;
+      match.captures.push_back({group_names_[group], text.substr(offset_of(groups_[group]), groups_[group].size())});
+    }
+    return match;
+  }
+
+ private:
+  // Finding groups is RE2's slowest work, and in a flood many hosts print the very same text in a row.
+  bool find_groups(std::string_view text, std::size_t from) {
+    if (from == last_from_ && text == last_text_) return has_last_matched_;
+    last_text_ = text;
+    last_from_ = from;
+    const RE2& compiled = regex();
+    const int count = static_cast<int>(groups_.size());
+    has_last_matched_ = compiled.Match(last_text_, from, text.size(), RE2::UNANCHORED, groups_.data(), count);
+    return has_last_matched_;
+  }
+
+  std::size_t offset_of(re2::StringPiece group) const {
+    return static_cast<std::size_t>(group.data() - last_text_.data());
+  }
+
+  bool may_be_in(std::string_view text) {
+    if (!literals_) literals_.emplace(source_);
+    return literals_->are_in(text);
+  }
 
   const RE2& regex() {
     if (!regex_) compile();
     return *regex_;
   }
 
-  bool may_be_in(std::string_view text) {
-    if (!literals_) literals_.emplace(expression);
-    return literals_->are_in(text);
-  }
-
-  // Fills `groups`.
-  bool search(std::string_view text, std::size_t from) {
-    if (++searches_ < kFlood) return run(text, from, true);
-    constexpr std::size_t kRecentTexts = 512;
-    constexpr std::size_t kLongestRecent = 256;
-    if (!memo_) {
-      memo_ = std::make_unique<CaptureMemo>();
-      recent_.resize(kRecentTexts);
-    }
-    if (text.size() > kLongestRecent) return search_in_flood(text, from);
-    // Many hosts print the very same text.
-    Recent& recent = recent_[(std::hash<std::string_view>()(text) + from) % kRecentTexts];
-    if (recent.from != from || recent.text != text) {
-      recent.text = text;
-      recent.from = from;
-      recent.spans.clear();
-      if (search_in_flood(text, from)) store_groups(text.data(), recent.spans);
-    }
-    return load_groups(text.data(), recent.spans);
-  }
-
-  const std::string expression;
-  const bool is_anchored;
-  std::vector<std::string> group_names;  // by group number
-  std::vector<re2::StringPiece> groups;  // of the last search
-
- private:
-  using Spans = std::vector<CaptureMemo::Span>;
-
-  struct Recent {
-    std::string text;
-    std::size_t from = std::string::npos;
-    Spans spans;  // none: it did not match
-  };
-
-  static constexpr std::uint64_t kFlood = 500;  // searches
-
-  void store_groups(const char* origin, Spans& spans) const {
-    for (const re2::StringPiece& group : groups) {
-      spans.push_back({group.data() == nullptr ? 0 : static_cast<std::size_t>(group.data() - origin), group.size()});
-    }
-  }
-
-  bool load_groups(const char* origin, const Spans& spans) {
-    for (std::size_t group = 0; group < spans.size(); ++group)
-      groups[group] = {origin + spans[group].offset, spans[group].size};
-    return !spans.empty();
-  }
-
-  bool run(std::string_view text, std::size_t from, bool wants_groups) {
-    const RE2& compiled = regex();
-    const int count = wants_groups ? static_cast<int>(groups.size()) : 1;
-    return compiled.Match(piece(text), from, text.size(), RE2::UNANCHORED, groups.data(), count);
-  }
-
-  bool search_in_flood(std::string_view text, std::size_t from) {
-    if (!run(text, from, false)) return false;
-    const char* const begin = groups[0].data();
-    Spans& spans = memo_->spans_for({begin, groups[0].size()});
-    if (spans.empty() && run(text, from, true)) store_groups(begin, spans);
-    return load_groups(begin, spans);
-  }
-
   void compile() {
     RE2::Options options;
     options.set_encoding(RE2::Options::EncodingLatin1);  // so that `.` also crosses a stray byte
     options.set_log_errors(false);
-    options.set_max_mem(1 << 21);
-    regex_ = std::make_unique<RE2>(expression, options);
-    group_names.resize(1);
+    options.set_max_mem(kMostRegexBytes);
+    regex_ = std::make_unique<RE2>(source_, options);
+    group_names_.resize(1);
     for (const auto& [number, name] : regex_->CapturingGroupNames()) {
-      group_names.resize(static_cast<std::size_t>(number) + 1);
-      group_names.back() = name.substr(0, name.find("__"));
+      group_names_.resize(static_cast<std::size_t>(number) + 1);
+      group_names_.back() = name.substr(0, name.find("__"));
     }
-    groups.resize(group_names.size());
+    groups_.resize(group_names_.size());
   }
 
-  std::unique_ptr<RE2> regex_;
+  std::string source_;
+  bool is_anchored_;
   std::optional<RequiredLiterals> literals_;
-  std::uint64_t searches_ = 0;
-  std::vector<Recent> recent_;
-  std::unique_ptr<CaptureMemo> memo_;
+  std::unique_ptr<RE2> regex_;
+  std::vector<std::string> group_names_;
+
+  // The last search, and its result.
+  std::string last_text_;
+  std::size_t last_from_ = std::string::npos;
+  bool has_last_matched_ = false;
+  std::vector<re2::StringPiece> groups_;  // within `last_text_`
 };
 
-Pattern::Pattern(std::string expression) : state_(std::make_shared<State>(std::move(expression))) {}
+Pattern::Pattern(std::string expression) : expressions_{std::make_shared<Expression>(std::move(expression))} {}
 
-const std::string& Pattern::expression() const { return state_->expression; }
+Pattern Pattern::any_of(const std::vector<Pattern>& choices) {
+  Pattern any;
+  for (const Pattern& choice : choices) std::ranges::copy(choice.expressions_, std::back_inserter(any.expressions_));
+  return any;
+}
 
-std::string Pattern::error() const { return state_->regex().error(); }
+std::vector<std::string> Pattern::expressions() const {
+  std::vector<std::string> sources;
+  sources.reserve(expressions_.size());
+  for (const auto& expression : expressions_) sources.push_back(expression->source());
+  return sources;
+}
 
-bool Pattern::may_match_only_at_start() const { return state_->is_anchored; }
+std::vector<std::string> Pattern::group_names() const {
+  std::vector<std::string> names;
+  for (const auto& expression : expressions_) std::ranges::copy(expression->group_names(), std::back_inserter(names));
+  std::erase(names, "");
+  return names;
+}
+
+std::string Pattern::error() const {
+  for (const auto& expression : expressions_) {
+    if (!expression->error().empty()) return expression->error();
+  }
+  return "";
+}
+
+bool Pattern::may_match_only_at_start() const { return std::ranges::any_of(expressions_, &Expression::is_anchored); }
 
 bool Pattern::is_found_in(std::string_view text) const {
-  return state_->may_be_in(text) && state_->regex().Match(piece(text), 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+  return std::ranges::any_of(expressions_, [&](const auto& one) { return one->matches(text, RE2::UNANCHORED); });
 }
 
 bool Pattern::matches_whole(std::string_view text) const {
-  return state_->may_be_in(text) && state_->regex().Match(piece(text), 0, text.size(), RE2::ANCHOR_BOTH, nullptr, 0);
+  return std::ranges::any_of(expressions_, [&](const auto& one) { return one->matches(text, RE2::ANCHOR_BOTH); });
 }
 
 std::optional<Pattern::Match> Pattern::search(std::string_view text, std::size_t from) const {
-  if (from > text.size() || !state_->may_be_in(text.substr(from)) || !state_->search(text, from)) return std::nullopt;
-  const std::vector<re2::StringPiece>& groups = state_->groups;
-  Match match{.begin = static_cast<std::size_t>(groups[0].data() - text.data())};
-  match.end = match.begin + groups[0].size();
-  match.captures.reserve(groups.size() - 1);
-  for (std::size_t group = 1; group < groups.size(); ++group) {
-    if (state_->group_names[group].empty() || groups[group].empty()) continue;
-    match.captures.push_back({state_->group_names[group], {groups[group].data(), groups[group].size()}});
+  if (from > text.size()) return std::nullopt;
+  std::optional<Match> leftmost;
+  for (const auto& expression : expressions_) {
+    std::optional<Match> match = expression->search(text, from);
+    if (match && (!leftmost || match->begin < leftmost->begin)) leftmost = std::move(match);
   }
-  return match;
+  return leftmost;
 }
 
 }  // namespace ibwhy::knowledge

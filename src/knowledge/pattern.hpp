@@ -8,8 +8,8 @@
 
 namespace ibwhy::knowledge {
 
-// A regular expression that is compiled on first use: most runs need few of the catalog's hundreds.
-// It is for one thread at a time. A faulty pattern matches nothing.
+// One or more regular expressions, which match as if they were joined by "|". Each is compiled on first use: most runs
+// need few of the catalog's hundreds. It is for one thread at a time. A faulty expression matches nothing.
 class Pattern {
  public:
   struct Capture {
@@ -24,19 +24,24 @@ class Pattern {
   };
 
   explicit Pattern(std::string expression);
+  // Matches wherever one of `choices` does.
+  static Pattern any_of(const std::vector<Pattern>& choices);
 
-  const std::string& expression() const;
-  std::string error() const;             // empty if it is well formed
-  bool may_match_only_at_start() const;  // it has a "^"
+  std::vector<std::string> expressions() const;
+  std::vector<std::string> group_names() const;  // without any "__2"; this compiles the expressions
+  std::string error() const;                     // empty if it is well formed
+  bool may_match_only_at_start() const;          // it has a "^"
   bool is_found_in(std::string_view text) const;
   bool matches_whole(std::string_view text) const;
-  // The leftmost match that starts at or after `from`.
+  // The leftmost match that starts at or after `from`. Of two that start at one place, the earlier expression's.
   std::optional<Match> search(std::string_view text, std::size_t from = 0) const;
 
  private:
-  class State;
+  class Expression;
 
-  std::shared_ptr<State> state_;
+  Pattern() = default;
+
+  std::vector<std::shared_ptr<Expression>> expressions_;
 };
 
 }  // namespace ibwhy::knowledge

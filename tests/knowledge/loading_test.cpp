@@ -3,7 +3,6 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "knowledge/catalog.hpp"
-#include "knowledge/literals.hpp"
 #include "knowledge/signature.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -26,6 +25,9 @@ TEST(Loading, NamesTheFileAndLineOfEachKindOfMistake) {
       {"\n[[signature]\n", "site.toml:2: "},
       {signature + "pattern = 'a'\nkinds = 'x'", "site.toml:5: unknown key `kinds`"},
       {signature + "pattern = '(a'", "site.toml:4: bad pattern"},
+      {signature + "pattern = [\n'a',\n'(b']", "site.toml:6: bad pattern"},
+      {signature + "pattern = []", "site.toml:4: `pattern` needs at least one pattern"},
+      {"[fragments]\nsite_a = []", "site.toml:2: `site_a` needs at least one pattern"},
       {signature + "pattern = 3.5", "site.toml:4: `pattern` must be text"},
       {signature + "pattern = '{{nothing}}'", "site.toml:4: there is no fragment `nothing`"},
       {signature + "pattern = 'a'\nsymptom = 'nothing'", "site.toml:5: there is no symptom `nothing`"},
@@ -49,10 +51,10 @@ TEST(Loading, BuildsInAllThatIsOnDisk) {
   const Catalog built_in = Catalog::load();
   const Catalog on_disk = Catalog::load_alone("../knowledge");
   const auto patterns_of = [](const Catalog& catalog) {
-    std::set<std::string> patterns;
+    std::set<std::pair<std::string, std::vector<std::string>>> patterns;
     for (const Signature& signature : catalog.signatures().signatures) {
-      patterns.insert(signature.id + signature.symptom + signature.first_line.pattern.expression());
-      for (const Extractor& follow : signature.follows) patterns.insert(signature.id + follow.pattern.expression());
+      patterns.emplace(signature.id + signature.symptom, signature.first_line.pattern.expressions());
+      for (const Extractor& follow : signature.follows) patterns.emplace(signature.id, follow.pattern.expressions());
     }
     return patterns;
   };
@@ -80,32 +82,21 @@ TEST(Symptoms, InheritAndFollowTheirFirstFittingVariant) {
   EXPECT_EQ(catalog.refine("nothing", {}), nullptr);
 }
 
-TEST(RequiredLiterals, RuleOutATextThatLacksOne) {
-  const RequiredLiterals literals(R"(ports? (?P<state>went up|down) \[ok\]\d+abc{2,3}[)x]tail|lost (?:link)?)");
-  for (const char* text : {"port down [ok]7abccxtail", "ports went up [ok]7abccc)tail", "lost "}) {
-    EXPECT_TRUE(literals.are_in(text)) << text;
-  }
-  for (const char* text : {"port idle [ok]7abccxtail", "port down [no]7abccxtail", "port down [ok]7abccx", "link"}) {
-    EXPECT_FALSE(literals.are_in(text)) << text;
-  }
-}
-
-TEST(RequiredLiterals, AskForNothingThatAMatchMayLack) {
-  for (const char* expression : {"first|.", "first|", "(?i)word", "(?i:word)", "((?i)word)", "word(?i)|other",
-                                 R"(\x41BCD)", R"(\Qa(b\Eword)", "(?:word)?", "(word)*", "(word){0,2}", "(word|)"}) {
-    EXPECT_TRUE(RequiredLiterals(expression).are_in("")) << expression;
-  }
-}
-
-TEST(Pattern, CapturesEachValueOfAFlood) {
-  const Pattern pattern(R"(qp (?P<number>\d+) (?:lid (?P<lid>\d+)|gone))");
-  for (int number = 0; number < 1200; ++number) {
-    const std::string text = "x qp " + std::to_string(number) + (number % 2 == 0 ? " lid 7" : " gone");
-    const auto match = pattern.search(text);
-    ASSERT_TRUE(match);
-    ASSERT_EQ(match->captures.size(), number % 2 == 0 ? 2U : 1U);
-    ASSERT_EQ(match->captures[0].text, std::to_string(number));
-  }
+TEST(Loading, TakesAListWhereverItTakesAPattern) {
+  const Catalog catalog = Catalog::load_alone(test::ScratchFolder().write("site.toml", R"(
+    fragments = { colour = ['red', 'green'] }
+    signature = [{ id = "lamp", anchors = ["lamp"], pattern = ['lamp is {{colour}} now', 'lamp broke'] }]
+    producer = [{ id = "lamp", anchors = ["lamp"], pattern = ['lamp:', 'bulb:'], failure = ['dim', 'dark'] }]
+    symptom = [{ id = "lit", variant = [{ when = { state = ['off', 'out'] }, use = "dark" }] }, { id = "dark" }]
+  )"));
+  ASSERT_EQ(catalog.mistakes(), std::vector<std::string>());
+  const Pattern& pattern = catalog.signatures().signatures.at(0).first_line.pattern;
+  EXPECT_TRUE(pattern.is_found_in("lamp is green now"));
+  EXPECT_TRUE(pattern.is_found_in("lamp broke"));
+  EXPECT_FALSE(pattern.is_found_in("green now"));
+  EXPECT_TRUE(catalog.signatures().producers.at(0).failure->is_found_in("bulb: dark"));
+  EXPECT_EQ(catalog.refine("lit", {{"state", "out"}})->id, "dark");
+  EXPECT_EQ(catalog.refine("lit", {{"state", "outside"}})->id, "lit");
 }
 
 }  // namespace
