@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace ibwhy {
 namespace {
@@ -62,6 +63,14 @@ std::optional<std::uint64_t> parse_number(std::string_view text) {
 
 std::optional<std::uint64_t> parse_hex(std::string_view text) {
   return parse_digits(has_hex_prefix(text) ? text.substr(2) : text, 16);
+}
+
+std::optional<double> parse_real(std::string_view text) {
+  text = trim(text);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_whole = error == std::errc() && end == text.data() + text.size();
+  return is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 std::string with_commas(std::uint64_t number) {

@@ -18,6 +18,7 @@ std::vector<std::string_view> split_words(std::string_view text);
 // Both take the whole text or nothing. A "0x" makes parse_number read hex, and is optional for parse_hex.
 std::optional<std::uint64_t> parse_number(std::string_view text);
 std::optional<std::uint64_t> parse_hex(std::string_view text);
+std::optional<double> parse_real(std::string_view text);  // a finite number, with any blanks around it
 
 std::string with_commas(std::uint64_t number);  // "21,000"
 // "1 link", "3 links", "2 switches".

@@ -85,18 +85,15 @@ void read_ports(const input::FileTree& tree, bool has_counters, CardReading& car
   }
 }
 
-// Vital product data is slow to read, and the card in question always has several functions, all InfiniBand.
 bool manages_nvswitches(const input::FileTree& tree, const Card& card, const CardReading& reading) {
-  const auto is_known = [](const NodeReading& node) { return is_nvswitch_board(node.identity.board); };
-  if (std::ranges::any_of(reading.nodes, is_known)) return true;
-  std::vector<std::string> folders;
+  CardClues clues;
+  for (const NodeReading& node : reading.nodes) clues.boards.push_back(node.identity.board);
   for (std::size_t index = 0; index < card.size(); ++index) {
     const PciFunction& function = reading.pci[index];
-    if (!function.is_virtual_function && is_infiniband_class(class_of(function))) folders.push_back(card[index].folder);
+    if (function.is_virtual_function || !is_infiniband_class(class_of(function))) continue;
+    clues.infiniband_functions.push_back(card[index].folder);
   }
-  return folders.size() > 1 && std::ranges::any_of(folders, [&](const std::string& folder) {
-           return has_nvswitch_mark(tree.read(folder + "/vpd").value_or(""));
-         });
+  return is_nvswitch_card(clues, [&](const std::string& path) { return tree.read(path).value_or(""); });
 }
 
 NodeReading read_identity(const input::FileTree& tree, const std::string& device, const PciFunction& function) {

@@ -1,9 +1,23 @@
 // What is known of particular chips.
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "model/node.hpp"
 
 namespace ibwhy {
+
+enum class SwitchChip : std::uint8_t { Unknown, Older, SwitchIb, Quantum, Quantum2, Later };
+
+// By the device id, or by the description where no tool gave an id.
+SwitchChip switch_chip_of(const NodeIdentity& node);
+
+// False for chips that are older than mlxlink, and for other makers'. True where the chip is not known.
+bool may_support_mlxlink(const NodeIdentity& node);
 
 // Others may not answer these vendor attributes at all, which costs a timeout each.
 bool reports_fdr10(const NodeIdentity& node);
@@ -13,7 +27,13 @@ bool reports_firmware(const NodeIdentity& node);
 bool is_aggregation_node(const NodeIdentity& node);
 
 // HGX B200 and B300 boards manage their NVSwitches through a ConnectX whose functions look like InfiniBand ports.
-// Either test tells one. Not all of its functions carry the mark in their vital product data.
+struct CardClues {
+  std::vector<std::string> boards;                // the board ids of its devices
+  std::vector<std::string> infiniband_functions;  // the sysfs folders of its physical ones
+};
+// `read_file` gives empty text for a file that cannot be read.
+bool is_nvswitch_card(const CardClues& card, const std::function<std::string(const std::string& path)>& read_file);
+// Either tells one, for a caller that has no sysfs to read.
 bool is_nvswitch_board(std::string_view board_id);
 bool has_nvswitch_mark(std::string_view vital_product_data);
 

@@ -12,7 +12,4 @@ namespace ibwhy {
 // one port in each cage. Nothing where no rule gives it, as on a director. `port_count` may be zero for "not known".
 std::optional<std::string> panel_label(const NodeIdentity& node, int port_count, int port);
 
-// False for chips that are older than mlxlink, and for other makers'. True where the chip is not known.
-bool may_support_mlxlink(const NodeIdentity& node);
-
 }  // namespace ibwhy

@@ -1,6 +1,7 @@
 #include "model/sysfs_values.hpp"
 
 #include "base/strings.hpp"
+#include "model/port_codes.hpp"
 
 namespace ibwhy {
 namespace {
@@ -11,18 +12,13 @@ std::optional<std::uint64_t> leading_code(std::string_view text) {
 }
 
 PortState state_of(std::string_view text) {
-  constexpr std::uint64_t kActiveDefer = 5;
   const auto code = leading_code(text);
-  if (!code) return parse_port_state(text);
-  if (*code == kActiveDefer) return PortState::Active;
-  return *code < kActiveDefer ? static_cast<PortState>(*code) : PortState::Unknown;
+  return code ? port_state_from_code(*code) : parse_port_state(text);
 }
 
 PhysicalState physical_state_of(std::string_view text) {
   const auto code = leading_code(text);
-  if (!code) return parse_physical_state(text);
-  return *code <= static_cast<std::uint64_t>(PhysicalState::PhyTest) ? static_cast<PhysicalState>(*code)
-                                                                     : PhysicalState::Unknown;
+  return code ? physical_state_from_code(*code) : parse_physical_state(text);
 }
 
 // "200 Gb/sec (4X HDR)". Older kernels leave SDR unnamed: "10 Gb/sec (4X)".

@@ -43,25 +43,27 @@ std::map<std::string, Card> cards_of(const std::string& devices, std::vector<Loc
   for (LocalPort& port : ports) {
     std::error_code error;
     const auto function = std::filesystem::canonical(fmt::format("{}/{}/device", devices, port.device), error);
-    if (error || port.has_physical_function) continue;
-    Card& card = cards[function.parent_path() / function.stem()];
-    card.functions.insert(function);
+    const bool stands_alone = error || port.has_physical_function;
+    Card& card = cards[stands_alone ? port.device : (function.parent_path() / function.stem()).string()];
+    if (!stands_alone) card.functions.insert(function);
     card.ports.push_back(&port);
   }
   return cards;
 }
 
-// Vital product data is slow to read, so it is read only where it could change what is scanned.
-bool is_nvswitch_card(const Card& card) {
-  if (std::ranges::any_of(card.ports, &LocalPort::manages_nvswitches)) return true;
+CardClues clues_of(const std::string& devices, const Card& card) {
+  CardClues clues;
+  for (const LocalPort* port : card.ports) {
+    clues.boards.emplace_back(trim(read_attribute(fmt::format("{}/{}/board_id", devices, port->device))));
+  }
+  // The functions are worth a look only where that could change what is scanned.
   const auto could_be_scanned = [](const LocalPort* port) {
     return port->layer == LinkLayer::InfiniBand && port->physical == PhysicalState::LinkUp;
   };
-  const auto is_marked = [](const std::string& function) {
-    return has_nvswitch_mark(read_attribute(function + "/vpd"));
-  };
-  return card.functions.size() > 1 && std::ranges::any_of(card.ports, could_be_scanned) &&
-         std::ranges::any_of(card.functions, is_marked);
+  if (std::ranges::any_of(card.ports, could_be_scanned)) {
+    clues.infiniband_functions.assign(card.functions.begin(), card.functions.end());
+  }
+  return clues;
 }
 
 }  // namespace
@@ -70,10 +72,9 @@ void look_up_cards(const std::string& devices, std::vector<LocalPort>& ports) {
   for (LocalPort& port : ports) {
     const std::string folder = fmt::format("{}/{}", devices, port.device);
     port.has_physical_function = ::access((folder + "/device/physfn").c_str(), F_OK) == 0;
-    port.manages_nvswitches = is_nvswitch_board(trim(read_attribute(folder + "/board_id")));
   }
   for (const auto& [address, card] : cards_of(devices, ports)) {
-    if (!is_nvswitch_card(card)) continue;
+    if (!is_nvswitch_card(clues_of(devices, card), read_attribute)) continue;
     for (LocalPort* port : card.ports) port->manages_nvswitches = true;
   }
 }

@@ -6,6 +6,7 @@
 
 #include "base/strings.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/devices.hpp"
 #include "model/panel.hpp"
 
 namespace ibwhy::diagnose {

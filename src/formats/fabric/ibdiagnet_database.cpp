@@ -3,16 +3,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <unordered_map>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/csv_line.hpp"
+#include "formats/error_rate.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
-#include "formats/fabric/port_info.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -49,10 +48,8 @@ class Row {
     for (const auto& [counter, index] : counters_) add_ibdiagnet_count(read, counter, cells_[index]);
     return read;
   }
-  // A coefficient and the negated power of ten.
   std::optional<double> error_rate(const std::string& coefficient, const std::string& magnitude) const {
-    if (number(magnitude) == 0) return std::nullopt;
-    return static_cast<double>(number(coefficient)) * std::pow(10.0, -static_cast<double>(number(magnitude)));
+    return error_rate_of(number(coefficient), number(magnitude));
   }
 
  private:
@@ -144,11 +141,11 @@ class DatabaseReader final : public FabricReader {
 
   void read_port() {
     const PortRef where{node(), row_.port("portnum")};
-    const PortState state = enum_at_most(row_.number("portstate"), PortState::Active);
+    const PortState state = port_state_from_code(row_.number("portstate"));
     if (state == PortState::Unknown) return;  // it was not asked
     PortStatus& status = views_.port(where).status;
     status.state = state;
-    status.physical = enum_at_most(row_.number("portphystate"), PhysicalState::PhyTest);
+    status.physical = physical_state_from_code(row_.number("portphystate"));
     if (where.port == 0 || views_[where.node].identity.type != NodeType::Switch) {
       status.guid = row_.guid("portguid");
       status.lid = row_.lid("lid");
@@ -156,11 +153,19 @@ class DatabaseReader final : public FabricReader {
       status.lmc = static_cast<std::uint8_t>(row_.number("lmc") & 7U);
     }
     if (where.port == 0 || state == PortState::Down) return;
-    status.rate = rate_from_masks(row_.number("linkwidthactv"), row_.number("linkspeedactv"));
-    status.best_enabled = rate_from_masks(row_.number("linkwidthen"), row_.number("linkspeeden"));
+    status.rate = {widest_in(row_.number("linkwidthactv")), fastest_in(unpack_speeds(row_.number("linkspeedactv")))};
+    status.best_enabled = best_enabled();
     status.mtu = mtu_from_code(row_.number("nmtu"));
     status.mtu_capacity = mtu_from_code(row_.number("mtucap"));
     status.virtual_lanes = virtual_lanes_from_code(row_.number("opvls"));
+  }
+
+  Rate best_enabled() const {
+    // Without the column, whatever is enabled counts as supported.
+    const auto supported = [&](const std::string& column) { return parse_number(row_.text(column)).value_or(~0U); };
+    const SpeedMasks speeds =
+        usable_speeds(unpack_speeds(row_.number("linkspeeden")), unpack_speeds(supported("linkspeedsup")));
+    return {widest_in(row_.number("linkwidthen") & supported("linkwidthsup")), fastest_in(speeds)};
   }
 
   void read_link() {

@@ -4,11 +4,11 @@
 #include <ranges>
 
 #include "base/strings.hpp"
+#include "formats/error_rate.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_frame.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
-#include "formats/fabric/port_info.hpp"
 
 namespace ibwhy::formats {
 namespace {

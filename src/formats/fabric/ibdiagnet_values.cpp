@@ -1,6 +1,5 @@
 #include "formats/fabric/ibdiagnet_values.hpp"
 
-#include <charconv>
 #include <vector>
 
 #include "base/limits.hpp"
@@ -21,11 +20,10 @@ void add_ibdiagnet_count(Counters& counters, Counter counter, std::string_view v
   if (count && !is_negative && count > counters.get(counter)) counters.set(counter, *count);
 }
 
-std::optional<double> parse_error_rate(std::string_view text) {
-  double rate = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), rate);
-  const bool is_rate = error == std::errc{} && end == text.data() + text.size() && rate >= 0 && rate <= 1;
-  return is_rate ? std::optional(rate) : std::nullopt;
+// ibdiagnet packs the fields into one number, a byte each: basic, extended, the vendor's, and second extended.
+SpeedMasks unpack_speeds(std::uint64_t packed) {
+  const auto byte = [&](unsigned index) { return static_cast<std::uint32_t>(packed >> (8 * index)) & 0xffU; };
+  return {.basic = byte(0), .extended = byte(1), .second_extended = byte(3), .has_fdr10 = (byte(2) & 1U) != 0};
 }
 
 std::optional<int> parse_panel_port(std::string_view label) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/counters.hpp"
+#include "model/port_codes.hpp"
 
 namespace ibwhy::formats {
 
@@ -13,7 +14,7 @@ std::optional<Counter> parse_ibdiagnet_counter(std::string_view name);
 // Keeps the larger of the two forms. "N/A", and numbers that stand for an error, leave the counter unread.
 void add_ibdiagnet_count(Counters& counters, Counter counter, std::string_view value);
 
-std::optional<double> parse_error_rate(std::string_view text);  // "1.5e-254"
+SpeedMasks unpack_speeds(std::uint64_t packed);
 
 // The number of a port on the front panel: "7", "cage/port", "chip/cage/port" or "chip/cage/port/half". A cage holds
 // two ports, or four when they are split.

@@ -1,8 +1,6 @@
 #include "formats/fabric/port_info.hpp"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "base/strings.hpp"
 
@@ -72,33 +70,6 @@ PortStatus status_from_text(const NamedFields& fields) {
   status.mtu_capacity = mtu(field(fields, "MtuCap"));
   status.virtual_lanes = virtual_lanes(field(fields, "OperVLs"));
   return status;
-}
-
-Rate rate_from_masks(std::uint64_t widths, std::uint64_t speeds) {
-  constexpr std::array<std::pair<unsigned, std::uint8_t>, 5> kWidths{{{1, 1}, {16, 2}, {2, 4}, {4, 8}, {8, 12}}};
-  // A byte each for the plain, the extended, the vendor's and the second extended speeds.
-  constexpr std::array<std::pair<unsigned, Speed>, 9> kSpeeds{{{0x1, Speed::SDR},
-                                                               {0x2, Speed::DDR},
-                                                               {0x4, Speed::QDR},
-                                                               {0x10000, Speed::FDR10},
-                                                               {0x100, Speed::FDR},
-                                                               {0x200, Speed::EDR},
-                                                               {0x400, Speed::HDR},
-                                                               {0x800, Speed::NDR},
-                                                               {0x1000000, Speed::XDR}}};
-  Rate rate;
-  for (const auto& [bit, lanes] : kWidths) rate.lanes = (widths & bit) != 0 ? lanes : rate.lanes;
-  for (const auto& [bit, named] : kSpeeds) rate.speed = (speeds & bit) != 0 ? named : rate.speed;
-  return rate;
-}
-
-std::uint16_t mtu_from_code(std::uint64_t code) {
-  return code >= 1 && code <= 5 ? static_cast<std::uint16_t>(128U << code) : 0;
-}
-
-std::uint8_t virtual_lanes_from_code(std::uint64_t code) {
-  constexpr std::array<std::uint8_t, 6> kLanes{0, 1, 2, 4, 8, 15};
-  return code < kLanes.size() ? kLanes.at(code) : 0;
 }
 
 }  // namespace ibwhy::formats

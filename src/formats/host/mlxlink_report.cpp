@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "formats/error_rate.hpp"
 #include "formats/host/labels.hpp"
 
 namespace ibwhy::formats {
@@ -14,23 +14,6 @@ namespace {
 
 constexpr std::size_t kLongestValue = 300;
 constexpr std::uint64_t kMostLanes = 12;
-
-std::optional<double> parse_real(std::string_view text) {
-  text = trim(text);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool is_whole = error == std::errc() && end == text.data() + text.size();
-  return is_whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
-}
-
-// "5E-10". No error seen is printed as "15E-255".
-std::optional<double> parse_error_rate(std::string_view text) {
-  constexpr double kNone = 1e-200;
-  constexpr double kImpossible = 1e-2;  // no link stays up at this; it is what a cut leaves of "5E-10" or "15E-255"
-  const auto rate = parse_real(text);
-  if (!rate || *rate < 0 || *rate >= kImpossible) return std::nullopt;
-  return *rate < kNone ? 0 : *rate;
-}
 
 // "-3,-2,-1,0 [-8..4]"
 ModuleMeasure parse_measure(std::string_view name, std::string_view unit, std::string_view text) {

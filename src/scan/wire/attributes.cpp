@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/strings.hpp"
+#include "model/port_codes.hpp"
 
 namespace ibwhy::scan {
 namespace {
@@ -33,41 +34,14 @@ Enum enum_up_to(std::uint32_t number, Enum last) {
   return number <= static_cast<std::uint32_t>(last) ? static_cast<Enum>(number) : Enum{};
 }
 
-std::uint16_t mtu_bytes(std::uint32_t code) { return code >= 1 && code <= 5 ? 128U << code : 0; }
-
-std::uint8_t data_lanes(std::uint32_t code) {
-  constexpr std::array<std::uint8_t, 6> kLanes{0, 1, 2, 4, 8, 15};
-  return code < kLanes.size() ? kLanes[code] : 0;
-}
-
-std::uint8_t widest(std::uint32_t mask) {
-  constexpr std::array<std::pair<std::uint32_t, std::uint8_t>, 5> kWidths{{{8, 12}, {4, 8}, {2, 4}, {16, 2}, {1, 1}}};
-  for (const auto& [bit, lanes] : kWidths) {
-    if ((mask & bit) != 0) return lanes;
-  }
-  return 0;
-}
-
-// Each generation of speeds added a field to PortInfo.
-struct SpeedMasks {
-  std::uint32_t basic = 0;
-  std::uint32_t extended = 0;
-  std::uint32_t second_extended = 0;
-};
-
-Speed fastest(const SpeedMasks& masks, const Capabilities& capabilities) {
+// A field of newer speeds is valid only where the port's capabilities say that it exists.
+Speed fastest(SpeedMasks masks, const Capabilities& capabilities) {
   const bool has_extended = (capabilities.mask & 0x4000U) != 0;
   const bool has_second_mask = (capabilities.mask & 0x8000U) != 0;
   const bool has_second_extended = has_extended && has_second_mask && (capabilities.second_mask & 0x0800U) != 0;
-  if (has_second_extended && masks.second_extended != 0) return Speed::XDR;
-  const std::uint32_t extended = has_extended ? masks.extended : 0;
-  if ((extended & 8U) != 0) return Speed::NDR;
-  if ((extended & 4U) != 0) return Speed::HDR;
-  if ((extended & 2U) != 0) return Speed::EDR;
-  if ((extended & 1U) != 0) return Speed::FDR;
-  if ((masks.basic & 4U) != 0) return Speed::QDR;
-  if ((masks.basic & 2U) != 0) return Speed::DDR;
-  return (masks.basic & 1U) != 0 ? Speed::SDR : Speed::Unknown;
+  if (!has_extended) masks.extended = 0;
+  if (!has_second_extended) masks.second_extended = 0;
+  return fastest_in(masks);
 }
 
 constexpr std::size_t kSecondExtendedAt = 56;  // active, supported and enabled share this byte
@@ -78,12 +52,11 @@ SpeedMasks active_speeds(const std::uint8_t* data) {
 }
 
 SpeedMasks enabled_speeds(const std::uint8_t* data) {
-  constexpr std::uint32_t kExtendedDisabled = 30;
-  const std::uint32_t extended = field(data, IB_PORT_LINK_SPEED_EXT_ENABLED_F);
   const std::uint32_t second = data[kSecondExtendedAt];
-  return {field(data, IB_PORT_LINK_SPEED_ENABLED_F) & field(data, IB_PORT_LINK_SPEED_SUPPORTED_F),
-          extended == kExtendedDisabled ? 0 : extended & field(data, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F),
-          second & (second >> 3U) & 3U};
+  return usable_speeds(
+      {field(data, IB_PORT_LINK_SPEED_ENABLED_F), field(data, IB_PORT_LINK_SPEED_EXT_ENABLED_F), second & 3U},
+      {field(data, IB_PORT_LINK_SPEED_SUPPORTED_F), field(data, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F),
+       (second >> 3U) & 3U});
 }
 
 struct CounterFields {
@@ -159,22 +132,20 @@ void decode_addresses(const std::uint8_t* port_info, PortStatus& status) {
 }
 
 void decode_link(const std::uint8_t* port_info, const std::optional<Capabilities>& capabilities, PortStatus& status) {
-  constexpr std::uint32_t kActiveDefer = 5;
-  const std::uint32_t state = field(port_info, IB_PORT_STATE_F);
-  status.state = state == kActiveDefer ? PortState::Active : enum_up_to(state, PortState::Active);
-  status.physical = enum_up_to(field(port_info, IB_PORT_PHYS_STATE_F), PhysicalState::PhyTest);
+  status.state = port_state_from_code(field(port_info, IB_PORT_STATE_F));
+  status.physical = physical_state_from_code(field(port_info, IB_PORT_PHYS_STATE_F));
   status.layer = LinkLayer::InfiniBand;
-  status.mtu_capacity = mtu_bytes(field(port_info, IB_PORT_MTU_CAP_F));
+  status.mtu_capacity = mtu_from_code(field(port_info, IB_PORT_MTU_CAP_F));
   status.best_enabled = {
-      widest(field(port_info, IB_PORT_LINK_WIDTH_ENABLED_F) & field(port_info, IB_PORT_LINK_WIDTH_SUPPORTED_F)),
+      widest_in(field(port_info, IB_PORT_LINK_WIDTH_ENABLED_F) & field(port_info, IB_PORT_LINK_WIDTH_SUPPORTED_F)),
       capabilities ? fastest(enabled_speeds(port_info), *capabilities) : Speed::Unknown};
   // Without link the active fields are leftovers. Until a manager has set the port up, so are MTU and lanes.
   const bool has_link = status.physical == PhysicalState::LinkUp;
   const bool is_set_up = has_link && status.state >= PortState::Armed;
-  status.rate.lanes = has_link ? widest(field(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F)) : 0;
+  status.rate.lanes = has_link ? widest_in(field(port_info, IB_PORT_LINK_WIDTH_ACTIVE_F)) : 0;
   status.rate.speed = has_link && capabilities ? fastest(active_speeds(port_info), *capabilities) : Speed::Unknown;
-  status.mtu = is_set_up ? mtu_bytes(field(port_info, IB_PORT_NEIGHBOR_MTU_F)) : 0;
-  status.virtual_lanes = is_set_up ? data_lanes(field(port_info, IB_PORT_OPER_VLS_F)) : 0;
+  status.mtu = is_set_up ? mtu_from_code(field(port_info, IB_PORT_NEIGHBOR_MTU_F)) : 0;
+  status.virtual_lanes = is_set_up ? virtual_lanes_from_code(field(port_info, IB_PORT_OPER_VLS_F)) : 0;
 }
 
 void decode_fdr10(const std::uint8_t* mellanox_port_info, PortStatus& status) {
@@ -239,7 +210,7 @@ MulticastGroup decode_group(const std::uint8_t* data) {
   const std::uint32_t rate = field(data, IB_SA_MCM_RATE_F) & kWithoutSelector;
   return {.mgid = mgid.data(),
           .partition = static_cast<std::uint16_t>(field(data, IB_SA_MCM_PKEY_F)),
-          .mtu = mtu_bytes(field(data, IB_SA_MCM_MTU_F) & kWithoutSelector),
+          .mtu = mtu_from_code(field(data, IB_SA_MCM_MTU_F) & kWithoutSelector),
           .gigabits = rate < kGigabits.size() ? kGigabits[rate] : 0};
 }
 

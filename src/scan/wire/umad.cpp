@@ -11,6 +11,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "model/port_codes.hpp"
 #include "scan/adapters.hpp"
 #include "scan/cards.hpp"
 #include "scan/wire/datagram.hpp"
@@ -112,12 +113,11 @@ class UmadTransport : public Transport {
 };
 
 LocalPort to_local_port(const umad_port_t& port) {
-  const bool is_known_state = port.phys_state <= static_cast<unsigned>(PhysicalState::PhyTest);
   return {.device = port.ca_name,
           .number = port.portnum,
           .guid = {be64toh(port.port_guid)},
           .layer = std::string_view(port.link_layer) == "Ethernet" ? LinkLayer::Ethernet : LinkLayer::InfiniBand,
-          .physical = is_known_state ? static_cast<PhysicalState>(port.phys_state) : PhysicalState::Unknown,
+          .physical = physical_state_from_code(port.phys_state),
           .sends_smps = (be32toh(port.capmask) & kSmpsDisabled) == 0,
           .partitions = {port.pkeys, port.pkeys + port.pkeys_size}};
 }
