@@ -55,3 +55,5 @@ foreach(script IN LISTS simulator_tests)
 endforeach()
 
 add_test(NAME golden COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/golden/golden_test.sh" $<TARGET_FILE:ibwhy>)
+add_test(NAME findings COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/findings/findings_test.sh" $<TARGET_FILE:ibwhy>)
+set_tests_properties(findings PROPERTIES SKIP_RETURN_CODE 77)
