@@ -88,7 +88,7 @@ TEST_F(Dates, NothingIsGuessed) {
 
 TEST(Config, VersionOneIsStillRead) {
   const config::Config config =
-      config::parse_config(config::read_site_file("app/fixtures/config-version-1.toml"), "fixture");
+      config::parse_config(config::read_site_file("compatibility/site/ibwhy.toml"), "fixture");
   const Settings& settings = config.settings;
   const Thresholds& limits = settings.thresholds;
   EXPECT_THAT(
