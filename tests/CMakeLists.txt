@@ -1,6 +1,13 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# For `scripts/test --quick`: labels a test, and names the one program that it needs as the target needs_TEST.
+function(ibwhy_quick test program)
+  set_tests_properties(${test} PROPERTIES LABELS quick)
+  add_custom_target(needs_${test})
+  add_dependencies(needs_${test} ${program})
+endfunction()
+
 # One test program for each folder here, linked to the libraries named after it.
 function(ibwhy_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
@@ -14,6 +21,7 @@ function(ibwhy_tests name)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock_main rapidcheck)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40;TZ=UTC")
+  ibwhy_quick(${name} ${name}_test)
 endfunction()
 
 ibwhy_tests(model ibwhy_model)
@@ -37,6 +45,7 @@ foreach(reader IN ITEMS prometheus browser)
   add_test(NAME report_${reader} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/report/${reader}_test.sh" $<TARGET_FILE:ibwhy>)
   set_tests_properties(report_${reader} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 120)
 endforeach()
+ibwhy_quick(report_prometheus ibwhy)
 
 # Each script runs the built program from outside.
 file(GLOB cli_tests CONFIGURE_DEPENDS "cli/*_test.sh")
@@ -45,6 +54,15 @@ foreach(script IN LISTS cli_tests)
   string(REPLACE "_test" "" name "cli_${name}")
   add_test(NAME ${name} COMMAND "${script}" $<TARGET_FILE:ibwhy>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  if(NOT name MATCHES "^cli_(fabric|slurm)$")  # these start the simulator or Slurm
+    ibwhy_quick(${name} ibwhy)
+  endif()
+endforeach()
+
+foreach(name IN ITEMS golden findings compatibility)
+  add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${name}/${name}_test.sh" $<TARGET_FILE:ibwhy>)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+  ibwhy_quick(${name} ibwhy)
 endforeach()
 
 file(GLOB simulator_tests CONFIGURE_DEPENDS "simulator/*_test.sh")
@@ -53,7 +71,3 @@ foreach(script IN LISTS simulator_tests)
   add_test(NAME simulator_${name} COMMAND "${script}" $<TARGET_FILE:ibwhy>)
   set_tests_properties(simulator_${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endforeach()
-
-add_test(NAME golden COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/golden/golden_test.sh" $<TARGET_FILE:ibwhy>)
-add_test(NAME findings COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/findings/findings_test.sh" $<TARGET_FILE:ibwhy>)
-set_tests_properties(findings PROPERTIES SKIP_RETURN_CODE 77)
