@@ -75,5 +75,32 @@ TEST(Layout, FragmentsAndLookupsAreBesideTheirSignaturesOrInTheirOwnFolders) {
   });
 }
 
+void expect_short(const Value* patterns) {
+  constexpr std::size_t kLongestPattern = 200;
+  if (patterns == nullptr) return;
+  for (const Value& pattern : patterns->items()) {
+    EXPECT_LE(pattern.text_or_number().size(), kLongestPattern)
+        << to_string(Mistake{pattern.place(), "make it a list, or name a piece of it as a fragment"});
+  }
+}
+
+TEST(Layout, NoPatternIsTooLongToRead) {
+  for_each_table("signature", [](const Value& table, const std::string& /*file*/) {
+    expect_short(table.find("pattern"));
+    for (const Value& follow : table.items_of("follow")) expect_short(follow.find("pattern"));
+  });
+  for_each_table("producer", [](const Value& table, const std::string& /*file*/) {
+    for (const std::string_view key : {"pattern", "failure", "harmless"}) expect_short(table.find(key));
+  });
+  for_each_table("fragments", [](const Value& table, const std::string& /*file*/) {
+    for (const Value& fragment : table.members()) expect_short(&fragment);
+  });
+  for_each_table("symptom", [](const Value& table, const std::string& /*file*/) {
+    for (const Value& variant : table.items_of("variant")) {
+      for (const Value& condition : variant.require("when").members()) expect_short(&condition);
+    }
+  });
+}
+
 }  // namespace
 }  // namespace ibwhy::knowledge

@@ -44,14 +44,18 @@ class Recorder final : public MessageSink {
   Reading& reading_;
 };
 
-Reading read_sample(const std::string& lines) {
-  static SignatureIndex index(catalog().signatures());
+Reading read_with(SignatureIndex& index, const std::string& lines) {
   Reading reading;
   MessageFinder finder(index, std::make_unique<Recorder>(reading));
   input::MemoryStream stream("sample", lines);
   text::LineConsumer* const consumer = &finder;
   text::read_lines(stream, {&consumer, 1});
   return reading;
+}
+
+Reading read_sample(const std::string& lines) {
+  static SignatureIndex index(catalog().signatures());
+  return read_with(index, lines);
 }
 
 const Message* find_message(const Reading& reading, const Signature& signature) {
@@ -97,6 +101,43 @@ TEST(Catalog, GivesEverySignatureASourceASampleAndANearMiss) {
     if (!signature.has_source) problems.push_back(signature.id + ": no source");
     if (signature.samples.empty()) problems.push_back(signature.id + ": no sample");
     if (signature.near_misses.empty()) problems.push_back(signature.id + ": no near miss");
+  }
+  EXPECT_TRUE(problems.empty()) << one_to_a_line(problems);
+}
+
+// Whether the signature would still know one of its samples, if this were its only pattern.
+bool is_exercised(const std::string& expression, const Signature& signature) {
+  knowledge::SignatureSet narrowed{.signatures = {signature}};
+  narrowed.signatures.front().first_line.pattern = knowledge::Pattern(expression);
+  SignatureIndex index(narrowed);
+  return std::ranges::any_of(signature.samples,
+                             [&](const Sample& sample) { return !read_with(index, sample.lines).messages.empty(); });
+}
+
+bool is_in_a_sample(const std::string& expression, const Signature& signature) {
+  const knowledge::Pattern pattern(expression);
+  return std::ranges::any_of(signature.samples, [&](const Sample& sample) {
+    std::string flattened;
+    for (const std::string_view line : split(sample.lines, '\n')) {
+      for (const std::string_view word : split_words(line)) flattened.append(word).append(" ");
+    }
+    return pattern.is_found_in(flattened);
+  });
+}
+
+TEST(Catalog, EachPatternOfAListHasASample) {
+  std::vector<std::string> problems;
+  for (const Signature& signature : catalog().signatures().signatures) {
+    for (const std::string& expression : signature.first_line.pattern.expressions()) {
+      if (!is_exercised(expression, signature)) problems.push_back(signature.id + ": no sample for " + expression);
+    }
+    for (const knowledge::Extractor& follow : signature.follows) {
+      if (follow.pattern.expressions().size() == 1) continue;
+      for (const std::string& expression : follow.pattern.expressions()) {
+        if (!is_in_a_sample(expression, signature))
+          problems.push_back(signature.id + ": no later line for " + expression);
+      }
+    }
   }
   EXPECT_TRUE(problems.empty()) << one_to_a_line(problems);
 }
