@@ -8,7 +8,7 @@ function(ibwhy_quick test program)
   add_dependencies(needs_${test} ${program})
 endfunction()
 
-# One test program for each folder here, linked to the libraries named after it.
+# One test program for each folder here, linked to the libraries named after it, and to `report`, which words gaps.
 function(ibwhy_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${name}/*.cpp")
   if(NOT sources)
@@ -18,7 +18,7 @@ function(ibwhy_tests name)
   ibwhy_compile_by_folder(${name}_test)
   target_compile_options(${name}_test PRIVATE -O0)  # optimising a test takes longer than running it
   target_include_directories(${name}_test PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock_main rapidcheck)
+  target_link_libraries(${name}_test PRIVATE ${ARGN} ibwhy_report GTest::gmock_main rapidcheck)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40;TZ=UTC")
   ibwhy_quick(${name} ${name}_test)

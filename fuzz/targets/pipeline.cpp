@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
+#include "report/gaps.hpp"
 #include "report/render.hpp"
 #include "snapshot/snapshot.hpp"
 #include "support/scratch_folder.hpp"
@@ -80,7 +81,8 @@ void save_and_replay(const Case& evidence) {
   Case replayed;
   snapshot::read_snapshots(stream, replayed);
   const bool has_new_gap = replayed.now.gaps.size() > evidence.now.gaps.size();
-  require(!has_new_gap, "a snapshot can be read back: " + (has_new_gap ? replayed.now.gaps.back() : ""));
+  require(!has_new_gap,
+          "a snapshot can be read back: " + (has_new_gap ? report::describe(replayed.now.gaps.back()) : ""));
 }
 
 }  // namespace ibwhy::fuzz

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "anonymize/codes.hpp"
+#include "anonymize/gaps.hpp"
 #include "anonymize/names.hpp"
 #include "base/strings.hpp"
 #include "snapshot/schema.hpp"
@@ -40,10 +41,14 @@ class Anonymizer {
   void visit(Type& record) {
     if constexpr (std::is_same_v<Type, NodeIdentity>) is_on_switch_ = record.type == NodeType::Switch;
     if constexpr (std::is_same_v<Type, Observation>) kind_ = record.kind;
+    if constexpr (std::is_same_v<Type, Gap>) replace(record, with_anonymous_arguments(record, stand_ins_));
     schema::fields(schema::Of<Type>(), [&](std::string_view /*name*/, auto member, auto... holds) {
       this->visit(record.*member, holds...);
     });
   }
+
+  // The arguments are not visited as fields, since only the gap's kind says what they hold.
+  void visit(std::vector<GapArgument>& /*arguments*/) {}
 
   template <typename Item>
   void visit(std::vector<Item>& items, auto... holds) {
@@ -75,7 +80,7 @@ class Anonymizer {
       case Holds::Device: replace(text, stand_ins_.device(text)); break;
       case Holds::Source: replace(text, stand_ins_.source(text)); break;
       case Holds::Message: replace(text, stand_ins_.message(text)); break;
-      case Holds::Prose: replace(text, stand_ins_.prose(text)); break;
+      case Holds::SystemPath: replace(text, stand_ins_.system_path(text)); break;
       case Holds::Identifier: replace(text, stand_ins_.identifier(text)); break;
       case Holds::Cable: replace(text, stand_ins_.cable(text)); break;
       case Holds::RawText:

@@ -8,7 +8,7 @@
 
 #include "anonymize/codes.hpp"
 #include "anonymize/hardware.hpp"
-#include "anonymize/words.hpp"
+#include "anonymize/products.hpp"
 #include "base/strings.hpp"
 #include "model/description.hpp"
 #include "model/observation.hpp"
@@ -16,7 +16,6 @@
 namespace ibwhy::anonymize {
 namespace {
 
-constexpr std::string_view kWithheld = "...";
 constexpr std::string_view kManagedSwitch = "MF0;";
 constexpr std::size_t kLongestPlainNumber = 5;  // digits; a longer one may be a serial number
 constexpr std::size_t kGuidDigits = 16;
@@ -29,6 +28,7 @@ bool is_in_word(char byte) { return is_letter_or_digit(byte) || byte == '_' || b
 bool is_in_piece(char byte) { return is_in_word(byte) || byte == '/'; }
 bool is_in_token(char byte) { return is_in_piece(byte) || byte == ':'; }
 bool is_not_comma(char byte) { return byte != ','; }
+bool is_not_slash(char byte) { return byte != '/'; }
 bool is_not_space(char byte) { return byte != ' '; }
 
 // Replaces each longest run of bytes that belong, and keeps the others.
@@ -44,18 +44,6 @@ std::string replace_runs(std::string_view text, bool (*belongs)(char), Replace r
   }
   return out;
 }
-
-bool all_letter_runs(std::string_view word, bool (*is_accepted)(std::string_view)) {
-  bool are_all = true;
-  replace_runs(word, is_letter, [&](std::string_view run) {
-    are_all = are_all && is_accepted(to_lower(run));
-    return "";
-  });
-  return are_all;
-}
-
-bool is_product_part(std::string_view letters) { return letters.size() == 1 || is_product_word(letters); }
-bool is_our_word(std::string_view letters) { return is_product_part(letters) || is_gap_word(letters); }
 
 // "a" to "z", then "aa" and so on.
 std::string in_letters(std::uint64_t number) {
@@ -168,9 +156,16 @@ std::string StandIns::source(std::string_view name) {
 }
 
 std::string StandIns::file(std::string_view name) {
-  // What was done, such as "scan from mlx5_0 port 1", has spaces and only our words.
-  if (name.empty() || (contains(name, " ") && all_letter_runs(name, is_our_word))) return prose(name);
-  return fmt::format("input-{}", files_(std::string(name)));
+  // The readings that ibwhy takes itself are named for what was done.
+  static const RE2 kOfHost(R"(((?:sysfs|dmesg) of )([^ /]+))", RE2::Latin1);
+  static const RE2 kScan(R"(scan from ([^ /]+)( port \d{1,3}))", RE2::Latin1);
+  const std::string text(name);
+  std::string first;
+  std::string second;
+  if (text.empty() || text == "standard input" || text == "job output") return text;
+  if (RE2::FullMatch(text, kOfHost, &first, &second)) return first + host(second);
+  if (RE2::FullMatch(text, kScan, &first, &second)) return "scan from " + device(first) + second;
+  return fmt::format("input-{}", files_(text));
 }
 
 std::string StandIns::identifier(std::string_view text) {
@@ -185,17 +180,14 @@ std::string StandIns::cable(std::string_view text) {
   return shown + (model.empty() ? "" : " ") + identifier(text);
 }
 
-std::string StandIns::prose(std::string_view text) {
-  static const RE2 kRepeats(R"(\.\.\.(?:[ ,:./_-]*\.\.\.)+)", RE2::Latin1);
-  constexpr std::string_view kBeforeLogText = "not in the catalog";
-  std::string codes;
-  if (const std::size_t at = text.find(kBeforeLogText); at != std::string_view::npos) {
-    codes = codes_in(text.substr(at + kBeforeLogText.size()));
-    text = text.substr(0, at + kBeforeLogText.size());
-  }
-  std::string out = rewrite(text, Keep::OurWords);
-  RE2::GlobalReplace(&out, kRepeats, std::string(kWithheld));
-  return codes.empty() ? out : out + ": " + codes;
+// The kernel names all but the devices and interfaces.
+std::string StandIns::system_path(std::string_view path) {
+  if (!is_system_path(path)) return source(path);
+  std::string_view folder;
+  return replace_runs(path, is_not_slash, [&](std::string_view part) {
+    const std::string_view parent = std::exchange(folder, part);
+    return parent == "infiniband" || parent == "net" ? device(part) : message(part);
+  });
 }
 
 std::string StandIns::name(std::string_view word, Role role) {
@@ -249,7 +241,7 @@ std::string StandIns::respell_plain(std::string_view run, Role& role) {
 
 std::string StandIns::letters(std::string_view run, Role role) {
   const std::string stem = to_lower(run);
-  if (role == Role::Detail && is_product_part(stem)) return std::string(run);
+  if (role == Role::Detail && is_product_name(stem)) return std::string(run);
   if (role == Role::Host) host_stems_.insert(stem);
   if (role == Role::Switch) switch_stems_.insert(stem);
   if (!is_settled_) return {};
@@ -266,29 +258,21 @@ bool StandIns::is_known_name(std::string_view word) const {
          (families_.contains(name_family(word)) || families_.contains(to_lower(word) + '#'));
 }
 
-std::string StandIns::rewrite(std::string_view text, Keep keep) {
-  std::string out;
-  // A file's name may hold anything, and opens most gaps.
-  for (const std::string_view end : {": ", " is ", " cannot "}) {
-    const std::string head(text.substr(0, text.find(end)));
-    if (!out.empty() || !files_.contains(head) || is_known_name(head)) continue;
-    out = source(head);
-    text.remove_prefix(head.size());
-  }
+std::string StandIns::message(std::string_view text) {
   std::string_view label;
-  return out + replace_runs(text, is_in_token, [&](std::string_view token) {
-           const std::string_view word = token.substr(0, token.find_last_not_of(".:") + 1);
-           const bool is_code = is_labelled_code(std::exchange(label, word), word) && !is_known_name(word);
-           return is_code ? std::string(token) : rewrite_token(token, keep);
-         });
+  return replace_runs(text, is_in_token, [&](std::string_view token) {
+    const std::string_view word = token.substr(0, token.find_last_not_of(".:") + 1);
+    const bool is_code = is_labelled_code(std::exchange(label, word), word) && !is_known_name(word);
+    return is_code ? std::string(token) : rewrite_token(token);
+  });
 }
 
-std::string StandIns::rewrite_token(std::string_view token, Keep keep) {
+std::string StandIns::rewrite_token(std::string_view token) {
   const std::size_t end = token.find_last_not_of(".:") + 1;
   const std::size_t label = token.find(':') + 1;  // as in "gid:fe80::1"
   const auto rest = [&](std::string_view text) {
     return replace_hardware(text, find_address_with_colons, [&](std::string_view part) {
-      return replace_runs(part, is_in_piece, [&](std::string_view piece) { return rewrite_piece(piece, keep); });
+      return replace_runs(part, is_in_piece, [&](std::string_view piece) { return rewrite_piece(piece); });
     });
   };
   for (const std::size_t start : {std::size_t{0}, std::min(label, end)}) {
@@ -302,29 +286,26 @@ std::string StandIns::rewrite_token(std::string_view token, Keep keep) {
   return parse_pci_address(token.substr(0, end)) ? std::string(token) : rest(token);
 }
 
-std::string StandIns::rewrite_piece(std::string_view piece, Keep keep) {
+std::string StandIns::rewrite_piece(std::string_view piece) {
   const std::string bare(piece.substr(0, piece.find_last_not_of('.') + 1));
   const bool is_path = bare.starts_with('/') && std::ranges::any_of(bare, is_letter) && !is_system_path(bare);
   if (is_path || (files_.contains(bare) && !is_known_name(bare))) return source(bare).append(piece.substr(bare.size()));
   return replace_runs(piece, is_in_word, [&](std::string_view word) {
     const std::size_t end = word.find_last_not_of('.') + 1;
-    return rewrite_word(word.substr(0, end), keep).append(word.substr(end));
+    return rewrite_word(word.substr(0, end)).append(word.substr(end));
   });
 }
 
-std::string StandIns::rewrite_word(std::string_view word, Keep keep) {
+std::string StandIns::rewrite_word(std::string_view word) {
   if (auto address = addresses_.address(word)) return *address;
   if (auto guid = addresses_.hex_guid(word)) return *guid;
   if (is_known_name(word) || is_plainly_numbered_host(word)) return name(word, Role::Pattern);
   if (is_vendor_code(word)) return std::string(word);
   if (holds_hardware_address(word)) return respell(word, Role::Detail);
   if (std::ranges::none_of(word, is_letter) || (word.size() <= 2 && parse_hex(word))) return std::string(word);
-  if (!contains(word, ".")) {  // else it may be a file or a domain
-    if (all_letter_runs(word, is_product_part)) return respell(word, Role::Detail);
-    if (keep == Keep::OurWords && all_letter_runs(word, is_our_word)) return std::string(word);
-  }
+  // With a dot, it may be a file or a domain.
+  if (!contains(word, ".") && is_product_name(word)) return respell(word, Role::Detail);
   if (looks_like_name(word)) return respell(word, Role::Pattern);
-  if (keep == Keep::OurWords) return std::string(kWithheld);
   // A name may hide in a longer word, such as that of a storage target.
   return replace_runs(word, is_letter_or_digit, [&](std::string_view run) {
     return is_known_name(run) || addresses_.hex_guid(run) ? respell(run, Role::Pattern) : std::string(run);

@@ -25,16 +25,14 @@ class StandIns {
   std::string device(std::string_view name) { return respell(name, Role::Detail); }
   std::string pattern(std::string_view glob) { return respell(glob, Role::Pattern); }
   std::string source(std::string_view name);
+  std::string system_path(std::string_view path);
   std::string identifier(std::string_view text);
   std::string cable(std::string_view text);
   // Words that a signature captured. Diagnosis depends on them, so only what may be a name is replaced.
-  std::string message(std::string_view text) { return rewrite(text, Keep::AllButNames); }
-  // Free text, which may quote anything. Only words of our own stay.
-  std::string prose(std::string_view text);
+  std::string message(std::string_view text);
 
  private:
   enum class Role : std::uint8_t { Host, Switch, Pattern, Detail };  // all but the last always lose their first letters
-  enum class Keep : std::uint8_t { AllButNames, OurWords };
 
   std::string name(std::string_view word, Role role);
   std::string file(std::string_view name);
@@ -44,10 +42,9 @@ class StandIns {
   std::string letters(std::string_view run, Role role);
   template <typename Rest>
   std::string replace_hardware(std::string_view text, std::string_view (*find)(std::string_view), Rest replace_rest);
-  std::string rewrite(std::string_view text, Keep keep);
-  std::string rewrite_token(std::string_view token, Keep keep);
-  std::string rewrite_piece(std::string_view piece, Keep keep);
-  std::string rewrite_word(std::string_view word, Keep keep);
+  std::string rewrite_token(std::string_view token);
+  std::string rewrite_piece(std::string_view piece);
+  std::string rewrite_word(std::string_view word);
   bool is_known_name(std::string_view word) const;
 
   AddressStandIns addresses_;

@@ -1,6 +1,5 @@
 #include "app/collect.hpp"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -15,6 +14,8 @@
 #include "formats/format.hpp"
 #include "host/sysfs.hpp"
 #include "input/walk.hpp"
+#include "model/gap_kinds.hpp"
+#include "report/gaps.hpp"
 #include "snapshot/snapshot.hpp"
 
 namespace ibwhy::app {
@@ -49,7 +50,7 @@ bool has_text_after_first_line(input::Stream& stream) {
 }
 
 // Counts names, and keeps the first few.
-class Tally {
+class FileSample {
  public:
   void add(std::string name) {
     constexpr std::size_t kShown = 3;
@@ -58,11 +59,7 @@ class Tally {
 
   std::size_t count() const { return count_; }
 
-  std::string text() const {
-    std::vector<std::string> items = names_;
-    if (count_ > names_.size()) items.push_back(with_commas(count_ - names_.size()) + " more");
-    return listed(items);
-  }
+  GapValue names() const { return {names_, count_ - names_.size()}; }
 
  private:
   std::vector<std::string> names_;
@@ -98,7 +95,7 @@ class Collector final : public input::Visitor {
     is_one_file_ = name == name_;
   }
 
-  void on_gap(std::string gap) override {
+  void on_gap(Gap gap) override {
     if (++gaps_ <= kMostGaps) case_.now.gaps.push_back(std::move(gap));
   }
 
@@ -107,21 +104,19 @@ class Collector final : public input::Visitor {
   void finish() {
     Evidence& evidence = case_.now;
     if (gaps_ > kMostGaps) {
-      evidence.gaps.push_back(
-          fmt::format("{} more files in {} were not read whole", with_commas(gaps_ - kMostGaps), name_));
+      evidence.gaps.push_back(make_gap<GapKind::MoreFilesUnread>({name_}, gaps_ - kMostGaps));
     }
     if (!has_known_ && gaps_ == 0) {
-      evidence.gaps.push_back(describe_useless_input());
+      evidence.gaps.push_back(why_useless());
     } else if (unknown_.count() > 0 && (has_known_ || !is_one_file_)) {
       evidence.not_checked.push_back(
-          fmt::format("{} of no known kind in {} ({})", counted(unknown_.count(), "file"), name_, unknown_.text()));
+          make_gap<GapKind::FilesOfUnknownKind>({name_}, unknown_.count(), unknown_.names()));
     }
     if (reports_.count() > 0 && (has_known_ || gaps_ > 0 || unknown_.count() > 0)) {
-      evidence.not_checked.push_back(
-          fmt::format("{} of ibwhy's own in {} ({})", counted(reports_.count(), "report"), name_, reports_.text()));
+      evidence.not_checked.push_back(make_gap<GapKind::OwnReports>({name_}, reports_.count(), reports_.names()));
     }
     if (skipped_.count() > 0) {
-      evidence.not_checked.push_back(fmt::format("special files and dead links in {} ({})", name_, skipped_.text()));
+      evidence.not_checked.push_back(make_gap<GapKind::SpecialFiles>({name_}, skipped_.names()));
     }
   }
 
@@ -143,15 +138,13 @@ class Collector final : public input::Visitor {
     return start == std::string::npos ? name : name.substr(start);
   }
 
-  std::string describe_useless_input() const {
-    constexpr std::string_view kKinds = "log, InfiniBand tool's output, cabling plan or snapshot";
-    if (unknown_.count() == 0 && reports_.count() == 0) return name_ + " is empty";
-    if (unknown_.count() == 0) {
-      return fmt::format("{} {}, which is no evidence; give the logs or the snapshot that it was made from", name_,
-                         is_one_file_ ? "is ibwhy's own report" : "holds only ibwhy's own report");
-    }
-    if (unknown_.count() == 1 && is_one_file_) return fmt::format("{} is of no known kind: it is no {}", name_, kKinds);
-    return fmt::format("{} holds nothing of a known kind: no {} ({})", name_, kKinds, unknown_.text());
+  Gap why_useless() const {
+    if (unknown_.count() == 0 && reports_.count() == 0) return make_gap<GapKind::InputEmpty>({name_});
+    if (unknown_.count() == 0)
+      return is_one_file_ ? make_gap<GapKind::InputIsOwnReport>({name_})
+                          : make_gap<GapKind::InputHoldsOnlyOwnReport>({name_});
+    if (unknown_.count() == 1 && is_one_file_) return make_gap<GapKind::InputOfUnknownKind>({name_});
+    return make_gap<GapKind::InputHoldsNothingKnown>({name_}, unknown_.names());
   }
 
   std::string name_;
@@ -162,9 +155,9 @@ class Collector final : public input::Visitor {
   bool has_known_ = false;
   bool is_one_file_ = false;
   std::size_t gaps_ = 0;
-  Tally unknown_;
-  Tally reports_;
-  Tally skipped_;
+  FileSample unknown_;
+  FileSample reports_;
+  FileSample skipped_;
 };
 
 void read_input(const std::string& path, logs::LogReader& log_reader, Progress& progress, Case& into,
@@ -198,8 +191,8 @@ bool is_missing_or_empty(const std::string& path) {
 }
 
 // On standard error too, since an alarm outranks a gap and the operator believes that the comparison was made.
-void report_unusable(std::string gap, Case& into) {
-  say(gap);
+void report_unusable(Gap gap, Case& into) {
+  say(report::describe(gap));
   into.now.gaps.push_back(std::move(gap));
 }
 
@@ -228,12 +221,9 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   std::erase_if(into.now.views, is_plan);
   for (const std::string& path : paths) {
     Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Keep);
-    for (const std::string& gap : saved.gaps) into.now.gaps.push_back("baseline: " + gap);
+    for (Gap& gap : saved.gaps) into.now.gaps.emplace_back(std::move(gap)).is_of_baseline = true;
     if (!shows_cabling(saved)) {
-      report_unusable(fmt::format("the baseline {} shows no cabling, so nothing was compared with it; give a "
-                                  "topology, a scan's snapshot or a cabling plan",
-                                  input::name_of_input(path)),
-                      into);
+      report_unusable(make_gap<GapKind::BaselineWithoutCabling>({input::name_of_input(path)}), into);
     }
     into.baseline.append({.views = std::move(saved.views), .aliases = std::move(saved.aliases)});
   }
@@ -241,15 +231,14 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
 
 void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& into) {
   if (is_missing_or_empty(path)) {
-    into.now.not_checked.push_back(fmt::format("counter growth ({} holds no earlier reading yet)", path));
+    into.now.not_checked.push_back(make_gap<GapKind::NoEarlierReadingYet>({path}));
     return;
   }
   // The gaps of the earlier run are over, so those that come are about reading the file now.
   Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Drop);
   into.now.append({.gaps = std::exchange(saved.gaps, {})});
   if (saved.views.empty()) {
-    report_unusable(
-        fmt::format("{} holds no earlier reading, so counter growth was not judged", input::name_of_input(path)), into);
+    report_unusable(make_gap<GapKind::NoEarlierReading>({input::name_of_input(path)}), into);
   }
   into.before = std::move(saved);
 }

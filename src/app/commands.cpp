@@ -13,8 +13,10 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
+#include "model/gap_kinds.hpp"
 #include "os/output.hpp"
 #include "os/signals.hpp"
+#include "report/gaps.hpp"
 #include "report/render.hpp"
 #include "snapshot/snapshot.hpp"
 
@@ -58,7 +60,7 @@ void save_snapshot(const Request& request, Case& evidence) {
     os::write_file(request.save, writer);
   } catch (const UserError& error) {
     say(error.what());
-    evidence.now.gaps.push_back(fmt::format("no snapshot was saved: {}", error.what()));
+    evidence.now.gaps.push_back(make_gap<GapKind::SnapshotNotSaved>({}, error.what()));
   }
 }
 
@@ -99,7 +101,7 @@ report::Inventory inventory(const std::string& name) {
 
 int list(const Request& request, const Case& evidence, const Settings& settings) {
   const Topology topology = diagnose::topology_of(join::Cluster(evidence.now, settings));
-  for (const std::string& gap : evidence.now.gaps) say(gap);
+  for (const Gap& gap : evidence.now.gaps) say(report::describe(gap));
   if (topology.nodes.empty()) throw UserError("there is nothing to list: no switch or adapter was seen");
   deliver(request, [&](std::ostream& out) {
     report::render_inventory(topology, inventory(request.subject), inventory_format(request.format), out);
@@ -112,7 +114,8 @@ Report trace(const Request& request, const Case& evidence, const Settings& setti
   try {
     return diagnose::trace(evidence, settings, catalog, request.trace_from, request.trace_to);
   } catch (const UserError&) {
-    for (const std::string& gap : evidence.now.gaps) say(gap);  // the likely reason why an endpoint is not known
+    for (const Gap& gap : evidence.now.gaps)
+      say(report::describe(gap));  // the likely reason why an endpoint is not known
     throw;
   }
 }

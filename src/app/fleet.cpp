@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/hostlist.hpp"
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "os/helper_program.hpp"
 #include "snapshot/snapshot.hpp"
 
@@ -121,9 +122,7 @@ class Answers {
       if (example.empty()) example = complaint;
     }
     if (example.empty()) example = last_complaint_;
-    evidence_.gaps.push_back(fmt::format("{} of {} did not answer: {}{}", with_commas(names.size()),
-                                         counted(asked, "node"), fold_hostlist(names),
-                                         example.empty() ? "" : " (" + example + ")"));
+    evidence_.gaps.push_back(make_gap<GapKind::NodesDidNotAnswer>({}, names.size(), asked, names, example));
   }
 
   std::size_t awaited() const { return silent_.size(); }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstring>
 #include <ctime>
-#include <set>
 #include <span>
 
 #include "app/collect.hpp"
@@ -13,15 +12,12 @@
 #include "app/job.hpp"
 #include "app/scan_steps.hpp"
 #include "app/terminal.hpp"
+#include "model/gap_kinds.hpp"
 #include "os/signals.hpp"
+#include "report/gaps.hpp"
 
 namespace ibwhy::app {
 namespace {
-
-void drop_repeats(std::vector<std::string>& lines) {
-  std::set<std::string> seen;
-  std::erase_if(lines, [&](const std::string& line) { return !seen.insert(line).second; });
-}
 
 void mark_as_health_check(std::span<Observation> messages) {
   for (Observation& message : messages) message.is_in_health_check = true;
@@ -30,9 +26,8 @@ void mark_as_health_check(std::span<Observation> messages) {
 int run_job(const std::vector<std::string>& command, logs::LogReader& log_reader, Evidence& evidence) {
   Job job(command);
   if (job.start_error() != 0) {
-    evidence.gaps.push_back(
-        fmt::format("{} could not be started: {}", command.front(), std::strerror(job.start_error())));
-    say(evidence.gaps.back());
+    evidence.gaps.push_back(make_gap<GapKind::JobNotStarted>({command.front()}, std::strerror(job.start_error())));
+    say(report::describe(evidence.gaps.back()));
     return job.finish();
   }
   read_job_output(job, log_reader, evidence);
@@ -83,7 +78,7 @@ bool Investigation::wait_after(Evidence first, bool is_usable) {
     case_.before = std::move(first);
     return true;
   }
-  if (is_usable) first.gaps.emplace_back("interrupted before the second reading, so counter growth was not judged");
+  if (is_usable) first.gaps.push_back(make_gap<GapKind::InterruptedBetweenReadings>());
   case_.now.append(std::move(first));
   return false;
 }
@@ -116,15 +111,15 @@ int Investigation::watch_job() {
   Evidence first;
   const bool has_port = scan(Pass::First, site_.settings, first);
   if (os::Interruption::has_come()) {
-    first.gaps.emplace_back("interrupted before the job was started");
+    first.gaps.push_back(make_gap<GapKind::InterruptedBeforeJob>());
     case_.now.append(std::move(first));
     constexpr int kInterrupted = 128 + SIGINT;
     return kInterrupted;
   }
   if (!has_port) {
-    for (const std::string& reason : first.gaps) say(reason);
+    for (const Gap& reason : first.gaps) say(report::describe(reason));
     say("the fabric cannot be scanned, so only this host is checked");
-    case_.now.not_checked.emplace_back("the fabric (no umad port could be opened, so only this host was checked)");
+    case_.now.not_checked.push_back(make_gap<GapKind::FabricNotScanned>());
     first = {};
     app::check_hosts(request_.host, log_reader_, first);
   }
@@ -144,8 +139,10 @@ int Investigation::watch_job() {
 Case Investigation::finish() {
   const bool is_replay = !is_live_ && case_.time != Moment{};
   if (!is_replay) case_.time = {Clock::Utc, static_cast<double>(std::time(nullptr))};
-  if (site_.window.from) case_.now.not_checked.push_back("messages before " + to_string(*site_.window.from));
-  if (site_.window.until) case_.now.not_checked.push_back("messages after " + to_string(*site_.window.until));
+  if (site_.window.from)
+    case_.now.not_checked.push_back(make_gap<GapKind::MessagesBefore>({}, to_string(*site_.window.from)));
+  if (site_.window.until)
+    case_.now.not_checked.push_back(make_gap<GapKind::MessagesAfter>({}, to_string(*site_.window.until)));
   drop_repeats(case_.now.gaps);
   drop_repeats(case_.now.not_checked);
   return std::move(case_);

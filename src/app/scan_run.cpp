@@ -2,12 +2,9 @@
 // the routes between those; and probes last, so that the errors they cause are not in the counters.
 #include "app/scan_run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
-#include "base/error.hpp"
 #include "join/endpoints.hpp"
 #include "scan/left_out.hpp"
 #include "scan/steps/steps.hpp"
@@ -64,22 +61,22 @@ class ScanRun {
     std::vector<scan::Outlet> outlets;
     try {
       outlets = scan::choose_outlets(ports, options_.device, options_.port);
-    } catch (const UserError& error) {
-      evidence_.gaps.push_back(fmt::format("cannot scan: {}", error.what()));
+    } catch (const scan::CannotScan& refusal) {
+      evidence_.gaps.push_back(refusal.gap);
       return;
     }
     evidence_.views.reserve(first_view_ + outlets.size());  // the surveys refer to their views
-    std::vector<std::string> problems;
+    std::vector<Gap> problems;
     for (const scan::Outlet& outlet : outlets) {
       try {
         read_subnet(outlet);
-      } catch (const UserError& error) {
-        problems.emplace_back(error.what());
+      } catch (const scan::CannotScan& refusal) {
+        problems.push_back(refusal.gap);
       }
     }
     // With no permission, or no ib_umad, every port fails alike.
     if (subnets_.empty() && !problems.empty()) problems.resize(1);
-    for (const std::string& problem : problems) evidence_.gaps.push_back("cannot scan: " + problem);
+    evidence_.append({.gaps = std::move(problems)});
     scan::report_ports_left_out(ports, options_.device, options_.port, scanned_views(), evidence_);
   }
 

@@ -1,9 +1,8 @@
 #include "app/scan_steps.hpp"
 
-#include <fmt/format.h>
-
 #include "app/scan_run.hpp"
 #include "base/error.hpp"
+#include "model/gap_kinds.hpp"
 #include "os/output.hpp"
 #include "scan/wire/recording.hpp"
 
@@ -27,7 +26,7 @@ bool scan_fabric(const ScanOptions& options, const Settings& settings, const sca
       if (!has_scanned) throw UserError("nothing was scanned");
     });
   } catch (const UserError& error) {
-    evidence.gaps.push_back(fmt::format("no recording was saved: {}", error.what()));
+    evidence.gaps.push_back(make_gap<GapKind::RecordingNotSaved>({}, error.what()));
   }
   return has_scanned;
 }

@@ -1,29 +1,27 @@
 #include "diagnose/diagnose.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/repairs.hpp"
 #include "diagnose/readings.hpp"
 #include "diagnose/topology.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
-std::vector<std::string> without_repeats(std::vector<std::string> texts, const std::vector<std::string>& more) {
-  texts.insert(texts.end(), more.begin(), more.end());
-  std::set<std::string> seen;
-  std::erase_if(texts, [&](const std::string& text) { return !seen.insert(text).second; });
-  return texts;
+std::vector<Gap> without_repeats(std::vector<Gap> gaps, const std::vector<Gap>& more) {
+  gaps.insert(gaps.end(), more.begin(), more.end());
+  drop_repeats(gaps);
+  return gaps;
 }
 
 // A snapshot may come from a site or a release with symptoms that this catalog lacks.
 void note_unknown_symptoms(const Context& context, Results& results) {
   for (const Observation* message : context.cluster.observations()) {
     if (message->symptom.empty() || context.catalog.find_symptom(message->symptom) != nullptr) continue;
-    results.gaps.push_back(message->source.name + ": the catalog has no symptom \"" + message->symptom +
-                           "\"; give the folder that defines it with --knowledge");
+    results.gaps.push_back(make_gap<GapKind::UnknownSymptom>({message->source.name}, message->symptom));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "join/cluster.hpp"
 #include "knowledge/catalog.hpp"
 #include "model/finding.hpp"
+#include "model/gap.hpp"
 
 namespace ibwhy::diagnose {
 
@@ -39,8 +40,8 @@ struct Candidate {
 
 struct Results {
   std::vector<Candidate> candidates;
-  std::vector<std::string> gaps;
-  std::vector<std::string> not_checked;
+  std::vector<Gap> gaps;
+  std::vector<Gap> not_checked;
 
   void add(Candidate candidate) { candidates.push_back(std::move(candidate)); }
 };

@@ -11,6 +11,7 @@
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "join/routes.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -67,8 +68,7 @@ void add_trace(const join::Cluster& cluster, join::PortId from, join::PortId to,
                           health_of(cluster, link), is_faulty});
   }
   if (!trace.problem.empty()) {
-    report.gaps.push_back(
-        fmt::format("the route from {} to {} cannot be followed to its end: {}", trace.from, trace.to, trace.problem));
+    report.gaps.push_back(make_gap<GapKind::RouteNotFollowed>({}, trace.from, trace.to, trace.problem));
   }
   report.traces.push_back(std::move(trace));
 }
@@ -86,8 +86,7 @@ Report trace(const Case& evidence, const Settings& settings, const knowledge::Ca
   add_trace(cluster, pairs.front().first, pairs.front().second, report);
   add_trace(cluster, pairs.front().second, pairs.front().first, report);
   if (pairs.size() > 1) {
-    report.not_checked.push_back(counted(pairs.size() - 1, "other pairing") +
-                                 " of their ports (name one as HOST:DEVICE)");
+    report.not_checked.push_back(make_gap<GapKind::OtherPairings>({}, pairs.size() - 1));
   }
   return report;
 }

@@ -1,5 +1,4 @@
 // Wakes each format's reader at its anchors, and lets it sleep when its block has ended.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>
@@ -7,8 +6,8 @@
 #include <unordered_map>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
 #include "formats/format.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -116,10 +115,7 @@ class FormatConsumer final : public text::LineConsumer {
       speaker.readers.clear();
     }
     if (has_too_many_speakers_) {
-      evidence_.gaps.push_back(
-          fmt::format("{}: tool output from more than {} hosts, which is the limit; the rest was "
-                      "not read",
-                      source_, with_commas(limits::kListedHosts)));
+      evidence_.gaps.push_back(make_gap<GapKind::OutputTooManyHosts>({source_}, limits::kListedHosts));
     }
   }
 

@@ -80,7 +80,7 @@ void read_ports(const input::FileTree& tree, bool has_counters, CardReading& car
     read_port(tree, pending, port);
     // The file is there and the read fails once the driver has given the firmware up.
     if (port.status.state == PortState::Unknown && std::ranges::count(tree.list(pending.folder), "state") > 0) {
-      card.unreadable_ports.push_back(node.identity.device + " port " + std::to_string(pending.number));
+      card.unreadable_ports.push_back({node.identity.device, pending.number});
     }
   }
 }

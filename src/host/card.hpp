@@ -4,6 +4,7 @@
 
 #include "host/inventory.hpp"
 #include "input/file_tree.hpp"
+#include "model/gap.hpp"
 #include "model/machine.hpp"
 #include "model/node.hpp"
 
@@ -12,7 +13,7 @@ namespace ibwhy::host {
 struct CardReading {
   std::vector<PciFunction> pci;  // its functions, then the bridges above it
   std::vector<NodeReading> nodes;
-  std::vector<std::string> unreadable_ports;  // "mlx5_0 port 1"
+  std::vector<GapItem> unreadable_ports;
 };
 
 // Reads in rising order of risk: PCI files, what the driver remembers, and last what needs the firmware to answer.

@@ -11,6 +11,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "input/stream.hpp"
+#include "model/gap_kinds.hpp"
 #include "os/descriptor.hpp"
 #include "text/lines.hpp"
 
@@ -65,21 +66,20 @@ void read_kernel_log(const std::string& device, const std::string& host, logs::L
   const os::Descriptor log(::open(device.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY));
   if (!log.is_open()) {
     const bool needs_root = errno == EPERM || errno == EACCES;
-    evidence.not_checked.push_back(
-        fmt::format("the kernel log ({})", needs_root ? "needs root" : std::strerror(errno)));
+    evidence.not_checked.push_back(needs_root ? make_gap<GapKind::KernelLogNeedsRoot>()
+                                              : make_gap<GapKind::KernelLogUnreadable>({}, std::strerror(errno)));
     return;
   }
   ::lseek(log.get(), 0, SEEK_DATA);  // on this device: past all that `dmesg -C` has cleared
   const std::string source = host.empty() ? "dmesg" : "dmesg of " + host;
   const std::string records = read_records(log.get());
   if (records.size() >= limits::kDocumentBytes) {
-    evidence.gaps.push_back(fmt::format("{}: only the first {} MiB were read, which is the limit", source,
-                                        limits::kDocumentBytes / limits::kMebibyte));
+    evidence.gaps.push_back(make_gap<GapKind::KernelLogTooLong>({source}, limits::kDocumentBytes / limits::kMebibyte));
   }
   input::MemoryStream stream(source, as_dmesg(records));
   const auto consumer = log_reader.make_consumer(source, host, evidence);
   const std::array consumers{consumer.get()};
-  for (std::string& gap : text::read_lines(stream, consumers)) evidence.gaps.push_back(std::move(gap));
+  evidence.append({.gaps = text::read_lines(stream, consumers)});
 }
 
 }  // namespace ibwhy::host

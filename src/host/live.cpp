@@ -1,7 +1,6 @@
 #include "host/live.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -15,6 +14,7 @@
 #include "host/surroundings.hpp"
 #include "input/disk_tree.hpp"
 #include "model/address.hpp"
+#include "model/gap_kinds.hpp"
 #include "os/descriptor.hpp"
 
 namespace ibwhy::host {
@@ -80,15 +80,15 @@ HungRead hung_read(const Card& card, const std::string& path, const input::FileT
   return read;
 }
 
-std::string unfinished(const View& view, const Outcome& outcome) {
-  const std::string where = outcome.open_path.empty() ? "" : " at /" + outcome.open_path;
-  return fmt::format("{}: reading did not finish in time{}; allow more with --deadline", view.source, where);
+Gap unfinished(const View& view, const Outcome& outcome) {
+  return make_gap<GapKind::SysfsTooSlow>({view.source}, outcome.open_path.empty() ? "" : "/" + outcome.open_path);
 }
 
 void note_exclusions(const LiveOptions& options, const View& view, Evidence& evidence) {
   for (const std::string& name : options.excluded) {
     const bool has_matched = std::ranges::count(view.machine.excluded, parse_pci_address(name).value_or(name)) > 0;
-    evidence.not_checked.push_back(fmt::format("{} (--exclude{})", name, has_matched ? "" : "; no such device"));
+    evidence.not_checked.push_back(has_matched ? make_gap<GapKind::DeviceExcluded>({}, name)
+                                               : make_gap<GapKind::ExcludedDeviceAbsent>({}, name));
   }
 }
 
@@ -126,7 +126,7 @@ void read_live_machine(const LiveOptions& options, Evidence& evidence) {
   const std::vector<Outcome> outcomes = run_in_children(tree, tasks, after(start, options.seconds), answers);
 
   View view = read_machine(answers);
-  const std::vector<std::string> unreadable_ports = add_cards(answers, inventory, view);
+  const std::vector<GapItem> unreadable_ports = add_cards(answers, inventory, view);
   view.tool = "host";
   view.time = now();
   view.machine.obstacles = find_obstacles(options.root, view);
@@ -141,10 +141,7 @@ void read_live_machine(const LiveOptions& options, Evidence& evidence) {
     }
   }
   if (surveyed.is_done && inventory.cards.empty() && inventory.excluded.empty()) {
-    evidence.gaps.push_back(fmt::format(
-        "{}: no InfiniBand or RDMA adapter is on the PCI bus or in /sys/class/infiniband; if one is fitted, it is not "
-        "seated, has no power or is disabled in the BIOS",
-        view.source));
+    evidence.gaps.push_back(make_gap<GapKind::HostWithoutAdapter>({view.source}));
   }
   note_exclusions(options, view, evidence);
   add_view(std::move(view), unreadable_ports, evidence);

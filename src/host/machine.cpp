@@ -6,6 +6,7 @@
 #include "host/card.hpp"
 #include "host/surroundings.hpp"
 #include "model/description.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::host {
@@ -54,8 +55,8 @@ View read_machine(const input::FileTree& tree) {
   return view;
 }
 
-std::vector<std::string> add_cards(const input::FileTree& tree, const Inventory& inventory, View& view) {
-  std::vector<std::string> unreadable;
+std::vector<GapItem> add_cards(const input::FileTree& tree, const Inventory& inventory, View& view) {
+  std::vector<GapItem> unreadable;
   std::set<std::string> seen;  // cards behind one PCIe switch share bridges
   for (const Card& card : inventory.cards) {
     CardReading reading = read_card(tree, card);
@@ -71,10 +72,9 @@ std::vector<std::string> add_cards(const input::FileTree& tree, const Inventory&
   return unreadable;
 }
 
-void add_view(View view, const std::vector<std::string>& unreadable_ports, Evidence& evidence) {
+void add_view(View view, const std::vector<GapItem>& unreadable_ports, Evidence& evidence) {
   if (!unreadable_ports.empty()) {
-    evidence.gaps.push_back(view.source + ": the driver could not give the state of " + listed(unreadable_ports) +
-                            "; the kernel log may say why");
+    evidence.gaps.push_back(make_gap<GapKind::DriverGaveNoState>({view.source}, unreadable_ports));
   }
   add_pci_observations(view, evidence);
   evidence.views.push_back(std::move(view));

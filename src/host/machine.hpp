@@ -14,9 +14,9 @@ View read_machine(const input::FileTree& tree);
 
 // Adds every card, and names the machine after its adapters if proc did not. Returns the ports whose state could not
 // be read.
-std::vector<std::string> add_cards(const input::FileTree& tree, const Inventory& inventory, View& view);
+std::vector<GapItem> add_cards(const input::FileTree& tree, const Inventory& inventory, View& view);
 
 // Hands the finished view over, with its observations and a gap for those ports.
-void add_view(View view, const std::vector<std::string>& unreadable_ports, Evidence& evidence);
+void add_view(View view, const std::vector<GapItem>& unreadable_ports, Evidence& evidence);
 
 }  // namespace ibwhy::host

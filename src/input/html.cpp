@@ -1,6 +1,5 @@
 #include "input/html.hpp"
 
-#include <fmt/core.h>
 #include <glib.h>
 #include <libxml/HTMLparser.h>
 
@@ -12,6 +11,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::input {
 namespace {
@@ -48,7 +48,7 @@ class TextBuilder {
     if (is_block(tag)) finish_line();
     if (tag == "td" || tag == "th") is_at_soft_break_ = true;
     if (open_.size() <= limits::kMarkupDepth) return true;
-    result_.problem = fmt::format("nests its HTML deeper than the limit of {} levels", limits::kMarkupDepth);
+    result_.problem = make_gap<GapKind::DocumentTooDeep>({}, "HTML", limits::kMarkupDepth);
     return false;
   }
 
@@ -137,17 +137,16 @@ xmlSAXHandler text_handler() {
 struct PageFeed {
   std::string_view rest;
   const htmlParserCtxt* parser = nullptr;
-  std::string problem;
+  std::optional<Gap> problem;
 
   int read(char* buffer, int size) {
     constexpr int kSlotsPerAttribute = 4;  // a name and a value, in a list that doubles
     if (parser->maxatts > kSlotsPerAttribute * limits::kHtmlAttributes) {
-      problem = fmt::format("has an HTML tag with more than the limit of {} attributes", limits::kHtmlAttributes);
+      problem = make_gap<GapKind::HtmlTooManyAttributes>({}, limits::kHtmlAttributes);
     } else if (xmlDictSize(parser->dict) > limits::kHtmlNames) {
-      problem = fmt::format("has more than the limit of {} names of HTML tags and attributes",
-                            with_commas(limits::kHtmlNames));
+      problem = make_gap<GapKind::HtmlTooManyNames>({}, limits::kHtmlNames);
     }
-    const std::size_t copied = problem.empty() ? rest.copy(buffer, static_cast<std::size_t>(size)) : 0;
+    const std::size_t copied = problem ? 0 : rest.copy(buffer, static_cast<std::size_t>(size));
     rest.remove_prefix(copied);
     return static_cast<int>(copied);
   }
@@ -171,7 +170,7 @@ HtmlText html_to_text(std::string_view html) {
   const auto read = [](void* from, char* buffer, int size) { return static_cast<PageFeed*>(from)->read(buffer, size); };
   xmlFreeDoc(htmlCtxtReadIO(parser.get(), read, nullptr, &feed, nullptr, encoding, kOptions));
   HtmlText page = builder.finish();
-  if (page.problem.empty()) page.problem = std::move(feed.problem);
+  if (!page.problem) page.problem = std::move(feed.problem);
   return page;
 }
 

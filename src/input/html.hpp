@@ -1,13 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include "model/gap.hpp"
 
 namespace ibwhy::input {
 
 struct HtmlText {
   std::string text;
-  std::string problem;  // completes "<the page> ...", if the text ends where a limit was passed
+  std::optional<Gap> problem;  // with no source, if the text ends where a limit was passed
 };
 
 // The lines that a browser would show.

@@ -1,6 +1,5 @@
 #include "input/mail.hpp"
 
-#include <fmt/core.h>
 #include <gmime/gmime.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "input/sniff.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::input {
 namespace {
@@ -70,7 +70,7 @@ void add_children(GMimeMultipart* multipart, int depth, Mail& mail) {
 void add_parts(GMimeObject* object, int depth, Mail& mail) {
   if (object == nullptr) return;
   if (depth > limits::kMarkupDepth) {
-    mail.problem = fmt::format("nests its parts deeper than the limit of {} levels", limits::kMarkupDepth);
+    mail.problem = make_gap<GapKind::DocumentTooDeep>({}, "parts", limits::kMarkupDepth);
   } else if (GMIME_IS_MULTIPART(object)) {
     add_children(GMIME_MULTIPART(object), depth, mail);
   } else if (GMIME_IS_MESSAGE_PART(object)) {
@@ -85,28 +85,28 @@ void add_parts(GMimeObject* object, int depth, Mail& mail) {
 
 void note_warning(gint64 /*offset*/, GMimeParserWarning warning, const gchar* /*item*/, gpointer mail) {
   if (warning == GMIME_WARN_TRUNCATED_MESSAGE || warning == GMIME_WARN_MALFORMED_MULTIPART) {
-    static_cast<Mail*>(mail)->problem = "is a mail that is damaged or cut short";
+    static_cast<Mail*>(mail)->problem = make_gap<GapKind::MailDamaged>();
   }
 }
 
 // GMime builds an object for each header and each part, which is many times their size.
-std::string excess_of(std::string_view message) {
+std::optional<Gap> excess_of(std::string_view message) {
   if (static_cast<std::size_t>(std::ranges::count(message, '\n')) > limits::kMailLines) {
-    return fmt::format("is a mail with more than the limit of {} lines", with_commas(limits::kMailLines));
+    return make_gap<GapKind::MailTooManyLines>({}, limits::kMailLines);
   }
   std::size_t boundaries = 0;
   for (std::size_t at = message.find("\n--"); at != std::string_view::npos; at = message.find("\n--", at + 1)) {
     ++boundaries;
   }
-  if (boundaries <= limits::kMailParts) return {};
-  return fmt::format("is a mail with more than the limit of {} parts", with_commas(limits::kMailParts));
+  if (boundaries <= limits::kMailParts) return std::nullopt;
+  return make_gap<GapKind::MailTooManyParts>({}, limits::kMailParts);
 }
 
 }  // namespace
 
 Mail parse_mail(std::string_view message) {
   Mail mail{.problem = excess_of(message)};
-  if (!mail.problem.empty()) return mail;
+  if (mail.problem) return mail;
 
   static std::once_flag initialised;
   std::call_once(initialised, g_mime_init);
@@ -117,7 +117,7 @@ Mail parse_mail(std::string_view message) {
   const auto parser = owned(g_mime_parser_new_with_stream(stream.get()));
   // As a part rather than a message, so that no address list is parsed.
   const auto root = owned(g_mime_parser_construct_part(parser.get(), options.get()));
-  if (!root) return {.problem = "is a mail whose headers cannot be read"};
+  if (!root) return {.problem = make_gap<GapKind::MailHeadersUnreadable>()};
   add_parts(root.get(), 0, mail);
   return mail;
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+#include "model/gap.hpp"
 
 namespace ibwhy::input {
 
@@ -14,7 +16,7 @@ struct MailPart {
 
 struct Mail {
   std::vector<MailPart> parts;  // only one of each set of alternatives
-  std::string problem;          // completes "<the mail> ..."; empty if all of it was read
+  std::optional<Gap> problem;   // with no source; none if all of it was read
 };
 
 Mail parse_mail(std::string_view message);

@@ -1,7 +1,5 @@
 #include "input/saved_trees.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <vector>
@@ -9,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "input/read_all.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::input {
 namespace {
@@ -67,8 +66,7 @@ void SavedTrees::add(const ArchiveReader::Member& member, std::size_t root_size,
 
 void SavedTrees::hand_over(const std::string& archive_name, Visitor& visitor) const {
   if (bytes_ > limits::kTreeBytes) {
-    visitor.on_gap(fmt::format("{} holds more than the limit of {} MiB of sys and proc files; unpack it first",
-                               archive_name, limits::kTreeBytes / limits::kMebibyte));
+    visitor.on_gap(make_gap<GapKind::ArchiveTreeTooLarge>({archive_name}, limits::kTreeBytes / limits::kMebibyte));
     return;  // half a tree would look like missing adapters
   }
   for (const auto& [root, tree] : trees_) {

@@ -9,6 +9,7 @@
 #include "input/own_report.hpp"
 #include "input/read_all.hpp"
 #include "input/saved_trees.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::input {
 namespace {
@@ -21,10 +22,9 @@ std::unique_ptr<ArchiveReader> open_reader(Stream& stream, Kind kind) {
   return kind == Kind::Xz ? open_xz(stream) : open_archive(stream, kind);
 }
 
-std::string describe_failure(const std::string& name, const std::string& error) {
-  if (error != kDictionaryTooLarge) return fmt::format("{} is damaged or cut short: {}", name, error);
-  return fmt::format("{} may need a larger dictionary than the limit of {} MiB; unpack it first", name,
-                     limits::kDictionaryBytes / limits::kMebibyte);
+Gap failure_of(const std::string& name, const std::string& error) {
+  if (error != kDictionaryTooLarge) return make_gap<GapKind::ArchiveDamaged>({name}, error);
+  return make_gap<GapKind::ArchiveDictionaryTooLarge>({name}, limits::kDictionaryBytes / limits::kMebibyte);
 }
 
 }  // namespace
@@ -68,8 +68,7 @@ void Unpacker::unpack(Stream& stream, int nesting) {
   const Kind kind = sniff(start);
   if (kind == Kind::Text) {
     if (is_too_deep_json(start)) {
-      visitor_.on_gap(
-          fmt::format("{} nests its JSON deeper than the limit of {} levels", stream.name(), limits::kMarkupDepth));
+      visitor_.on_gap(make_gap<GapKind::DocumentTooDeep>({stream.name()}, "JSON", limits::kMarkupDepth));
     }
     visitor_.on_stream(stream);
   } else if (nesting >= limits::kArchiveNesting) {
@@ -97,7 +96,7 @@ void Unpacker::unpack_archive(Stream& stream, Kind kind, int nesting) {
   // A tar file and its compression end early together, under one name.
   if (reader.error().empty() || has_stopped_ || last_damaged_ == stream.name()) return;
   last_damaged_ = stream.name();
-  visitor_.on_gap(describe_failure(stream.name(), reader.error()));
+  visitor_.on_gap(failure_of(stream.name(), reader.error()));
 }
 
 void Unpacker::unpack_members(ArchiveReader& reader, const std::string& name, Kind kind, int nesting) {
@@ -121,9 +120,8 @@ void Unpacker::unpack_members(ArchiveReader& reader, const std::string& name, Ki
 void Unpacker::unpack_document(Stream& stream, Kind kind, int nesting) {
   const std::optional<std::string> bytes = read_all(stream, limits::kDocumentBytes);
   if (!bytes) {
-    visitor_.on_gap(fmt::format("{} is {} larger than the limit of {} MiB; save the logs in it as plain files",
-                                stream.name(), kind == Kind::Html ? "HTML" : "mail",
-                                limits::kDocumentBytes / limits::kMebibyte));
+    visitor_.on_gap(make_gap<GapKind::DocumentTooLarge>({stream.name()}, kind == Kind::Html ? "HTML" : "mail",
+                                                        limits::kDocumentBytes / limits::kMebibyte));
     return;
   }
   std::string_view document = *bytes;
@@ -143,7 +141,7 @@ void Unpacker::unpack_mailbox(const std::string& name, std::string_view mailbox,
 
 void Unpacker::unpack_mail(const std::string& name, std::string_view message, int nesting) {
   Mail mail = parse_mail(message);
-  if (!mail.problem.empty()) visitor_.on_gap(name + " " + mail.problem);
+  if (mail.problem) visitor_.on_gap(with_source(*mail.problem, {name}));
   for (std::size_t index = 0; index < mail.parts.size() && admit_member(name); ++index) {
     MailPart& part = mail.parts[index];
     if (part.file_name.empty() && index > 0) part.file_name = fmt::format("part {}", index + 1);
@@ -159,7 +157,7 @@ void Unpacker::unpack_mail(const std::string& name, std::string_view message, in
 // List archives show an HTML attachment as escaped source, so the text may be HTML again.
 void Unpacker::unpack_html(const std::string& name, std::string_view html, int nesting) {
   HtmlText page = html_to_text(html);
-  if (!page.problem.empty()) visitor_.on_gap(name + " " + page.problem);
+  if (page.problem) visitor_.on_gap(with_source(*page.problem, {name}));
   unpack_bytes(name, std::move(page.text), nesting);
 }
 
@@ -171,8 +169,7 @@ void Unpacker::unpack_bytes(std::string name, std::string bytes, int nesting) {
 bool Unpacker::admit_member(const std::string& container) {
   if (!has_stopped_ && ++members_ > limits::kMembers) {
     has_stopped_ = true;
-    visitor_.on_gap(fmt::format("{} holds more than the limit of {} files; the rest was not read", container,
-                                with_commas(limits::kMembers)));
+    visitor_.on_gap(make_gap<GapKind::TooManyFiles>({container}, limits::kMembers));
   }
   return !has_stopped_;
 }
@@ -181,13 +178,13 @@ bool Unpacker::admit_bytes(const std::string& name, std::size_t bytes) {
   unpacked_bytes_ += bytes;
   if (unpacked_bytes_ <= limits::kFreeExpansionBytes + (limits::kExpansion * outermost_->bytes_read())) return true;
   has_stopped_ = true;
-  visitor_.on_gap(fmt::format("{} unpacks to more than the limit of {} MiB plus {} times its size; unpack it first",
-                              name, limits::kFreeExpansionBytes / limits::kMebibyte, limits::kExpansion));
+  visitor_.on_gap(
+      make_gap<GapKind::ArchiveTooLarge>({name}, limits::kFreeExpansionBytes / limits::kMebibyte, limits::kExpansion));
   return false;
 }
 
 void Unpacker::report_nesting(const std::string& name) {
-  visitor_.on_gap(fmt::format("{} is nested deeper than the limit of {} archives", name, limits::kArchiveNesting));
+  visitor_.on_gap(make_gap<GapKind::ArchiveTooDeep>({name}, limits::kArchiveNesting));
 }
 
 }  // namespace ibwhy::input

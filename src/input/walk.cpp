@@ -1,7 +1,6 @@
 #include "input/walk.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,17 +12,17 @@
 #include <set>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
 #include "input/disk_tree.hpp"
 #include "input/file_stream.hpp"
 #include "input/saved_trees.hpp"
 #include "input/unpacker.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::input {
 namespace {
 
 void report_error(const std::string& name, int error, Visitor& visitor) {
-  visitor.on_gap(fmt::format("{} cannot be read: {}", name, std::strerror(error)));
+  visitor.on_gap(make_gap<GapKind::FileUnreadable>({name}, std::strerror(error)));
 }
 
 // Takes the result of `open`, with its errno.
@@ -54,8 +53,7 @@ class FolderWalk {
     }
     walk_folder(root_, 0);
     if (members_ > limits::kMembers) {
-      visitor_.on_gap(fmt::format("{} holds more than the limit of {} files; the rest was not read", root_,
-                                  with_commas(limits::kMembers)));
+      visitor_.on_gap(make_gap<GapKind::TooManyFiles>({root_}, limits::kMembers));
     }
   }
 
@@ -69,8 +67,7 @@ class FolderWalk {
 
   void walk_folder(const std::string& folder, int depth) {
     if (depth > limits::kFolderDepth) {
-      return visitor_.on_gap(
-          fmt::format("{} is nested deeper than the limit of {} folders", folder, limits::kFolderDepth));
+      return visitor_.on_gap(make_gap<GapKind::FolderTooDeep>({folder}, limits::kFolderDepth));
     }
     const std::optional<std::vector<std::string>> names = list_folder(folder);
     if (!names) return report_error(folder, errno, visitor_);
@@ -103,7 +100,7 @@ class FolderWalk {
     const std::string target = real_folder(path);
     if (target.starts_with(real_root_)) return;
     if (real_root_.starts_with(target)) return visitor_.on_skipped(path);
-    visitor_.on_gap(fmt::format("{} is a link to a folder elsewhere, and was not followed; name it as an input", path));
+    visitor_.on_gap(make_gap<GapKind::FolderLink>({path}));
   }
 
   std::string root_;
@@ -129,7 +126,7 @@ void walk_path(const std::string& path, Visitor& visitor) {
   if (S_ISDIR(status.st_mode)) return FolderWalk(path, visitor).run();
   // Devices need not end, and opening one can have effects: issm announces a subnet manager.
   if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)) {
-    return visitor.on_gap(fmt::format("{} is a device, not a file, and was not read", path));
+    return visitor.on_gap(make_gap<GapKind::FileIsDevice>({path}));
   }
   walk_file(path, ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY), visitor);
 }

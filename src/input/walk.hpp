@@ -5,6 +5,7 @@
 
 #include "input/file_tree.hpp"
 #include "input/stream.hpp"
+#include "model/gap.hpp"
 
 namespace ibwhy::input {
 
@@ -22,7 +23,7 @@ class Visitor {
   // A report of ibwhy's own, which is not opened further.
   virtual void on_report(const std::string& name) = 0;
   // Something that should have been read and was not.
-  virtual void on_gap(std::string gap) = 0;
+  virtual void on_gap(Gap gap) = 0;
   // A member that holds no saved data: a FIFO, a device, or a link that leads nowhere.
   virtual void on_skipped(const std::string& name) = 0;
 };

@@ -1,12 +1,10 @@
 #include "logs/tally.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
 #include "logs/secrets.hpp"
+#include "model/gap_kinds.hpp"
 #include "text/clean/cursor.hpp"
 
 namespace ibwhy::logs {
@@ -130,9 +128,8 @@ void Tally::add(const UnknownFailure& failure) {
     return;
   }
   unknown_shapes_.insert(std::move(shape));
-  unknown_failures_.push_back(fmt::format("{}:{}: this {} message reads like a failure, and is not in the catalog: {}",
-                                          input_.source, failure.line, failure.producer->id,
-                                          with_keys_masked(failure.text)));
+  unknown_failures_.push_back(make_gap<GapKind::UnknownFailure>({input_.source, failure.line}, failure.producer->id,
+                                                                with_keys_masked(failure.text)));
 }
 
 void Tally::note_boot(std::string_view host) { ++boots_[std::string(host)]; }
@@ -142,17 +139,13 @@ bool Tally::is_full() const { return messages_left_out_ >= limits::kObservations
 void Tally::add_gaps() {
   evidence_.gaps.insert(evidence_.gaps.end(), unknown_failures_.begin(), unknown_failures_.end());
   if (unknown_left_out_ > 0) {
-    evidence_.gaps.push_back(fmt::format("{}: {} like a failure and not in the catalog", input_.source,
-                                         counted(unknown_left_out_, "more line")));
+    evidence_.gaps.push_back(make_gap<GapKind::MoreUnknownFailures>({input_.source}, unknown_left_out_));
   }
   if (messages_left_out_ > 0) {
-    evidence_.gaps.push_back(fmt::format(
-        "{}:{}: {} from here on left out, past the limit of {} distinct ones or {} of one kind; narrow the time with "
-        "--from and --until",
-        input_.source, first_left_out_, counted(messages_left_out_, "message"), with_commas(limits::kObservations),
-        with_commas(limits::kObservationsOfOneKind)));
+    evidence_.gaps.push_back(make_gap<GapKind::TooManyMessages>({input_.source, first_left_out_}, messages_left_out_,
+                                                                limits::kObservations, limits::kObservationsOfOneKind));
   }
-  if (is_full()) evidence_.gaps.push_back(input_.source + ": so far past that limit, its later messages were not read");
+  if (is_full()) evidence_.gaps.push_back(make_gap<GapKind::LaterMessagesUnread>({input_.source}));
 }
 
 void Tally::finish() {

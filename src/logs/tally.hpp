@@ -59,7 +59,7 @@ class Tally final : public MessageSink {
   std::map<std::string, std::uint64_t, std::less<>> boots_;  // by host
   std::set<HostAlias> aliases_;
   std::set<std::string> unknown_shapes_;
-  std::vector<std::string> unknown_failures_;
+  std::vector<Gap> unknown_failures_;
   std::uint64_t unknown_left_out_ = 0;
   std::uint64_t messages_left_out_ = 0;
   std::uint64_t first_left_out_ = 0;  // its line

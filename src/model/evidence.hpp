@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/moment.hpp"
+#include "model/gap.hpp"
 #include "model/machine.hpp"
 #include "model/node.hpp"
 #include "model/observation.hpp"
@@ -92,8 +93,8 @@ struct Evidence {
   std::vector<Observation> observations;
   std::vector<View> views;
   std::vector<HostAlias> aliases;
-  std::vector<std::string> gaps;         // should have been seen, and was not
-  std::vector<std::string> not_checked;  // nobody asked for it, or we may not read it
+  std::vector<Gap> gaps;         // should have been seen, and was not
+  std::vector<Gap> not_checked;  // nobody asked for it, or we may not read it
 
   bool empty() const { return observations.empty() && views.empty(); }
   void append(Evidence other);

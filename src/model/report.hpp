@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/finding.hpp"
+#include "model/gap.hpp"
 #include "model/observation.hpp"
 #include "model/topology.hpp"
 
@@ -30,8 +31,8 @@ struct Report {
   std::vector<Observation> observations;
   FabricSize fabric;
   std::size_t hosts_checked = 0;  // machines whose own adapters were read
-  std::vector<std::string> gaps;
-  std::vector<std::string> not_checked;
+  std::vector<Gap> gaps;
+  std::vector<Gap> not_checked;
   Topology topology;               // only if Settings::wants_topology
   std::vector<RouteTrace> traces;  // only from `trace`
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "report/escape.hpp"
+#include "report/gaps.hpp"
 #include "report/html_parts.hpp"
 #include "report/renderers.hpp"
 #include "report/wording.hpp"
@@ -36,14 +37,14 @@ class Page {
     write_header(report);
     for (const RouteTrace& trace : report.traces) write_trace(trace);
     write_findings(alarms_of(report));
-    if (!report.gaps.empty()) write_section("Gaps: these should have been seen, and were not", report.gaps);
+    if (!report.gaps.empty()) write_section("Gaps: these should have been seen, and were not", describe(report.gaps));
     write_map_section(report, out_);
     write_timeline_section(report, style_, out_);
     if (const std::vector<Numbered> notes = notes_of(report); !notes.empty()) {
       out_ << "<h2>Notes</h2>\n";
       write_findings(notes);
     }
-    if (!report.not_checked.empty()) write_section("Not checked", report.not_checked);
+    if (!report.not_checked.empty()) write_section("Not checked", describe(report.not_checked));
     out_ << "</main>\n</body>\n</html>\n";
   }
 

@@ -5,7 +5,9 @@
 #include <array>
 
 #include "base/hostlist.hpp"
+#include "model/gap_kinds.hpp"
 #include "report/escape.hpp"
+#include "report/gaps.hpp"
 #include "report/json_writer.hpp"
 #include "report/renderers.hpp"
 
@@ -148,6 +150,36 @@ void write_trace(JsonWriter& json, const RouteTrace& trace) {
   json.close();
 }
 
+void write_gap_argument(JsonWriter& json, const GapArgument& argument, GapHolds holds) {
+  json.key(argument.name);
+  if (is_number(holds)) return json.number(argument.number);
+  if (!is_list(holds)) return json.text(argument.items.empty() ? "" : describe(argument.items.front()));
+  json.open_array(kOneLine);
+  for (const GapItem& item : argument.items) json.text(describe(item));
+  json.close();
+  json.number_if_known(argument.name + "_unnamed", argument.number);
+}
+
+void write_gap(JsonWriter& json, const Gap& gap) {
+  json.open_object(kOneLine);
+  json.key("kind").text(info_of(gap.kind).name);
+  json.text_if_known("source", to_string(gap.source));
+  json.text_if_known("sender", gap.sender);
+  json.key("arguments").open_object(kOneLine);
+  for (const GapParameter& parameter : info_of(gap.kind).parameters()) {
+    if (const GapArgument* argument = gap.find(parameter.name)) write_gap_argument(json, *argument, parameter.holds);
+  }
+  json.close();
+  json.close();
+}
+
+void write_gap_details(JsonWriter& json, const std::vector<Gap>& gaps) {
+  if (gaps.empty()) return;
+  json.key("gap_details").open_array();
+  for (const Gap* gap : distinct_gaps(gaps)) write_gap(json, *gap);
+  json.close();
+}
+
 void write_fabric(JsonWriter& json, const FabricSize& fabric) {
   json.key("fabric").open_object(kOneLine);
   json.key("switches").number(fabric.switches);
@@ -170,8 +202,9 @@ void render_json(const Report& report, const Style& /*style*/, std::ostream& out
   if (!report.traces.empty()) write_all(json, "traces", report.traces, write_trace);
   write_fabric(json, report.fabric);
   json.number_if_known("hosts_checked", report.hosts_checked);
-  json.key("gaps").texts(report.gaps);
-  json.key("not_checked").texts(report.not_checked);
+  json.key("gaps").texts(describe(report.gaps));
+  write_gap_details(json, report.gaps);
+  json.key("not_checked").texts(describe(report.not_checked));
   json.close();
 }
 

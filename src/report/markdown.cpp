@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "report/escape.hpp"
+#include "report/gaps.hpp"
 #include "report/renderers.hpp"
 #include "report/wording.hpp"
 
@@ -43,8 +44,8 @@ class Ticket {
         [&](const std::string& rest) { out_ << "\n## More faults\n\n"
                                             << rest << '\n'; });
     write_list("## Notes", notes_of(report), [](const Numbered& note) { return describe_note(*note.finding); });
-    write_list("## Gaps", report.gaps, markdown);
-    write_list("## Not checked", report.not_checked, markdown);
+    write_list("## Gaps", describe(report.gaps), markdown);
+    write_list("## Not checked", describe(report.not_checked), markdown);
   }
 
  private:

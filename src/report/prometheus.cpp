@@ -5,6 +5,7 @@
 #include <map>
 
 #include "report/escape.hpp"
+#include "report/gaps.hpp"
 #include "report/renderers.hpp"
 
 namespace ibwhy::report {
@@ -55,7 +56,7 @@ void render_prometheus(const Report& report, const Style& /*style*/, std::ostrea
     out << fmt::format("ibwhy_findings{{severity=\"{}\"}} {}\n", to_string(severity),
                        std::ranges::count(report.findings, severity, &Finding::severity));
   }
-  write_gauge(out, "gaps", "Things that should have been seen, and were not.", report.gaps.size());
+  write_gauge(out, "gaps", "Things that should have been seen, and were not.", distinct_gaps(report.gaps).size());
   write_gauge(out, "fabric_switches", "Switches seen.", report.fabric.switches);
   write_gauge(out, "fabric_adapters", "Adapters seen.", report.fabric.adapters);
   write_gauge(out, "fabric_links", "Links seen.", report.fabric.links);

@@ -8,6 +8,7 @@
 
 #include "base/strings.hpp"
 #include "report/escape.hpp"
+#include "report/gaps.hpp"
 #include "report/renderers.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
@@ -48,8 +49,8 @@ class TextReport {
     for (const RouteTrace& trace : report.traces) write_trace(trace);
     write_alarms(alarms_of(report));
     write_notes(notes_of(report));
-    write_list({"Gaps: these should have been seen, and were not", Ink::Unknown}, report.gaps);
-    write_not_checked(report.not_checked);
+    write_list({"Gaps: these should have been seen, and were not", Ink::Unknown}, describe(report.gaps));
+    write_not_checked(describe(report.not_checked));
   }
 
  private:

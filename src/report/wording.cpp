@@ -7,6 +7,7 @@
 
 #include "base/hostlist.hpp"
 #include "base/strings.hpp"
+#include "report/gaps.hpp"
 
 namespace ibwhy::report {
 namespace {
@@ -27,8 +28,8 @@ std::string describe_scope(const Report& report) {
 // "No fault found" would mislead when nothing was read, and a monitor shows only the first line.
 std::string why_nothing_was_scanned(const Report& report) {
   if (report.gaps.size() != 1 || !report.findings.empty() || !describe_scope(report).empty()) return "";
-  const std::string& gap = report.gaps.front();
-  return gap.starts_with("cannot scan: ") ? gap.substr(0, std::min(gap.find(". "), gap.find('|'))) : "";
+  const std::string reason = describe_scan_refusal(report.gaps.front());
+  return reason.substr(0, reason.find('|'));  // a monitor takes what follows a bar for performance data
 }
 
 Grid without_empty_columns(Grid grid) {
@@ -67,7 +68,8 @@ std::string summary(const Report& report) {
   text += describe_scope(report);
   if (acknowledged > 0) text += fmt::format("; {} acknowledged", acknowledged);
   if (report.gaps.empty()) return text;
-  return fmt::format("{}{} {} in what was seen", text, faults > 0 ? ";" : ", but", counted(report.gaps.size(), "gap"));
+  return fmt::format("{}{} {} in what was seen", text, faults > 0 ? ";" : ", but",
+                     counted(distinct_gaps(report.gaps).size(), "gap"));
 }
 
 std::string describe_causes(const Finding& finding) {

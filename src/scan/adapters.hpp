@@ -6,10 +6,20 @@
 #include <string>
 #include <vector>
 
+#include <exception>
+#include "model/gap.hpp"
 #include "model/port.hpp"
 #include "scan/wire/transport.hpp"
 
 namespace ibwhy::scan {
+
+// Why no scan can start from a port, or from any.
+struct CannotScan : std::exception {
+  explicit CannotScan(Gap why) : gap(std::move(why)) {}
+  const char* what() const noexcept override { return "cannot scan"; }
+
+  Gap gap;
+};
 
 struct LocalPort {
   std::string device;
@@ -23,6 +33,7 @@ struct LocalPort {
   std::vector<std::uint16_t> partitions;  // its whole P_Key table
 
   std::string name() const;  // "mlx5_0 port 1"
+  GapItem gap_item() const;
   bool is_omni_path() const;
   bool is_plane_of(const LocalPort& data) const;
 };
@@ -38,17 +49,17 @@ class Adapters {
   virtual ~Adapters() = default;
 
   virtual std::vector<LocalPort> list_ports() = 0;
-  // Throws a UserError that says how to mend it.
+  // Throws CannotScan.
   virtual std::unique_ptr<Transport> open(const Outlet& outlet) = 0;
 };
 
 std::unique_ptr<Adapters> umad_adapters();
 
 // What to tell the user when umad_open_port returned `result` and left `error` in errno.
-std::string why_not_opened(const LocalPort& port, int result, int error);
+Gap why_not_opened(const LocalPort& port, int result, int error);
 
 // Every port with link that matches `device` and `number`, where empty and zero match any, but an NVSwitch management
-// port only by name. With none, throws a UserError that says why.
+// port only by name. With none, throws CannotScan.
 std::vector<Outlet> choose_outlets(const std::vector<LocalPort>& ports, const std::string& device, int number);
 
 }  // namespace ibwhy::scan

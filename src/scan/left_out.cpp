@@ -1,11 +1,9 @@
 #include "scan/left_out.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <optional>
 
-#include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::scan {
 namespace {
@@ -23,23 +21,22 @@ class Accountant {
       : ports_(ports), device_(device), number_(number), scanned_(scanned) {}
 
   void report_to(Evidence& evidence) const {
-    std::vector<std::string> nvswitch;
-    std::vector<std::string> omni_path;
+    std::vector<GapItem> nvswitch;
+    std::vector<GapItem> omni_path;
     for (const LocalPort& port : ports_) {
       if (!is_wanted(port) || port.layer == LinkLayer::Ethernet || port.has_physical_function) continue;
       if (port.manages_nvswitches && device_.empty()) {
-        nvswitch.push_back(port.name());
+        nvswitch.push_back(port.gap_item());
       } else if (port.is_omni_path()) {
-        omni_path.push_back(port.name());
-      } else if (const std::optional<std::string> gap = gap_at(port)) {
+        omni_path.push_back(port.gap_item());
+      } else if (const std::optional<Gap> gap = gap_at(port)) {
         evidence.gaps.push_back(*gap);
       }
     }
     if (!nvswitch.empty()) {
-      evidence.not_checked.push_back(
-          fmt::format("NVSwitch management ports ({}; -C scans from one)", listed(nvswitch)));
+      evidence.not_checked.push_back(make_gap<GapKind::LocalNvswitchPorts>({}, nvswitch));
     }
-    if (!omni_path.empty()) evidence.not_checked.push_back(fmt::format("Omni-Path ports ({})", listed(omni_path)));
+    if (!omni_path.empty()) evidence.not_checked.push_back(make_gap<GapKind::LocalOmniPathPorts>({}, omni_path));
   }
 
  private:
@@ -64,35 +61,27 @@ class Accountant {
     return std::ranges::any_of(ports_, [&](const LocalPort& other) { return other.is_plane_of(data); });
   }
 
-  std::optional<std::string> gap_at(const LocalPort& port) const {
+  std::optional<Gap> gap_at(const LocalPort& port) const {
     // Planes share a GUID, so a view that holds it says nothing of any one of them.
     if (const LocalPort* data = data_port_of(port); data != nullptr) {
       if (port.physical == PhysicalState::LinkUp || data->physical != PhysicalState::LinkUp) return std::nullopt;
-      return fmt::format("{}, a plane of {}, has no link, so nothing was scanned from it; check its cable", port.name(),
-                         data->device);
+      return make_gap<GapKind::LocalPlaneWithoutLink>({}, port.gap_item(), data->device);
     }
-    std::optional<std::string> gap = why_unusable(port);
+    std::optional<Gap> gap = why_unusable(port);
     const auto shows_port = [&](const View* view) { return holds_port(*view, port.guid); };
     return gap && std::ranges::none_of(scanned_, shows_port) ? gap : std::nullopt;
   }
 
   // Nothing for a port that can be scanned from, or that leads nowhere.
-  std::optional<std::string> why_unusable(const LocalPort& port) const {
+  std::optional<Gap> why_unusable(const LocalPort& port) const {
     if (port.layer == LinkLayer::Unknown || port.physical == PhysicalState::Unknown) {
-      return fmt::format("the state of {} cannot be read, so nothing was scanned from it; `ibwhy host` looks into why",
-                         port.name());
+      return make_gap<GapKind::LocalPortUnreadable>({}, port.gap_item());
     }
     if (port.physical == PhysicalState::ErrorRecovery) {
-      return fmt::format(
-          "the link of {} was recovering from errors, so nothing was scanned from it; scan again, and run `ibwhy host`",
-          port.name());
+      return make_gap<GapKind::LocalLinkRecovering>({}, port.gap_item());
     }
     if (port.physical != PhysicalState::LinkUp || port.sends_smps || has_planes(port)) return std::nullopt;
-    return fmt::format(
-        "{0} has link but cannot send management datagrams, and no other port reached its subnet. If it is a "
-        "multi-plane adapter, run `sudo rdma dev add smi_{1} type SMI parent {1}` and scan again. Otherwise scan that "
-        "subnet from the hypervisor or another host, and choose a port here with -C",
-        port.name(), port.device);
+    return make_gap<GapKind::LocalPortCannotSend>({}, port.gap_item(), port.device);
   }
 
   const std::vector<LocalPort>& ports_;

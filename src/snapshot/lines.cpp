@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "base/hostlist.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/framing.hpp"
 #include "snapshot/reader.hpp"
 #include "snapshot/schema.hpp"
@@ -114,8 +114,8 @@ class SnapshotConsumer final : public text::LineConsumer {
     while (!pending_.empty()) read(pending_.begin());
     reader_.finish();
     if (!is_from_launcher_ || failed_.empty()) return;
-    reader_.add_gap(fmt::format("{}: the launcher says that these nodes failed to answer: {}", source_,
-                                fold_hostlist({failed_.begin(), failed_.end()})));
+    reader_.add_gap(make_gap<GapKind::LauncherLostNodes>({}, std::vector(failed_.begin(), failed_.end())),
+                    {.place = {source_}});
   }
 
  private:
@@ -158,8 +158,9 @@ class SnapshotConsumer final : public text::LineConsumer {
     if (found->second.is_whole()) {
       read(found);
     } else if (pending_bytes_ > kMostPendingBytes || pending_.size() > limits::kHostlistNames) {
-      reader_.add_gap(fmt::format("{}: unfinished snapshots are past the limit of {} MiB or {} senders", source_,
-                                  kMostPendingBytes / limits::kMebibyte, with_commas(limits::kHostlistNames)));
+      reader_.add_gap(make_gap<GapKind::TooManyUnfinishedSnapshots>({}, kMostPendingBytes / limits::kMebibyte,
+                                                                    limits::kHostlistNames),
+                      {.place = {source_}});
       pending_bytes_ -= found->second.text().size();
       pending_.erase(found);
     }
@@ -168,12 +169,10 @@ class SnapshotConsumer final : public text::LineConsumer {
 
   void read(Senders::iterator entry) {
     const auto& [host, task] = entry->first;
-    const std::string carrier = to_string(Source{source_, entry->second.line()});
-    std::string name = carrier;
-    if (!host.empty() || !task.empty()) name += fmt::format(" (from {})", host.empty() ? "task " + task : host);
+    const Source place{source_, entry->second.line()};
     pending_bytes_ -= entry->second.text().size();
-    input::MemoryStream stream(std::move(name), std::move(entry->second.text()));
-    reader_.read(stream, carrier, host);
+    input::MemoryStream stream(to_string(place), std::move(entry->second.text()));
+    reader_.read(stream, {place, host, task});
     pending_.erase(entry);
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/snapshot.hpp"
 
 namespace ibwhy::snapshot {
@@ -42,7 +43,7 @@ std::size_t count_sources(const Case& read) {
   return count;
 }
 
-void mark_as_hearsay(Case& read, const std::string& carrier) {
+void mark_as_hearsay(Case& read, const Source& carrier) {
   read.time = {};
   read.now.aliases.clear();
   read.before = {.views = std::move(read.before.views)};
@@ -52,7 +53,7 @@ void mark_as_hearsay(Case& read, const std::string& carrier) {
   }
   // With no carrier of its own choosing, the true one outlasts any later saving.
   for_each_source(read, [](std::string& name) { name = std::string(origin_of(name)); });
-  for (std::string& gap : read.now.gaps) gap = carried_by(carrier, origin_of(gap));
+  for (Gap& gap : read.now.gaps) gap.carrier = carrier;
 }
 
 void drop_hearsay_comparisons(Case& a_case) {
@@ -60,9 +61,9 @@ void drop_hearsay_comparisons(Case& a_case) {
   for (Evidence* compared : {&a_case.before, &a_case.baseline}) {
     const auto found = std::ranges::find_if(compared->views, &View::is_hearsay);
     if (found == compared->views.end()) continue;
-    a_case.now.not_checked.push_back(std::string(compared == &a_case.before ? "the earlier reading" : "the baseline") +
-                                     " in " + std::string(file_of(found->source)) +
-                                     " (a snapshot among other text is not compared with other evidence)");
+    const Source file{std::string(file_of(found->source))};
+    a_case.now.not_checked.push_back(compared == &a_case.before ? make_gap<GapKind::HearsayEarlierReading>(file)
+                                                                : make_gap<GapKind::HearsayBaseline>(file));
     std::erase_if(compared->views, [](const View& view) { return view.is_hearsay; });
   }
 }

@@ -13,6 +13,6 @@ void cite_carrier(Case& read, const std::string& carrier);
 std::size_t count_sources(const Case& read);
 
 // For a snapshot among other text, before `cite_carrier`. It loses whatever would change the meaning of other evidence.
-void mark_as_hearsay(Case& read, const std::string& carrier);
+void mark_as_hearsay(Case& read, const Source& carrier);
 
 }  // namespace ibwhy::snapshot

@@ -1,13 +1,12 @@
 #include "snapshot/reader.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <istream>
 #include <nlohmann/json.hpp>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/checks.hpp"
 #include "snapshot/framing.hpp"
 #include "snapshot/provenance.hpp"
@@ -28,19 +27,18 @@ class Parser {
       : bytes_(bytes), context_(context), target_(target) {}
 
   // Returns what is wrong with it, if anything. The target keeps the views and observations that are whole.
-  std::string parse() {
+  std::optional<Gap> parse() {
     std::istream in(&bytes_);
     try {
       context_.hold(kSnapshotOverheadBytes);
       nlohmann::json::sax_parse(in, this, nlohmann::json::input_format_t::json, /*strict=*/false);
     } catch (const SnapshotDamage& damage) {
-      give_up(damage.what());
+      give_up(damage.gap);
     }
-    if (version_ == schema::kSnapshotVersion) return problem_;
+    if (has_known_version()) return problem_;
     target_ = {};
-    if (version_ < schema::kSnapshotVersion) return problem_.empty() ? "has no version" : problem_;
-    return fmt::format("has version {}, and this ibwhy reads only up to version {}: upgrade ibwhy", version_,
-                       schema::kSnapshotVersion);
+    if (version_ == 0) return problem_.value_or(make_gap<GapKind::SnapshotWithoutVersion>());
+    return make_gap<GapKind::SnapshotTooNew>({}, version_, schema::kSnapshotVersion);
   }
 
   bool null() { return true; }
@@ -56,7 +54,7 @@ class Parser {
   bool number_unsigned(std::uint64_t value) {
     if (levels_.size() != 1 || context_.key != "version") return scalar(value);
     version_ = value;
-    return version_ == schema::kSnapshotVersion && problem_.empty();
+    return has_known_version() && !problem_;
   }
 
   // Some tools write every number with a point.
@@ -73,9 +71,9 @@ class Parser {
 
   bool parse_error(std::size_t /*place*/, const std::string& /*token*/, const nlohmann::json::exception& /*error*/) {
     if (bytes_.has_stalled()) {
-      give_up(fmt::format("has a value past the limit of {} MiB", limits::kLineBytes / limits::kMebibyte));
+      give_up(make_gap<GapKind::SnapshotValueTooLong>({}, limits::kLineBytes / limits::kMebibyte));
     } else {
-      give_up(bytes_.is_at_end() ? "is cut short" : "is damaged: it is not valid JSON");
+      give_up(bytes_.is_at_end() ? make_gap<GapKind::SnapshotCutShort>() : make_gap<GapKind::SnapshotNotJson>());
     }
     return false;
   }
@@ -85,6 +83,8 @@ class Parser {
     Slot slot;
     bool is_array = false;
   };
+
+  bool has_known_version() const { return version_ >= 1 && version_ <= schema::kSnapshotVersion; }
 
   Slot next_slot() {
     if (levels_.empty()) return slot_of_case(target_);
@@ -99,9 +99,9 @@ class Parser {
     try {
       step();
     } catch (const SnapshotDamage& damage) {
-      give_up(damage.what());
+      give_up(damage.gap);
     }
-    return problem_.empty() || version_ == 0;
+    return !problem_ || version_ == 0;
   }
 
   bool scalar(Scalar value) {
@@ -119,14 +119,14 @@ class Parser {
 
   bool open(bool is_array) {
     if (levels_.size() >= static_cast<std::size_t>(limits::kMarkupDepth)) {
-      throw SnapshotDamage(fmt::format("is nested past the limit of {} levels", limits::kMarkupDepth));
+      throw SnapshotDamage(make_gap<GapKind::SnapshotTooDeep>({}, limits::kMarkupDepth));
     }
     Slot slot;
     const bool goes_on = attempt([&] {
       slot = next_slot();
       if (slot.kind != nullptr && (is_array ? slot.kind->append : slot.kind->member) == nullptr) context_.refuse();
     });
-    levels_.push_back({problem_.empty() ? slot : Slot{}, is_array});
+    levels_.push_back({problem_ ? Slot{} : slot, is_array});
     return goes_on;
   }
 
@@ -136,8 +136,8 @@ class Parser {
   }
 
   // Half a view would make the other half of a fabric look missing, so what is still open is dropped.
-  void give_up(std::string problem) {
-    if (!problem_.empty()) return;
+  void give_up(Gap problem) {
+    if (problem_) return;
     problem_ = std::move(problem);
     for (std::size_t depth = 0; depth + 1 < levels_.size(); ++depth) {
       const Slot& slot = levels_[depth].slot;
@@ -153,21 +153,28 @@ class Parser {
   Case& target_;
   std::vector<Level> levels_;
   std::uint64_t version_ = 0;
-  std::string problem_;
+  std::optional<Gap> problem_;
 };
+
+bool names_host(const Gap& gap, std::string_view host) {
+  const auto is_named = [&](const GapItem& item) { return contains(item.text, host); };
+  return contains(gap.source.name, host) || std::ranges::any_of(gap.arguments, [&](const GapArgument& argument) {
+           return std::ranges::any_of(argument.items, is_named);
+         });
+}
 
 void attribute(Evidence& evidence, std::string_view host) {
   for (View& view : evidence.views) {
     if (view.host.empty() && view.is_live()) view.host = host;
   }
-  for (std::string& gap : evidence.gaps) {
-    if (!contains(gap, host)) gap = fmt::format("{}: {}", host, gap);
+  for (Gap& gap : evidence.gaps) {
+    if (gap.sender.empty() && !names_host(gap, host)) gap.sender = host;
   }
 }
 
 }  // namespace
 
-void SnapshotReader::read(input::Stream& stream, const std::string& carrier, std::string_view host) {
+void SnapshotReader::read(input::Stream& stream, const Arrival& arrival) {
   SnapshotBytes bytes(stream);
   bool follows_damage = false;
   bool has_other_text = false;
@@ -176,38 +183,40 @@ void SnapshotReader::read(input::Stream& stream, const std::string& carrier, std
     has_other_text = has_other_text || (bytes.has_skipped_text() && !follows_damage);
     if (!is_found) break;
     Case read;
-    const std::string problem = Parser(bytes, context_, read).parse();
-    follows_damage = !problem.empty();
-    if (follows_damage) add_gap(fmt::format("{}: the snapshot {}", stream.name(), problem));
+    const std::optional<Gap> problem = Parser(bytes, context_, read).parse();
+    follows_damage = problem.has_value();
+    if (problem) add_gap(*problem, arrival);
     for (const std::string& flaw : remove_impossible(read)) {
-      add_gap(fmt::format("{}: a part of the snapshot was left out, as it has {}", stream.name(), flaw));
+      add_gap(make_gap<GapKind::SnapshotPartImpossible>({}, flaw), arrival);
     }
-    keep({std::move(read), carrier}, host);
+    keep(std::move(read), arrival);
   }
   if (has_other_text) {
     note_other_text();
-    add_gap(stream.name() + ": other text among the snapshots was not read; give it as an input of its own");
+    add_gap(make_gap<GapKind::TextAmongSnapshots>(), arrival);
   }
 }
 
-void SnapshotReader::add_gap(std::string gap) {
+void SnapshotReader::add_gap(Gap gap, const Arrival& arrival) {
+  gap.source = arrival.place;
+  gap.sender = arrival.host;
+  gap.task = arrival.task;
   if (into_.now.gaps.empty() || into_.now.gaps.back() != gap) into_.now.gaps.push_back(std::move(gap));
 }
 
 bool SnapshotReader::is_past_limit() const { return context_.bytes_held > limits::kSnapshotBytes; }
 
-void SnapshotReader::keep(Delivery delivery, std::string_view host) {
-  Evidence& now = delivery.read.now;
-  if (saved_gaps_ == SavedGaps::Drop) now.gaps.clear();
-  if (!host.empty()) attribute(now, host);
+void SnapshotReader::keep(Case read, const Arrival& arrival) {
+  if (saved_gaps_ == SavedGaps::Drop) read.now.gaps.clear();
+  if (!arrival.host.empty()) attribute(read.now, arrival.host);
   // An archive may give a member any name, and each source will repeat it.
   constexpr std::size_t kLongestUsualName = 256;
-  const std::size_t excess = delivery.carrier.size() - std::min(delivery.carrier.size(), kLongestUsualName);
+  const std::size_t excess = std::max(arrival.place.name.size(), kLongestUsualName) - kLongestUsualName;
   try {
-    if (excess > 0) context_.hold(excess * count_sources(delivery.read));
-    deliveries_.push_back(std::move(delivery));
+    if (excess > 0) context_.hold(excess * count_sources(read));
+    deliveries_.push_back({std::move(read), arrival.place});
   } catch (const SnapshotDamage& damage) {
-    add_gap(fmt::format("{}: the snapshot {}", delivery.carrier, damage.what()));
+    add_gap(damage.gap, {arrival.place});
   }
 }
 
@@ -215,7 +224,7 @@ void SnapshotReader::finish() {
   for (; !deliveries_.empty(); deliveries_.pop_front()) {
     auto& [read, carrier] = deliveries_.front();
     if (has_other_text_) mark_as_hearsay(read, carrier);
-    cite_carrier(read, carrier);
+    cite_carrier(read, to_string(carrier));
     if (into_.time == Moment{} || read.time.seconds > into_.time.seconds) into_.time = read.time;
     into_.now.append(std::move(read.now));
     into_.before.append(std::move(read.before));
@@ -225,7 +234,7 @@ void SnapshotReader::finish() {
 
 void read_snapshots(input::Stream& stream, Case& into, SavedGaps saved_gaps) {
   SnapshotReader reader(into, saved_gaps);
-  reader.read(stream, stream.name());
+  reader.read(stream, {.place = {stream.name()}});
   reader.finish();
 }
 

@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <string>
-#include <string_view>
 
 #include "input/stream.hpp"
 #include "model/evidence.hpp"
@@ -11,15 +10,21 @@
 
 namespace ibwhy::snapshot {
 
+// Where snapshots were read, and who sent them if a prefix says so.
+struct Arrival {
+  Source place;
+  std::string host;
+  std::string task;
+};
+
 // Adds the snapshots of one input to a Case.
 class SnapshotReader {
  public:
   SnapshotReader(Case& into, SavedGaps saved_gaps) : into_(into), saved_gaps_(saved_gaps) {}
 
-  // Their sources will cite `carrier`. `host` is the one that sent them, if a prefix says so. Gaps bear the stream's
-  // name.
-  void read(input::Stream& stream, const std::string& carrier, std::string_view host = {});
-  void add_gap(std::string gap);
+  // Their sources will cite the place of their arrival.
+  void read(input::Stream& stream, const Arrival& arrival);
+  void add_gap(Gap gap, const Arrival& arrival);
   bool is_past_limit() const;
 
   void note_other_text() { has_other_text_ = true; }
@@ -30,10 +35,10 @@ class SnapshotReader {
  private:
   struct Delivery {
     Case read;
-    std::string carrier;
+    Source carrier;
   };
 
-  void keep(Delivery delivery, std::string_view host);
+  void keep(Case read, const Arrival& arrival);
 
   Case& into_;
   SavedGaps saved_gaps_;

@@ -13,7 +13,7 @@
 
 namespace ibwhy::snapshot::schema {
 
-inline constexpr std::uint64_t kSnapshotVersion = 1;
+inline constexpr std::uint64_t kSnapshotVersion = 2;
 // The first member of a snapshot, also once its keys are sorted.
 inline constexpr std::string_view kMarkerKey = "about";
 inline constexpr std::string_view kMarker = "ibwhy-snapshot";
@@ -29,7 +29,7 @@ enum class Holds : std::uint8_t {
   Device,       // a verbs device's or an interface's name
   Message,      // words that diagnosis may depend on, among which may be names
   Source,       // a file's name, or what was done
-  Prose,        // our own words around any of the above
+  SystemPath,   // below /sys or /proc
   Identifier,   // such as a serial number: it matters only whether two are equal
   Cable,        // its vendor, part number and serial number
   RawText,      // from a log
@@ -204,7 +204,7 @@ void fields(Of<PciFunction>, auto field) {
 }
 
 void fields(Of<HungRead>, auto field) {
-  field("path", &HungRead::path, Holds::Prose);
+  field("path", &HungRead::path, Holds::SystemPath);
   field("device", &HungRead::device, Holds::Device);
   field("pci", &HungRead::pci, Holds::Nothing);
   field("ethernet", &HungRead::is_of_ethernet_port);
@@ -252,10 +252,32 @@ void fields(Of<HostAlias>, auto field) {
   field("host", &HostAlias::host, Holds::Host);
 }
 
+// The kind of a gap says what each argument holds, so the anonymiser has a way of its own for these two.
+void fields(Of<GapItem>, auto field) {
+  field("text", &GapItem::text);
+  field("port", &GapItem::port);
+}
+
+void fields(Of<GapArgument>, auto field) {
+  field("name", &GapArgument::name);
+  field("number", &GapArgument::number);
+  field("items", &GapArgument::items);
+}
+
+void fields(Of<Gap>, auto field) {
+  field("kind", &Gap::kind);
+  field("source", &Gap::source);
+  field("arguments", &Gap::arguments);
+  field("sender", &Gap::sender, Holds::Host);
+  field("task", &Gap::task, Holds::Message);
+  field("carrier", &Gap::carrier);
+  field("of_baseline", &Gap::is_of_baseline);
+}
+
 // The large parts come last, so that a file cut short loses the least.
 void fields(Of<Evidence>, auto field) {
-  field("gaps", &Evidence::gaps, Holds::Prose);
-  field("not_checked", &Evidence::not_checked, Holds::Prose);
+  field("gaps", &Evidence::gaps);
+  field("not_checked", &Evidence::not_checked);
   field("aliases", &Evidence::aliases);
   field("observations", &Evidence::observations);
   field("views", &Evidence::views);

@@ -1,13 +1,12 @@
 #include "snapshot/slots.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <concepts>
 #include <limits>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/schema.hpp"
 #include "snapshot/table.hpp"
 
@@ -46,6 +45,7 @@ void assign(Enum& target, Scalar& value, SlotContext& context) {
   target = static_cast<Enum>(found - kNames.begin());
 }
 
+void assign(GapKind& /*target*/, Scalar& /*value*/, SlotContext& context) { context.refuse(); }  // see Kind<Gap>
 void assign(bool& target, Scalar& value, SlotContext& context) { target = as<bool>(value, context); }
 void assign(Lid& target, Scalar& value, SlotContext& context) { assign(target.value, value, context); }
 
@@ -105,15 +105,17 @@ struct Kind {
 };
 
 template <schema::Record Type>
+Slot member_of(void* target, SlotContext& context) {
+  Slot slot;
+  schema::fields(schema::Of<Type>(), [&](const char* name, auto field, auto... /*holds*/) {
+    if (slot.kind == nullptr && context.key == name) slot = slot_of(static_cast<Type*>(target)->*field);
+  });
+  return slot;
+}
+
+template <schema::Record Type>
 struct Kind<Type> {
-  static Slot member(void* target, SlotContext& context) {
-    Slot slot;
-    schema::fields(schema::Of<Type>(), [&](const char* name, auto field, auto... /*holds*/) {
-      if (slot.kind == nullptr && context.key == name) slot = slot_of(static_cast<Type*>(target)->*field);
-    });
-    return slot;
-  }
-  static constexpr SlotKind kKind{.member = member};
+  static constexpr SlotKind kKind{.member = member_of<Type>};
 };
 
 template <typename Item>
@@ -124,6 +126,30 @@ struct Kind<std::vector<Item>> {
   }
   static void drop_last(void* target) { static_cast<std::vector<Item>*>(target)->pop_back(); }
   static constexpr SlotKind kKind{.append = append, .drop_last = drop_last};
+};
+
+template <>
+struct Kind<Gap> {
+  // Version 1 holds a gap as a sentence.
+  static void set_sentence(void* target, Scalar& value, SlotContext& context) {
+    const std::string& sentence = as<std::string>(value, context);
+    context.hold(kMapEntryBytes + sentence.size());
+    *static_cast<Gap*>(target) = make_gap<GapKind::Sentence>({}, sentence);
+  }
+  // A kind from a later release is still a gap, and keeps its name as an argument.
+  static void set_kind(void* target, Scalar& value, SlotContext& context) {
+    Gap& gap = *static_cast<Gap*>(target);
+    const std::string& name = as<std::string>(value, context);
+    gap.kind = parse_gap_kind(name).value_or(GapKind::Unknown);
+    if (gap.kind != GapKind::Unknown) return;
+    context.hold(kMapEntryBytes + name.size());
+    gap.arguments.push_back(make_gap<GapKind::Unknown>({}, name).arguments.front());
+  }
+  static constexpr SlotKind kKindName{.set = set_kind};
+  static Slot member(void* target, SlotContext& context) {
+    return context.key == "kind" ? Slot{target, &kKindName} : member_of<Gap>(target, context);
+  }
+  static constexpr SlotKind kKind{.set = set_sentence, .member = member};
 };
 
 template <typename Value>
@@ -180,14 +206,13 @@ struct Kind<Fields> {
 void SlotContext::hold(std::size_t bytes) {
   bytes_held += bytes;
   if (bytes_held > limits::kSnapshotBytes) {
-    throw SnapshotDamage(fmt::format("is past the limit of {} MiB for the snapshots of one input",
-                                     limits::kSnapshotBytes / limits::kMebibyte));
+    throw SnapshotDamage(make_gap<GapKind::SnapshotTooLarge>({}, limits::kSnapshotBytes / limits::kMebibyte));
   }
 }
 
 void SlotContext::refuse() const {
   constexpr std::size_t kLongestKey = 40;
-  throw SnapshotDamage(fmt::format("is damaged: '{}' has a value that it cannot have", key.substr(0, kLongestKey)));
+  throw SnapshotDamage(make_gap<GapKind::SnapshotBadValue>({}, key.substr(0, kLongestKey)));
 }
 
 Slot slot_of_case(Case& target) { return slot_of(target); }

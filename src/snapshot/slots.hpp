@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <stdexcept>
+#include <exception>
 #include <string>
 #include <variant>
 
@@ -10,10 +10,11 @@
 
 namespace ibwhy::snapshot {
 
-// The message completes "the snapshot ...".
-class SnapshotDamage : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+struct SnapshotDamage : std::exception {
+  explicit SnapshotDamage(Gap problem) : gap(std::move(problem)) {}
+  const char* what() const noexcept override { return "a damaged snapshot"; }
+
+  Gap gap;  // with no source yet
 };
 
 using Scalar = std::variant<bool, std::uint64_t, double, std::string>;

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <utility>
 
+#include "model/gap_kinds.hpp"
 #include "snapshot/schema.hpp"
 #include "snapshot/snapshot.hpp"
 #include "snapshot/table.hpp"
@@ -99,6 +100,7 @@ class Writer {
 
   void write(bool value) { buffer_ += value ? "true" : "false"; }
   void write(double number) { buffer_ += std::isfinite(number) ? fmt::to_string(number) : "null"; }
+  void write(GapKind kind) { write(info_of(kind).name); }
   void write(Lid lid) { write(lid.value); }
   void write(Guid guid) { write(to_string(guid)); }
   void write(Rate rate) { buffer_.append(1, '"').append(to_string(rate)).append(1, '"'); }

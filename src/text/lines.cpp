@@ -1,11 +1,10 @@
 #include "text/lines.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 
 #include "base/limits.hpp"
+#include "model/gap_kinds.hpp"
 #include "text/clean/line_cleaner.hpp"
 #include "text/search/chunks.hpp"
 
@@ -100,18 +99,16 @@ class ChunkWalker {
     return true;
   }
 
-  std::vector<std::string> finish(const std::string& name) {
-    std::vector<std::string> gaps;
+  std::vector<Gap> finish(const std::string& name) {
+    std::vector<Gap> gaps;
     if (open_bytes_ > limits::kUnbrokenBytes) {
-      gaps.push_back(fmt::format("{}:{}: no line end in {} MiB, which is the limit; the rest was not read", name,
-                                 lines_done_ + 1, limits::kUnbrokenBytes / limits::kMebibyte));
+      gaps.push_back(make_gap<GapKind::NoLineEnd>({name, lines_done_ + 1}, limits::kUnbrokenBytes / limits::kMebibyte));
     } else if (open_bytes_ > 0) {
       close_open_line();
     }
     if (overlong_lines_ > 0) {
-      gaps.push_back(fmt::format("{}:{}: a line longer than the limit of {} MiB was not read{}", name, first_overlong_,
-                                 limits::kLineBytes / limits::kMebibyte,
-                                 overlong_lines_ > 1 ? fmt::format(", nor {} more", overlong_lines_ - 1) : ""));
+      gaps.push_back(make_gap<GapKind::LineTooLong>({name, first_overlong_}, limits::kLineBytes / limits::kMebibyte,
+                                                    overlong_lines_ - 1));
     }
     return gaps;
   }
@@ -209,25 +206,25 @@ void read_small(std::string_view bytes, Dispatcher& dispatcher) {
   }
 }
 
-std::vector<std::string> read_large(input::Stream& stream, std::string_view sample, Dispatcher& dispatcher) {
+std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Dispatcher& dispatcher) {
   const AnchorFilter filter(dispatcher.anchors(), sample);
   const bool may_be_endless = !stream.plain_file();
   ChunkWalker walker(dispatcher);
   const auto failure =
       for_each_chunk(stream, filter, [&](const Chunk& chunk) { return walker.walk(chunk, may_be_endless); });
-  std::vector<std::string> gaps = walker.finish(stream.name());
-  if (failure) gaps.push_back(fmt::format("{}: could not be read to its end: {}", stream.name(), *failure));
+  std::vector<Gap> gaps = walker.finish(stream.name());
+  if (failure) gaps.push_back(make_gap<GapKind::ReadFailed>({stream.name()}, *failure));
   return gaps;
 }
 
 }  // namespace
 
-std::vector<std::string> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers) {
+std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers) {
   std::string_view start = stream.peek(kSampleBytes);
   if (start.size() == kSampleBytes) start = stream.peek(kSmallInput + 1);
   const bool is_small = start.size() <= kSmallInput;
   Dispatcher dispatcher(consumers, is_small ? start : start.substr(0, kSampleBytes));
-  std::vector<std::string> gaps;
+  std::vector<Gap> gaps;
   if (is_small) {
     read_small(start, dispatcher);
   } else {
@@ -235,10 +232,7 @@ std::vector<std::string> read_lines(input::Stream& stream, std::span<LineConsume
   }
   dispatcher.cleaner().flush();
   if (dispatcher.cleaner().has_dropped_copies()) {
-    gaps.push_back(
-        fmt::format("{}: its blocks of output stand for more than {} lines, which is the limit; the rest was not read "
-                    "for every host",
-                    stream.name(), limits::kCopiedLines));
+    gaps.push_back(make_gap<GapKind::TooManyCopiedLines>({stream.name()}, limits::kCopiedLines));
   }
   for (LineConsumer* consumer : consumers) consumer->finish();
   return gaps;

@@ -10,6 +10,7 @@
 
 #include "base/moment.hpp"
 #include "input/stream.hpp"
+#include "model/gap.hpp"
 
 namespace ibwhy::text {
 
@@ -53,6 +54,6 @@ class LineConsumer {
 };
 
 // Hands the lines to each consumer in file order, then finishes it. Returns the gaps, such as an overlong line.
-std::vector<std::string> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers);
+std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers);
 
 }  // namespace ibwhy::text

@@ -5,7 +5,9 @@
 #include <sstream>
 
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/snapshot.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::anonymize {
 namespace {
@@ -115,7 +117,10 @@ TEST(Anonymize, HidesAMacOrGuidHoweverItIsSpeltAndWhereverItStands) {
     for (const std::string& name : {address, "enx" + address, "node" + address, "node-" + address,
                                     "cafe01-" + address + "-ib0.site.org", "x_" + address + "eth0"}) {
       Case a_case = with_nodes({name + " mlx5_0", "cn1 " + name, "MF0;" + name + ":MQM8700/U1"});
-      a_case.now.gaps = {name + " did not answer", "/sys/class/net/" + name + "/mtu is empty"};
+      a_case.now.gaps = {make_gap<GapKind::LauncherLostNodes>({"sysfs of " + name}, Texts{name}),
+                         make_gap<GapKind::SysfsTooSlow>({name}, "/sys/class/net/" + name + "/mtu"),
+                         make_gap<GapKind::PortsUnread>({"scan from " + name + " port 1"}, Texts{name}),
+                         make_gap<GapKind::DeviceExcluded>({}, name)};
       a_case.now.views[0].machine.obstacles = {{.device = name}};
       for (const char* field : {"host", "peer", "interface", "nodes", "name", "reason"}) {
         a_case.now.observations.push_back({.fields = {{field, name}}, .source = {name}, .excerpt = "error " + name});
@@ -156,12 +161,11 @@ TEST(Anonymize, KeepsTheCodesThatAVendorNeeds) {
       "oak1: QUERY_FOO(0x8ab) op_mod(0x0) failed, status bad state(0x9), syndrome (0x5a3f21), err(-22) at 0xdead for "
       "pat, error 192.0.2.9";
   const std::string codes = "QUERY_FOO(0x8ab), op_mod 0x0, status 0x9, syndrome 0x5a3f21, err -22";
-  const Case result =
-      anonymized({.now = {.observations = {{.kind = "command.failed", .excerpt = message}},
-                          .gaps = {"this is not in the catalog: " + message, "the query ended with status 0x1c0fe"}}});
+  const Case result = anonymized({.now = {.observations = {{.kind = "command.failed", .excerpt = message}},
+                                          .gaps = {make_gap<GapKind::UnknownFailure>({"a.log", 7}, "mlx5", message)}}});
   EXPECT_EQ(result.now.observations.at(0).excerpt, "command.failed (" + codes + ")");
-  EXPECT_THAT(result.now.gaps,
-              ElementsAre("this is not in the catalog: " + codes, "the query ended with status 0x1c0fe"));
+  EXPECT_THAT(worded(result.now.gaps),
+              ElementsAre("input-1:7: this mlx5 message reads like a failure, and is not in the catalog: " + codes));
 }
 
 TEST(Anonymize, KeepsACablesModelAndHidesItsSerialNumber) {
@@ -194,19 +198,59 @@ TEST(Anonymize, RenamesEveryFamilyOfAHostlist) {
   EXPECT_EQ(anonymized_fields({{"nodes", "gpu[01-04,07],n3"}}).text("nodes"), "hosta[01-04,07],hostb3");
 }
 
-TEST(Anonymize, KeepsOnlyItsOwnWordsOfAGap) {
+TEST(Anonymize, RenamesTheNamesInAGapAndKeepsItsSentenceWhole) {
   Case a_case = with_nodes({"oak1 mlx5_0"});
   a_case.now.observations = {{.source = {"pat's job.out", 3}, .excerpt = "raw text"}};
-  a_case.now.gaps = {"oak[2-4] and zeus olympus did not answer", "n17: /home/pat/secret cannot be read",
-                     "pat's job.out: cut short", "/sys/class/infiniband/mlx5_0 is empty",
-                     "a.log:7: this message reads like a failure, and is not in the catalog: the port is dead"};
+  a_case.now.gaps = {
+      make_gap<GapKind::NodesDidNotAnswer>({}, 3, 9, Texts{"oak2", "oak3", "zeus"}, "zeus: no route to olympus"),
+      make_gap<GapKind::FileUnreadable>({"/home/pat/secret"}, "Permission denied"),
+      make_gap<GapKind::ArchiveDamaged>({"pat's job.out"}, "olympus/notes is truncated"),
+      make_gap<GapKind::SysfsTooSlow>({"sysfs of oak1"},
+                                      "/sys/class/infiniband/storage/ports/1/hw_counters/out_of_buffer"),
+      make_gap<GapKind::CountersUnread>({"scan from mlx5_0 port 1"},
+                                        GapValue({GapItem{"oak1 mlx5_0", 1}, GapItem{"192.0.2.9"}}, 5)),
+      make_gap<GapKind::LauncherLostNodes>({"standard input"}, Texts{"192.0.2.9", "oak[5-6]"}),
+      make_gap<GapKind::UnknownFailure>({"pat's job.out", 7}, "olympus_fs", "the port is dead")};
 
   const Case result = anonymized(a_case);
 
-  EXPECT_THAT(result.now.gaps, ElementsAre("hosta[2-4] and ... did not answer", "xa17: input-1 cannot be read",
-                                           "input-2: cut short", "/sys/class/infiniband/mlx5_0 is empty",
-                                           "xb.xc:7: this message reads like a failure, and is not in the catalog"));
+  EXPECT_THAT(
+      worded(result.now.gaps),
+      ElementsAre(
+          "3 of 9 nodes did not answer: hosta[2-3],hostb", "input-1 cannot be read: Permission denied",
+          "input-2 is damaged or cut short",
+          "sysfs of hosta1: reading did not finish in time at "
+          "/sys/class/infiniband/xa/ports/1/hw_counters/out_of_buffer; allow more with --deadline",
+          "scan from mlx5_0 port 1: no error counters could be read from: hosta1 mlx5_0 port 1, 240.0.0.1 and 5 more",
+          "standard input: the launcher says that these nodes failed to answer: 240.0.0.1,hosta[5-6]",
+          "input-2:7: this message reads like a failure, and is not in the catalog"));
   EXPECT_EQ(result.now.observations[0], (Observation{.source = {"input-2", 3}}));
+}
+
+TEST(Anonymize, LeavesNoNameInAGapOfAnyKind) {
+  for (std::size_t index = 0; index < kGapKinds.size(); ++index) {
+    Gap gap{.kind = static_cast<GapKind>(index),
+            .source = {"olympus, citing olympus notes"},
+            .arguments = {{"olympus", 0, {{"olympus"}}}},
+            .sender = "olympus",
+            .carrier = {"olympus.out", 4}};
+    for (const GapParameter& parameter : kGapKinds.at(index).parameters()) {
+      if (parameter.holds != GapHolds::Words) gap.arguments.push_back({std::string(parameter.name), 1, {{"olympus"}}});
+    }
+    std::ostringstream saved;
+    snapshot::write_snapshot(anonymized({.now = {.gaps = {gap}, .not_checked = {gap}}}), saved);
+    EXPECT_THAT(saved.str(), testing::Not(testing::HasSubstr("olympus")));
+  }
+}
+
+TEST(Anonymize, WithholdsTheSentencesOfVersionOneAndKeepsThemApart) {
+  const Case result =
+      anonymized({.now = {.gaps = {sentence_gap("zeus did not answer"), sentence_gap("hera is empty")}}});
+
+  EXPECT_THAT(worded(result.now.gaps),
+              ElementsAre("something that an earlier ibwhy noted in free text, which is withheld (id1)",
+                          "something that an earlier ibwhy noted in free text, which is withheld (id2)"));
+  EXPECT_EQ(anonymized(result).now.gaps, result.now.gaps);
 }
 
 TEST(Anonymize, RewritesSettingsToMeanTheSameParts) {

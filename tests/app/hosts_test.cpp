@@ -10,6 +10,7 @@
 #include "snapshot/snapshot.hpp"
 #include "support/fake_sysfs.hpp"
 #include "support/test_host.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -86,7 +87,7 @@ TEST_F(FleetOfFolders, MergesAnswersAndNamesTheSilent) {
 
   const Evidence evidence = check("oak[01-04]");
   EXPECT_EQ(evidence.views.size(), 2U);
-  EXPECT_EQ(evidence.gaps,
+  EXPECT_EQ(worded(evidence.gaps),
             std::vector<std::string>{"2 of 4 nodes did not answer: oak[03-04] (oak03: no route to host)"});
 }
 

@@ -7,6 +7,7 @@
 
 #include "app/collect.hpp"
 #include "diagnose/diagnose.hpp"
+#include "model/gap_kinds.hpp"
 #include "report/render.hpp"
 
 namespace ibwhy::test {
@@ -21,9 +22,10 @@ std::vector<Report> reports_of_every_shape() {
   Report crowded = usual;
   while (crowded.findings.size() < 80)
     crowded.findings.insert(crowded.findings.end(), usual.findings.begin(), usual.findings.end());
-  crowded.gaps = crowded.not_checked = std::vector<std::string>(30, "something");
+  for (int count = 1; count <= 30; ++count) crowded.gaps.push_back(make_gap<GapKind::OtherPairings>({}, count));
+  crowded.not_checked = crowded.gaps;
   crowded.traces = {{.from = "a", .to = "b", .hops = {{}, {.is_faulty = true}}, .problem = "it ends"}, {.hops = {{}}}};
-  return {Report{}, Report{.gaps = {"cannot scan: there is no port"}}, usual, crowded};
+  return {Report{}, Report{.gaps = {make_gap<GapKind::ScanWithoutAdapter>()}}, usual, crowded};
 }
 
 TEST(OwnReport, IsKnownInEveryFormatUnlessAJobWroteMore) {

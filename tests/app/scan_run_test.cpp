@@ -5,7 +5,9 @@
 #include <future>
 
 #include "diagnose/diagnose.hpp"
+#include "model/gap_kinds.hpp"
 #include "support/fake_transport.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::app {
 namespace {
@@ -66,13 +68,13 @@ TEST_F(ScanRunTest, ScansEachSubnetOnce) {
 TEST_F(ScanRunTest, AnAdapterThatCannotBeReadIsAGap) {
   adapters.plug("mlx5_1", fabric, fabric.at("cn7")).layer = LinkLayer::Unknown;
   ASSERT_TRUE(scan());
-  EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("mlx5_1 cannot be read")));
+  EXPECT_THAT(worded(evidence.gaps), ElementsAre(HasSubstr("mlx5_1 cannot be read")));
 }
 
 TEST_F(ScanRunTest, APortThatCannotSendSmpsIsAGap) {
   plug_into_other_subnet("mlx5_1").sends_smps = false;
   ASSERT_TRUE(scan());
-  EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("`sudo rdma dev add smi_mlx5_1 type SMI parent mlx5_1`")));
+  EXPECT_THAT(worded(evidence.gaps), ElementsAre(HasSubstr("`sudo rdma dev add smi_mlx5_1 type SMI parent mlx5_1`")));
 }
 
 TEST_F(ScanRunTest, APortThatCannotSendSmpsIsNoGapIfALaterPortReachesIt) {
@@ -96,14 +98,14 @@ TEST_F(ScanRunTest, APortThatCannotSendSmpsIsNoGapIfItIsVirtualDownEthernetOrNot
   options.device = "mlx5_0";
   ASSERT_TRUE(scan());
   EXPECT_THAT(evidence.gaps, IsEmpty());
-  EXPECT_THAT(evidence.not_checked, testing::Not(testing::Contains(HasSubstr("mlx5_"))));
+  EXPECT_THAT(worded(evidence.not_checked), testing::Not(testing::Contains(HasSubstr("mlx5_"))));
 }
 
 TEST_F(ScanRunTest, APortThatMayHaveLinkIsAGap) {
   plug_into_other_subnet("mlx5_1").physical = PhysicalState::ErrorRecovery;
   plug_into_other_subnet("mlx5_2").physical = PhysicalState::Unknown;
   ASSERT_TRUE(scan());
-  EXPECT_THAT(evidence.gaps,
+  EXPECT_THAT(worded(evidence.gaps),
               ElementsAre(HasSubstr("mlx5_1 port 1 was recovering"), HasSubstr("mlx5_2 port 1 cannot be read")));
 }
 
@@ -113,7 +115,7 @@ TEST_F(ScanRunTest, APlaneWithoutLinkIsAGap) {
   plug_into_other_subnet("smi1").physical = PhysicalState::Polling;
   options.device = "mlx5_1";
   ASSERT_TRUE(scan());
-  EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("smi1 port 1, a plane of mlx5_1, has no link")));
+  EXPECT_THAT(worded(evidence.gaps), ElementsAre(HasSubstr("smi1 port 1, a plane of mlx5_1, has no link")));
 }
 
 TEST_F(ScanRunTest, NvswitchAndOmniPathPortsAreListedAsNotChecked) {
@@ -122,19 +124,20 @@ TEST_F(ScanRunTest, NvswitchAndOmniPathPortsAreListedAsNotChecked) {
   ASSERT_TRUE(scan());
   EXPECT_EQ(evidence.views.size(), 1);
   EXPECT_THAT(evidence.gaps, IsEmpty());
-  EXPECT_THAT(evidence.not_checked, testing::IsSupersetOf({HasSubstr("NVSwitch management ports (mlx5_1 port 1"),
-                                                           HasSubstr("Omni-Path ports (hfi1_0 port 1")}));
+  EXPECT_THAT(worded(evidence.not_checked),
+              testing::IsSupersetOf({HasSubstr("NVSwitch management ports (mlx5_1 port 1"),
+                                     HasSubstr("Omni-Path ports (hfi1_0 port 1")}));
 }
 
 TEST_F(ScanRunTest, AnNvswitchPortIsScannedFromOnlyByName) {
   adapters = {};
   plug_into_other_subnet("mlx5_1").manages_nvswitches = true;
   EXPECT_FALSE(scan());
-  EXPECT_THAT(std::exchange(evidence, {}).gaps, ElementsAre(HasSubstr("manage this machine's NVSwitches")));
+  EXPECT_THAT(worded(std::exchange(evidence, {}).gaps), ElementsAre(HasSubstr("manage this machine's NVSwitches")));
   options.device = "mlx5_1";
   ASSERT_TRUE(scan());
   EXPECT_THAT(evidence.gaps, IsEmpty());
-  EXPECT_THAT(evidence.not_checked, testing::Not(testing::Contains(HasSubstr("NVSwitch"))));
+  EXPECT_THAT(worded(evidence.not_checked), testing::Not(testing::Contains(HasSubstr("NVSwitch"))));
 }
 
 TEST_F(ScanRunTest, ScansEachPlaneOfAnAdapterThroughItsManagementDevice) {
@@ -183,9 +186,9 @@ TEST_F(ScanRunTest, AnInterruptionAtAnyPointRaisesNoAlarmAndRepairsNothing) {
 
 TEST_F(ScanRunTest, SaysOnceWhyNoPortOpens) {
   adapters.plug("mlx5_1", fabric, fabric.at("cn7"));
-  adapters.refusal = "no permission";
+  adapters.refusal = make_gap<GapKind::UmadNeedsRoot>({}, "mlx5_0");
   EXPECT_FALSE(scan());
-  EXPECT_THAT(evidence.gaps, ElementsAre(HasSubstr("no permission")));
+  EXPECT_THAT(worded(evidence.gaps), ElementsAre(HasSubstr("no permission")));
   EXPECT_THAT(evidence.views, IsEmpty());
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -176,7 +177,7 @@ TEST_F(Cabling, AnAbsenceFromAFragmentMeansNothing) {
   fabric_.coverage = Coverage::Fragment;
   cut_off("leaf3", false);
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_THAT(report_.not_checked, Contains(HasSubstr("no input shows the whole fabric")));
+  EXPECT_THAT(worded(report_.not_checked), Contains(HasSubstr("no input shows the whole fabric")));
 }
 
 TEST_F(Cabling, ALinkThatAnEarlierReadingHadIsReportedOnce) {
@@ -213,7 +214,7 @@ TEST_F(Cabling, OneSilentLinkToASwitchThatAnswersElsewhereIsTheLinksFault) {
 TEST_F(Cabling, APlanOfAnotherFabricIsAGap) {
   for (NodeReading& node : use_plan().nodes) node.identity.description.insert(0, "x");
   EXPECT_THAT(findings(), IsEmpty());
-  EXPECT_THAT(report_.gaps, ElementsAre(HasSubstr("few or none of the 18 nodes")));
+  EXPECT_THAT(worded(report_.gaps), ElementsAre(HasSubstr("few or none of the 18 nodes")));
 }
 
 TEST_F(Cabling, ExpectedHostsNeedNoBaseline) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/told.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -19,7 +20,7 @@ TEST(HealthyFabric, RaisesNothingHoweverBusy) {
   const Report report = report_on(case_of(fabric));
   EXPECT_EQ(report.verdict(), Verdict::Healthy);
   EXPECT_EQ(report.fabric.links, 48);
-  EXPECT_THAT(report.not_checked, Contains(HasSubstr("bit error rate of 48 links")));
+  EXPECT_THAT(worded(report.not_checked), Contains(HasSubstr("bit error rate of 48 links")));
 }
 
 TEST(LinkErrors, BlameTheBadUplinkAndSpareTheHostsBehindIt) {

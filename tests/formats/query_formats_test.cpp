@@ -3,6 +3,7 @@
 
 #include "formats/fabric_samples.hpp"
 #include "support/read_tool_output.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -34,11 +35,12 @@ TEST(Ibqueryerrors, AnAdapterIsKnownByItsPorts) {
 }
 
 TEST(Ibqueryerrors, WhatItDidNotShowIsAGap) {
-  EXPECT_THAT(read_output(kErrorList.substr(0, kErrorList.find("820] [PortRcvErrors == 41] [") + 2)).gaps,
+  EXPECT_THAT(worded(read_output(kErrorList.substr(0, kErrorList.find("820] [PortRcvErrors == 41] [") + 2)).gaps),
               ElementsAre(HasSubstr("cut short")));
-  EXPECT_THAT(read_output(kErrorList + "##   2 PMA query failures\n").gaps, ElementsAre(HasSubstr("no answer")));
+  EXPECT_THAT(worded(read_output(kErrorList + "##   2 PMA query failures\n").gaps),
+              ElementsAre(HasSubstr("no answer")));
   const std::string summary = kErrorList.substr(kErrorList.find("## Summary"));
-  EXPECT_THAT(read_output(summary).gaps, ElementsAre(HasSubstr("3 ports with errors")));
+  EXPECT_THAT(worded(read_output(summary).gaps), ElementsAre(HasSubstr("3 ports with errors")));
   const Read clean = read_output(replaced(summary, "3 ports", "0 ports"));
   EXPECT_TRUE(clean.is_recognised);
   EXPECT_THAT(clean.gaps, IsEmpty());
@@ -85,8 +87,9 @@ TEST(Perfquery, EachReadingIsKept) {
 TEST(Perfquery, ASumIsNoPortAndACutIsAGap) {
   const Read sum = read_output(replaced(replaced(kCounters, "port 1", "port 255"), "...1\n", "...255\n"));
   EXPECT_THAT(sum.views, IsEmpty());
-  EXPECT_THAT(sum.gaps, ElementsAre(HasSubstr("sum of all ports")));
-  EXPECT_THAT(read_output(kCounters.substr(0, kCounters.find("Xmt"))).gaps, ElementsAre(HasSubstr("cut short")));
+  EXPECT_THAT(worded(sum.gaps), ElementsAre(HasSubstr("sum of all ports")));
+  EXPECT_THAT(worded(read_output(kCounters.substr(0, kCounters.find("Xmt"))).gaps),
+              ElementsAre(HasSubstr("cut short")));
   EXPECT_THAT(read_output("SymbolErrorCounter:......0\nLinkDownedCounter:.......2\n").gaps, IsEmpty());
 }
 
@@ -177,7 +180,7 @@ TEST(Ibroute, ALidThatAWholeTableOmitsHasNoRoute) {
 
 TEST(Ibroute, ALidThatWasCutOrPickedOutIsUnread) {
   const Read cut = read_output(kRoutes.substr(0, kRoutes.find("0x000b 001")));
-  EXPECT_THAT(cut.gaps, ElementsAre(HasSubstr("cut short")));
+  EXPECT_THAT(worded(cut.gaps), ElementsAre(HasSubstr("cut short")));
   EXPECT_EQ(cut.view().nodes.at(0).table.exit_port(Lid{11}), std::nullopt);
   const Read picked = read_output(replaced(kRoutes, "3 valid", "4 valid"));
   EXPECT_EQ(picked.view().nodes.at(0).table.exit_port(Lid{12}), std::nullopt);
@@ -233,7 +236,7 @@ TEST(Plans, CagesAreCountedOnlyWhereALabelShowsIt) {
 
 TEST(Plans, ARowThatMakesNoSenseIsNamedAndTheRestIsKept) {
   const Read read = read_output("From,Port,To,Port\ncn1,1,leaf1,3-Jan\ncn2,1,leaf1,4\n");
-  EXPECT_THAT(read.gaps, ElementsAre(HasSubstr("line 2 has \"3-Jan\"")));
+  EXPECT_THAT(worded(read.gaps), ElementsAre(HasSubstr("line 2 has \"3-Jan\"")));
   EXPECT_THAT(cables_of(read.view()), ElementsAre("cn2/1 - leaf1/4"));
 }
 

@@ -5,6 +5,7 @@
 
 #include "formats/fabric_samples.hpp"
 #include "support/read_tool_output.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -122,11 +123,11 @@ TEST(Ibnetdiscover, ReadsTheSimulatorsFiles) {
 
 TEST(Ibnetdiscover, CutShortIsAGapAndAnExcerptIsNot) {
   const std::string start = kTopology.substr(0, kTopology.find("vendid=0x2c9\ndevid=0x1017"));
-  EXPECT_THAT(read_output(start).gaps, ElementsAre(HasSubstr("cut short")));
+  EXPECT_THAT(worded(read_output(start).gaps), ElementsAre(HasSubstr("cut short")));
   for (const std::string& excerpt : {start + "[...]\n", start.substr(start.find("Switch"))}) {
     const Read read = read_output(excerpt);
     EXPECT_THAT(read.gaps, IsEmpty());
-    EXPECT_THAT(read.not_checked, ElementsAre(HasSubstr("leaves out")));
+    EXPECT_THAT(worded(read.not_checked), ElementsAre(HasSubstr("leaves out")));
     EXPECT_EQ(read.view().coverage, Coverage::Fragment);
   }
 }
@@ -139,7 +140,7 @@ TEST(Ibhosts, ListsNodesWithoutCables) {
   EXPECT_EQ(read.view().coverage, Coverage::Fragment);
   EXPECT_EQ(node_called(read.view(), "cn1 HCA-1").identity.port_count, 2);
   EXPECT_EQ(port_of(node_called(read.view(), "leaf1"), 0).status.lid, Lid{3});
-  EXPECT_THAT(read_output("Ca : 0x0002c90300000a10 ports 2 \"cn1").gaps, ElementsAre(HasSubstr("input:1")));
+  EXPECT_THAT(worded(read_output("Ca : 0x0002c90300000a10 ports 2 \"cn1").gaps), ElementsAre(HasSubstr("input:1")));
 }
 
 TEST(Iblinkinfo, LineModeNamesBothEndsByGuid) {
@@ -195,7 +196,7 @@ TEST(IbdiagnetDatabase, ReadsCountersManagersFirmwareKeysAndErrorRates) {
 TEST(IbdiagnetFiles, CutShortAreGaps) {
   for (const std::string* text : {&kDatabase, &kLinkList, &kNetDump}) {
     const std::string half = text->substr(0, text->find('\n', text->size() / 3) + 1);
-    EXPECT_THAT(read_output(half).gaps, ::testing::Contains(HasSubstr("cut short"))) << half;
+    EXPECT_THAT(worded(read_output(half).gaps), ::testing::Contains(HasSubstr("cut short"))) << half;
   }
 }
 

@@ -7,6 +7,7 @@
 #include "input/disk_tree.hpp"
 #include "input/memory_tree.hpp"
 #include "support/fake_sysfs.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::host {
 namespace {
@@ -143,7 +144,7 @@ TEST(Sysfs, FindsACardWithNoDriver) {
 
 TEST(Sysfs, NoAdapterIsAGapThatSaysSo) {
   const FakeSysfs sysfs;
-  EXPECT_NE(read_live(sysfs).gaps.at(0).find("no InfiniBand or RDMA adapter"), std::string::npos);
+  EXPECT_NE(worded(read_live(sysfs).gaps).at(0).find("no InfiniBand or RDMA adapter"), std::string::npos);
 }
 
 TEST(Sysfs, AStateThatFailsToReadIsAGapAndAnAbsentOneIsNot) {
@@ -152,7 +153,7 @@ TEST(Sysfs, AStateThatFailsToReadIsAGapAndAnAbsentOneIsNot) {
   sysfs.remove(card.port + "/state");
   EXPECT_TRUE(read_live(sysfs).gaps.empty());
   sysfs.put(card.port + "/state/file", "a folder opens, and fails to read");
-  EXPECT_NE(read_live(sysfs).gaps.at(0).find("mlx5_1 port 1"), std::string::npos);
+  EXPECT_NE(worded(read_live(sysfs).gaps).at(0).find("mlx5_1 port 1"), std::string::npos);
 }
 
 TEST(Sysfs, HungCardsHideNoOther) {
@@ -280,7 +281,7 @@ TEST(Sysfs, AHangWhileListingIsAGap) {
   const FakeSysfs sysfs;
   sysfs.make_hang(sysfs.add_card(1).bridge + "/class");
 
-  EXPECT_NE(read_live(sysfs, kShortSeconds).gaps.at(0).find("did not finish"), std::string::npos);
+  EXPECT_NE(worded(read_live(sysfs, kShortSeconds).gaps).at(0).find("did not finish"), std::string::npos);
 }
 
 TEST(Sysfs, TouchesNothingOfAnExcludedCard) {
@@ -296,7 +297,7 @@ TEST(Sysfs, TouchesNothingOfAnExcludedCard) {
     EXPECT_EQ(view.machine.excluded, (std::vector<std::string>{"mlx5_1", "0000:11:00.0"}));
     EXPECT_EQ(view.nodes.size(), 1U);
     EXPECT_TRUE(view.machine.hung_reads.empty() && evidence.gaps.empty());
-    EXPECT_EQ(evidence.not_checked, std::vector{std::string(name) + " (--exclude)"});
+    EXPECT_EQ(worded(evidence.not_checked), std::vector{std::string(name) + " (--exclude)"});
   }
 }
 

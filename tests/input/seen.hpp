@@ -6,6 +6,7 @@
 
 #include "input/read_all.hpp"
 #include "input/walk.hpp"
+#include "report/gaps.hpp"
 
 namespace ibwhy::input {
 
@@ -31,7 +32,7 @@ class Recorder final : public Visitor {
     seen.port_states[name] = tree.read("sys/class/infiniband/mlx5_0/ports/1/state").value_or("(none)");
   }
   void on_report(const std::string& name) override { seen.reports.push_back(name); }
-  void on_gap(std::string gap) override { seen.gaps.push_back(std::move(gap)); }
+  void on_gap(Gap gap) override { seen.gaps.push_back(report::describe(gap)); }
   void on_skipped(const std::string& name) override { seen.skipped.push_back(name); }
 
   Seen seen;

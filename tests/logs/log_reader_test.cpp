@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "support/scratch_folder.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::logs {
 namespace {
@@ -163,7 +164,7 @@ TEST(LogReader, ReportsEachUnknownFailureOnce) {
   const Result result =
       read("card 01:00.0: step 1 failed\ncard 01:00.0: step 2 failed\ncard 01:00.0: failed on purpose\ndisk failed\n");
   EXPECT_EQ(
-      result.gaps,
+      worded(result.gaps),
       Texts{"log:1: this card message reads like a failure, and is not in the catalog: card 01:00.0: step 1 failed"});
 }
 
@@ -174,7 +175,7 @@ TEST(LogReader, StopsAtTheLimitOfOneKindAndStillReadsOthers) {
   const Result result = read(log + "fs9: stalled\n");
   EXPECT_EQ(result.observations.size(), limits::kObservationsOfOneKind + 1);
   ASSERT_EQ(result.gaps.size(), 1U);
-  EXPECT_TRUE(contains(result.gaps[0], "past the limit"));
+  EXPECT_TRUE(contains(worded(result.gaps)[0], "past the limit"));
 }
 
 TEST(LogReader, KnowsALogFromProseAndNoise) {

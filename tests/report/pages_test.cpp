@@ -5,6 +5,7 @@
 #include "report/escape.hpp"
 #include "report/fabric_map.hpp"
 #include "support/sample_report.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -138,8 +139,10 @@ Report hostile_report() {
                       .next_steps = {{text, "ssh " + shell_quoted(text)}},
                       .hosts = {text, text + "1"},
                       .timeline = {{{}, text, text}, {{Clock::Utc, 9}, "a" + text, text}}};
-  Report report{
-      .findings = {alarm, alarm}, .gaps = {text}, .not_checked = {text}, .topology = FatTree(1, 1, 1, 2).topology};
+  Report report{.findings = {alarm, alarm},
+                .gaps = {sentence_gap(text)},
+                .not_checked = {sentence_gap(text)},
+                .topology = FatTree(1, 1, 1, 2).topology};
   report.findings[1].severity = Severity::Info;
   report.findings[1].acknowledged = text;
   report.observations = {{.kind = text, .fields = {{text, text}}, .source = {text}, .excerpt = text}};

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "report/escape.hpp"
 #include "support/sample_report.hpp"
 
@@ -13,7 +14,7 @@ using ::testing::StartsWith;
 
 TEST(Text, GivesVerdictPartConfidenceActionAndEvidenceInThatOrder) {
   Report report = report_of({noisy_cable()});
-  report.not_checked = {"packet loss (--probe)", "cabling (--baseline)"};
+  report.not_checked = {make_gap<GapKind::NoProbes>(), make_gap<GapKind::NoBaseline>()};
 
   EXPECT_EQ(rendered("text", report), R"(CRITICAL  1 fault in 16 switches, 120 adapters, 180 links
 
@@ -30,14 +31,14 @@ Not checked: packet loss (--probe), cabling (--baseline)
 
 TEST(Text, SaysOnTheFirstLineThatItSawOnlyAPart) {
   EXPECT_EQ(rendered("text", {}), "HEALTHY  no fault found\n");
-  const std::string text = rendered("text", {.gaps = {"a|b.log cannot be read"}});
+  const std::string text = rendered("text", {.gaps = {make_gap<GapKind::InputEmpty>({"a|b.log"})}});
   EXPECT_THAT(text, StartsWith("UNKNOWN  no fault found, but 1 gap"));
   EXPECT_GT(text.find("a|b.log"), text.find('\n')) << "Nagios takes what follows a bar for performance data";
 }
 
 TEST(Text, SaysOnTheFirstLineWhyAScanCouldNotStart) {
-  Report report{.gaps = {"cannot scan: no permission. Run as root"}};
-  EXPECT_THAT(rendered("text", report), StartsWith("UNKNOWN  cannot scan: no permission\n"));
+  Report report{.gaps = {make_gap<GapKind::ScanLinkDown>({}, "mlx5_0")}};
+  EXPECT_THAT(rendered("text", report), StartsWith("UNKNOWN  cannot scan: the local link is down (mlx5_0)\n"));
   report.fabric.switches = 2;
   EXPECT_THAT(rendered("text", report), StartsWith("UNKNOWN  no fault found in 2 switches, but 1 gap"));
 }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "support/fake_scan.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::fake {
 namespace {
@@ -64,7 +65,8 @@ TEST_F(Readings, WaitsForABusyAdministratorAndNotesASilentOne) {
     };
     const bool is_in_time = milliseconds < 1000;
     EXPECT_EQ(scan.run().view.groups.size(), is_in_time ? 1 : 0);
-    EXPECT_THAT(scan.report().not_checked, testing::Contains(HasSubstr("administrator")).Times(is_in_time ? 0 : 1));
+    EXPECT_THAT(worded(scan.report().not_checked),
+                testing::Contains(HasSubstr("administrator")).Times(is_in_time ? 0 : 1));
   }
 }
 
@@ -86,7 +88,7 @@ TEST_F(Readings, WalksAFabricThatNoManagerHasSetUp) {
   Scan scan(fabric);
   EXPECT_EQ(scan.run().cables(), cables_of(fabric));
   EXPECT_THAT(scan.gaps(), IsEmpty());
-  EXPECT_THAT(scan.report().not_checked, ElementsAre(HasSubstr("error counters")));
+  EXPECT_THAT(worded(scan.report().not_checked), ElementsAre(HasSubstr("error counters")));
   EXPECT_THAT(scan.view.managers, IsEmpty());
   EXPECT_TRUE(scan.view.has_sought_managers);
 }

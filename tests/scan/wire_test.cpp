@@ -5,6 +5,8 @@
 #include <cerrno>
 #include <sstream>
 
+#include "base/error.hpp"
+#include "report/gaps.hpp"
 #include "scan/wire/recording.hpp"
 #include "support/fake_scan.hpp"
 
@@ -114,8 +116,8 @@ std::string choose(const std::vector<scan::LocalPort>& ports, const std::string&
       chosen += fmt::format("{}/{}+{} ", outlet.smps.device, outlet.smps.number, outlet.data.device);
     }
     return chosen;
-  } catch (const UserError& error) {
-    return error.what();
+  } catch (const scan::CannotScan& refusal) {
+    return report::describe(refusal.gap);
   }
 }
 
@@ -154,12 +156,13 @@ TEST(LocalPorts, ThatManageNvswitchesDoNotStandInForARailThatIsDown) {
 
 TEST(LocalPorts, ThatDoNotOpenSayHowToMendIt) {
   const scan::LocalPort port{.device = "mlx5_0", .number = 1};
-  EXPECT_THAT(scan::why_not_opened(port, -EIO, EACCES), testing::StartsWith("no permission to open mlx5_0 port 1"));
-  EXPECT_THAT(scan::why_not_opened(port, -EIO, EPERM), HasSubstr("container or job"));
-  EXPECT_THAT(scan::why_not_opened(port, -EIO, ENOENT), HasSubstr("pass that folder in"));
-  EXPECT_THAT(scan::why_not_opened(port, -EOPNOTSUPP, ENOENT), HasSubstr("modprobe ib_umad"));
-  EXPECT_THAT(scan::why_not_opened(port, -EINVAL, ENOENT), HasSubstr("ib_umad is loaded"));
-  EXPECT_THAT(scan::why_not_opened(port, -EIO, ENXIO), HasSubstr("`ibwhy host`"));
+  EXPECT_THAT(report::describe(scan::why_not_opened(port, -EIO, EACCES)),
+              testing::StartsWith("cannot scan: no permission to open mlx5_0 port 1"));
+  EXPECT_THAT(report::describe(scan::why_not_opened(port, -EIO, EPERM)), HasSubstr("container or job"));
+  EXPECT_THAT(report::describe(scan::why_not_opened(port, -EIO, ENOENT)), HasSubstr("pass that folder in"));
+  EXPECT_THAT(report::describe(scan::why_not_opened(port, -EOPNOTSUPP, ENOENT)), HasSubstr("modprobe ib_umad"));
+  EXPECT_THAT(report::describe(scan::why_not_opened(port, -EINVAL, ENOENT)), HasSubstr("ib_umad is loaded"));
+  EXPECT_THAT(report::describe(scan::why_not_opened(port, -EIO, ENXIO)), HasSubstr("`ibwhy host`"));
 }
 
 TEST(LocalPorts, OfAMultiPlaneAdapterArePaired) {

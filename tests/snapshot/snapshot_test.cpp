@@ -8,7 +8,9 @@
 #include <sstream>
 
 #include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/schema.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::snapshot {
 namespace {
@@ -70,6 +72,7 @@ class RandomCase {
   }
 
   void fill(Guid& guid) { fill(guid.value); }
+  void fill(GapKind& kind) { kind = static_cast<GapKind>(below(kGapKinds.size())); }
   void fill(Lid& lid) { fill(lid.value); }
   void fill(Rate& rate) { rate = {static_cast<std::uint8_t>(below(13)), static_cast<Speed>(below(10))}; }
   void fill(std::map<std::string, std::uint64_t>& counts) { fill(counts["Bad TLP"]); }
@@ -213,7 +216,39 @@ TEST(Snapshot, ReadsVersionOneAsItWasFirstWritten) {
   EXPECT_EQ(leaf.table.exit_port({3}), 2);
   EXPECT_EQ(leaf.table.exit_port({0}), std::nullopt);
   EXPECT_EQ(read.now.views[1].machine.memlock_bytes, MachineReading::kUnlimited);
-  EXPECT_EQ(saved(read), fixture("snapshot-v1.json")) << "every field of version 1 keeps its name";
+  EXPECT_THAT(worded(read.now.not_checked), ElementsAre("cabling (--baseline)"));
+  EXPECT_TRUE(replayed(saved(read)) == read);
+}
+
+TEST(Snapshot, ReadsVersionTwoAsItWasFirstWritten) {
+  const Case read = replayed(fixture("snapshot-v2.json"));
+
+  EXPECT_THAT(
+      worded(read.now.gaps),
+      ElementsAre("scan from mlx5_0 port 1: no error counters could be read from: birch1 port 3, elm and 7 more",
+                  "baseline: job.out:4, citing oak1: plan.csv:9: the plan output is cut short or damaged; 2 "
+                  "lines could not be read",
+                  "job.out:5 (from task 3): the snapshot is cut short"));
+  EXPECT_EQ(read.now.views, replayed(fixture("snapshot-v1.json")).now.views);
+  EXPECT_EQ(saved(read), fixture("snapshot-v2.json")) << "every field of version 2 keeps its name";
+}
+
+TEST(Snapshot, KeepsAGapOfAKindFromALaterRelease) {
+  const Case read = replayed(with_now(
+      R"("gaps":[{"arguments":[{"name":"fans","number":3}],"kind":"fans_unread","source":{"name":"scan"}},{}])"));
+
+  EXPECT_THAT(worded(read.now.gaps),
+              ElementsAre("scan: something that a later ibwhy noted as fans_unread; upgrade ibwhy to read it",
+                          "something that a later ibwhy noted; upgrade ibwhy to read it"));
+  EXPECT_TRUE(replayed(saved(read)) == read);
+}
+
+TEST(Snapshot, NamesTheSenderOfAGapUnlessTheGapDoes) {
+  const Case answer{.now = {.gaps = {make_gap<GapKind::HostWithoutAdapter>({"sysfs of cn1"}),
+                                     make_gap<GapKind::InterruptedBeforeJob>()}}};
+
+  EXPECT_THAT(worded(as_read("cn1: " + saved(answer)).now.gaps),
+              ElementsAre(testing::StartsWith("sysfs of cn1: no"), "cn1: interrupted before the job was started"));
 }
 
 // As `jq --sort-keys` prints it, and with a number as tools that know only floats write it.
@@ -270,7 +305,7 @@ TEST(Snapshot, SortsOutInterleavedSendersAndNamesTheOneThatStopped) {
 
   ASSERT_EQ(read.now.views.size(), 2U);
   EXPECT_EQ(read.now.views[0].host + read.now.views[1].host, "ba");
-  EXPECT_THAT(read.now.gaps, ElementsAre("s.json:3 (from cn3): the snapshot is cut short"));
+  EXPECT_THAT(worded(read.now.gaps), ElementsAre("s.json:3 (from cn3): the snapshot is cut short"));
 }
 
 TEST(Snapshot, CitesWhatWasReadAndDoesNotGrowWhenSavedAgain) {
@@ -294,7 +329,7 @@ TEST(Snapshot, FromANodeNamesItOnce) {
 Case with_everything() {
   Case a_case = host_check("a");
   a_case.now.aliases = {{"192.0.2.1", "a"}};
-  a_case.now.gaps = {"a gap"};
+  a_case.now.gaps = {sentence_gap("a gap")};
   a_case.before.views = a_case.baseline.views = a_case.now.views;
   return a_case;
 }
@@ -307,7 +342,7 @@ TEST(Snapshot, AmongOtherTextIsHearsay) {
     EXPECT_TRUE(read.now.views.at(0).is_hearsay) << text;
     EXPECT_EQ(read.time, Moment{});
     EXPECT_THAT(read.now.aliases, IsEmpty());
-    EXPECT_THAT(read.now.gaps.back(), testing::MatchesRegex("s.json.*, citing a gap"));
+    EXPECT_THAT(worded(read.now.gaps).back(), testing::MatchesRegex("s.json.*, citing a gap"));
 
     drop_hearsay_comparisons(read);
     EXPECT_FALSE(read.before.empty() || read.baseline.empty()) << "there is nothing else to compare";
@@ -333,7 +368,7 @@ TEST(Snapshot, CutAnywhereIsAGapThatKeepsOnlyWholeViewsAndSparesTheNext) {
   const std::vector<View> views = replayed(whole).now.views;
   for (std::size_t size = 26; size < whole.size(); size += 7) {
     Case read = replayed(whole.substr(0, size) + "\n" + saved(host_check("next")));
-    ASSERT_THAT(read.now.gaps, ElementsAre("s.json: the snapshot is cut short")) << size;
+    ASSERT_THAT(worded(read.now.gaps), ElementsAre("s.json: the snapshot is cut short")) << size;
     ASSERT_EQ(read.now.views.back().host, "next");
     read.now.views.pop_back();
     ASSERT_TRUE(std::equal(read.now.views.begin(), read.now.views.end(), views.begin())) << size;
@@ -342,10 +377,11 @@ TEST(Snapshot, CutAnywhereIsAGapThatKeepsOnlyWholeViewsAndSparesTheNext) {
 }
 
 TEST(Snapshot, RefusesANewerVersionByNameWhereverItStands) {
-  for (const char* text : {R"({"about":"ibwhy-snapshot","version":2,"now":{"views":[{}]}})",
-                           R"({"about":"ibwhy-snapshot","now":{"views":[{},{"nodes":"packed"}]},"version":2})"}) {
+  for (const char* text : {R"({"about":"ibwhy-snapshot","version":3,"now":{"views":[{}]}})",
+                           R"({"about":"ibwhy-snapshot","now":{"views":[{},{"nodes":"packed"}]},"version":3})"}) {
     const Case read = replayed(text);
-    EXPECT_THAT(read.now.gaps, ElementsAre(HasSubstr("has version 2, and this ibwhy reads only up to version 1")));
+    EXPECT_THAT(worded(read.now.gaps),
+                ElementsAre(HasSubstr("has version 3, and this ibwhy reads only up to version 2")));
     EXPECT_TRUE(read.now.empty());
   }
 }
@@ -374,7 +410,7 @@ TEST(Snapshot, DamageIsAGapThatNamesIt) {
 
   for (const auto& [text, cause] : cases) {
     const Case read = replayed(text);
-    EXPECT_THAT(read.now.gaps, ElementsAre(HasSubstr(cause)));
+    EXPECT_THAT(worded(read.now.gaps), ElementsAre(HasSubstr(cause)));
     EXPECT_TRUE(read.now.empty()) << cause;
   }
 }

@@ -5,6 +5,7 @@
 
 #include "scan/steps/steps.hpp"
 #include "support/fake_transport.hpp"
+#include "support/worded.hpp"
 
 namespace ibwhy::fake {
 
@@ -26,7 +27,7 @@ struct Scan {
     survey.report_to(evidence);
     return evidence;
   }
-  std::vector<std::string> gaps() const { return report().gaps; }
+  std::vector<std::string> gaps() const { return worded(report().gaps); }
 
   const NodeReading& node(const std::string& name) const {
     for (const NodeReading& reading : view.nodes) {

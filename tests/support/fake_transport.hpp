@@ -8,7 +8,6 @@
 #include <random>
 #include <set>
 
-#include "base/error.hpp"
 #include "scan/adapters.hpp"
 #include "support/fake_agents.hpp"
 
@@ -200,7 +199,7 @@ class Transport : public scan::Transport {
 // A machine whose ports are plugged into fake fabrics.
 class Adapters : public scan::Adapters {
  public:
-  std::string refusal;  // if set, why no port opens
+  std::optional<Gap> refusal;  // if set, why no port opens
 
   // The result is valid until the next call.
   scan::LocalPort& plug(const std::string& device, Fabric& fabric, PortRef local) {
@@ -212,7 +211,7 @@ class Adapters : public scan::Adapters {
   std::vector<scan::LocalPort> list_ports() override { return ports_; }
 
   std::unique_ptr<scan::Transport> open(const scan::Outlet& outlet) override {
-    if (!refusal.empty()) throw UserError(refusal);
+    if (refusal) throw scan::CannotScan(*refusal);
     const auto [fabric, local] = sockets_.at(outlet.smps.name());
     return std::make_unique<Transport>(*fabric, local);
   }

@@ -6,6 +6,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "support/worded.hpp"
 #include "text/search/anchor_filter.hpp"
 
 namespace ibwhy::text {
@@ -34,7 +35,7 @@ class Recorder final : public LineConsumer {
   Texts read(std::string bytes) {
     input::MemoryStream stream("input", std::move(bytes));
     LineConsumer* const self = this;
-    return read_lines(stream, {&self, 1});
+    return worded(read_lines(stream, {&self, 1}));
   }
 
   Texts words{"needle"};

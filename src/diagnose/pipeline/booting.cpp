@@ -1,11 +1,11 @@
 // A scheduler runs its health check as it starts, while drivers load and links train.
-#include <fmt/format.h>
 
 #include <map>
 
-#include "base/hostlist.hpp"
+#include <cmath>
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/rules/hosts/machines.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -23,17 +23,15 @@ std::string checked_host(const Candidate& candidate) {
   return "";
 }
 
-std::string booting_gap(const std::map<std::string, BootingHost>& hosts, const Thresholds& thresholds) {
+Gap booting_gap(const std::map<std::string, BootingHost>& hosts, const Thresholds& thresholds) {
   const BootingHost& first = hosts.begin()->second;
   std::vector<std::string> names;
   names.reserve(hosts.size());
   for (const auto& [key, host] : hosts) names.push_back(host.name.empty() ? "the host" : host.name);
-  const std::string when = hosts.size() == 1 ? describe_duration(first.uptime) + " ago" : "just now";
-  const std::string more =
-      first.unready.size() == 1 ? "" : fmt::format(", and {} more like it", first.unready.size() - 1);
-  return fmt::format("{} booted {} and may still be coming up ({}{}); check again {} after boot", fold_hostlist(names),
-                     when, first.unready.front(), more,
-                     describe_duration(static_cast<double>(thresholds.boot_seconds)));
+  const std::string& fact = first.unready.front();
+  const std::size_t more = first.unready.size() - 1;
+  if (hosts.size() > 1) return make_gap<GapKind::HostsBooting>({}, names, fact, more, thresholds.boot_seconds);
+  return make_gap<GapKind::HostBooting>({}, names, std::llrint(first.uptime), fact, more, thresholds.boot_seconds);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Says what a view of the fabric leaves open, so that "healthy" is not taken for more than it is.
 #include <algorithm>
 
-#include "base/strings.hpp"
 #include "diagnose/rule.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -36,18 +36,16 @@ void note_unchecked(const Context& context, Results& results) {
     return std::ranges::any_of(node.ports, [](const PortReading& port) { return !port.counters.empty(); });
   };
   const bool is_scan = std::ranges::any_of(cluster.views(), [](const View* view) { return view->tool == "scan"; });
-  std::vector<std::string>& open = results.not_checked;
-  if (!context.settings.only_hosts.empty())
-    open.emplace_back("other hosts, and links off the paths between the chosen ones");
-  if (!is_scan && !any_node(has_counters)) open.emplace_back("error counters (no input holds any)");
+  std::vector<Gap>& open = results.not_checked;
+  if (!context.settings.only_hosts.empty()) open.push_back(make_gap<GapKind::OtherHosts>());
+  if (!is_scan && !any_node(has_counters)) open.push_back(make_gap<GapKind::NoCounters>());
   if (is_scan && !any_node([](const NodeReading& node) { return !node.probes.empty(); }))
-    open.emplace_back("packet loss (--probe)");
-  if (context.baseline.nodes().empty()) open.emplace_back("cabling (--baseline)");
+    open.push_back(make_gap<GapKind::NoProbes>());
+  if (context.baseline.nodes().empty()) open.push_back(make_gap<GapKind::NoBaseline>());
   if (is_scan && std::ranges::none_of(cluster.views(), [](const View* view) { return view->has_all_tables; }))
-    open.emplace_back("routes (--routes)");
+    open.push_back(make_gap<GapKind::NoRoutes>());
   if (const std::size_t links = links_with_unknown_margin(cluster); links > 0) {
-    open.push_back("the bit error rate of " + counted(links, "link") +
-                   " with FEC, which hides it from the counters (mlxlink)");
+    open.push_back(make_gap<GapKind::ErrorsHiddenByFec>({}, links));
   }
 }
 

@@ -1,9 +1,7 @@
 #include "formats/fabric/fabric_reader.hpp"
 
-#include <fmt/format.h>
-
 #include "base/limits.hpp"
-#include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -58,18 +56,15 @@ void FabricReader::finish(const std::string& source, Evidence& evidence) {
   const std::string& tool = views_.tool();
   const bool was_full = views_.is_full();
   end_input();
-  for (const std::string& gap : gaps_) evidence.gaps.push_back(fmt::format("{}: {}", source, gap));
+  for (const Gap& gap : gaps_) evidence.gaps.push_back(with_source(gap, {source}));
   if (was_full) {
-    evidence.gaps.push_back(
-        fmt::format("{}: the {} output lists more than {} nodes, which is the limit; the rest was not read", source,
-                    tool, with_commas(limits::kNodes)));
+    evidence.gaps.push_back(make_gap<GapKind::OutputTooManyNodes>({source}, tool, limits::kNodes));
   } else if (damaged_lines_ > 0 && !has_marked_omission_) {
-    evidence.gaps.push_back(fmt::format("{}:{}: the {} output is cut short or damaged; {} could not be read", source,
-                                        first_damaged_line_, tool, counted(damaged_lines_, "line")));
+    evidence.gaps.push_back(make_gap<GapKind::OutputDamaged>({source, first_damaged_line_}, tool, damaged_lines_));
   } else if (is_cut_short_ && !has_marked_omission_) {
-    evidence.gaps.push_back(fmt::format("{}: the {} output is cut short", source, tool));
+    evidence.gaps.push_back(make_gap<GapKind::OutputCutShort>({source}, tool));
   } else if (is_cut_short_ || is_excerpt_ || damaged_lines_ > 0) {
-    evidence.not_checked.push_back(fmt::format("what {} leaves out of the {} output", source, tool));
+    evidence.not_checked.push_back(make_gap<GapKind::OutputIsExcerpt>({source}, tool));
   }
   for (View& view : views_.take_views()) evidence.views.push_back(std::move(view));
 }
@@ -80,8 +75,8 @@ void FabricReader::report_damaged(std::uint64_t line) {
   if (damaged_lines_++ == 0) first_damaged_line_ = line;
 }
 
-void FabricReader::report_gap(std::string text) {
-  if (gaps_.size() < kMostGaps) gaps_.push_back(std::move(text));
+void FabricReader::report_gap(Gap gap) {
+  if (gaps_.size() < kMostGaps) gaps_.push_back(std::move(gap));
 }
 
 bool RecordReader::read_line(const text::Line& line) {

@@ -27,7 +27,7 @@ class FabricReader : public Reader {
   // Both are gaps, unless the writer has marked an omission, as with "..." on a line of its own.
   void report_cut_short();
   void report_damaged(std::uint64_t line);
-  void report_gap(std::string text);
+  void report_gap(Gap gap);  // it is given the input as its source
   // For a selection of lines from a tool that shows the whole fabric.
   void report_excerpt() { is_excerpt_ = true; }
   bool has_marked_omission() const { return has_marked_omission_; }
@@ -35,7 +35,7 @@ class FabricReader : public Reader {
   ViewBuilder views_;
 
  private:
-  std::vector<std::string> gaps_;
+  std::vector<Gap> gaps_;
   std::uint64_t first_damaged_line_ = 0;
   std::uint64_t damaged_lines_ = 0;
   bool is_cut_short_ = false;

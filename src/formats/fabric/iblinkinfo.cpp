@@ -9,6 +9,7 @@
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/link_row.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -179,10 +180,7 @@ class LinkInfoReader final : public RecordReader {
     note_silent_ports();
     views_.infer_switches();
     if (ambiguous > 0) {
-      report_gap(
-          fmt::format("iblinkinfo does not say where {} lead, as their far ends have no LID and no name of their "
-                      "own; `iblinkinfo -l` does",
-                      counted(ambiguous, "port")));
+      report_gap(make_gap<GapKind::FarEndsUnnamed>({}, ambiguous));
     } else if (views_.is_closed() && views_.has_whole_switches()) {
       views_.view().coverage = Coverage::Subnet;
       for (NodeReading& node : views_.view().nodes) {

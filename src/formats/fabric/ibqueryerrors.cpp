@@ -1,5 +1,4 @@
 // ibqueryerrors: the ports that have errors, with their cables under `-r`.
-#include <fmt/format.h>
 
 #include <bitset>
 #include <set>
@@ -8,6 +7,7 @@
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/link_row.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -138,10 +138,9 @@ class ErrorListReader final : public RecordReader {
     std::uint64_t count = record.number();
     if (record.skip("ports checked,")) count = record.number();
     if (count > 0 && record.at("PMA query failures")) {
-      report_gap(fmt::format("ibqueryerrors got no answer to {}", counted(count, "counter query")));
+      report_gap(make_gap<GapKind::CounterQueriesFailed>({}, count));
     } else if (count > 0 && record.at("ports have errors") && !has_details_) {
-      report_gap(fmt::format("a summary counts {} with errors, and the lines that name them are not there",
-                             counted(count, "port")));
+      report_gap(make_gap<GapKind::ErrorsOnlyAsSummary>({}, count));
     }
   }
 

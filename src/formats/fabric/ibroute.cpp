@@ -1,12 +1,11 @@
 // Unicast forwarding tables: ibroute, dump_fts, OpenSM's lfts dump, and the fdbs files of OpenSM and ibdiagnet.
-#include <fmt/format.h>
 
 #include <utility>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -139,8 +138,7 @@ class TableReader final : public FabricReader {
   void end_input() override {
     if ((table_ && table_->has_range) || !title_.empty()) report_cut_short();
     if (entries_ > limits::kTableEntries) {
-      report_gap(fmt::format("the forwarding tables hold more than {} entries, which is the limit",
-                             with_commas(limits::kTableEntries)));
+      report_gap(make_gap<GapKind::TooManyTableEntries>({}, limits::kTableEntries));
     }
     end_table();
     end_run();

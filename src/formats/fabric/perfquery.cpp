@@ -6,6 +6,7 @@
 #include "formats/fabric/dotted_field.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -97,7 +98,7 @@ class CounterReader final : public FabricReader {
     }
     end_block();
     if (has_faulty_sum_ && !has_ports_) {
-      report_gap("perfquery shows errors in the sum of all ports; `perfquery -l` shows each port");
+      report_gap(make_gap<GapKind::ErrorsOnlyAsSum>());
     }
   }
 

@@ -8,6 +8,7 @@
 #include "formats/format.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/machines.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {
@@ -38,7 +39,7 @@ class Ibdev2netdevReader final : public Reader {
   }
 
   void finish(const std::string& source, Evidence& evidence) override {
-    if (has_short_form_) evidence.not_checked.emplace_back("port states (ibdev2netdev shows them with -v)");
+    if (has_short_form_) evidence.not_checked.push_back(make_gap<GapKind::PortStatesNotShown>());
     machines_.finish(source, evidence);
   }
 

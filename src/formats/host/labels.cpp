@@ -74,8 +74,4 @@ std::optional<Invocation> find_invocation(std::string_view text, std::string_vie
                     .arguments = {name + 1, std::find(name + 1, words.end(), "|")}};
 }
 
-std::string cut_short(const std::string& source, std::string_view tool) {
-  return fmt::format("{}: the output of {} is cut short inside a record", source, tool);
-}
-
 }  // namespace ibwhy::formats

@@ -33,6 +33,4 @@ struct Invocation {
 
 std::optional<Invocation> find_invocation(std::string_view text, std::string_view tool);
 
-std::string cut_short(const std::string& source, std::string_view tool);  // the gap's text
-
 }  // namespace ibwhy::formats

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {
@@ -35,7 +35,7 @@ bool ListingReader::read(const text::Line& line) {
 
 void ListingReader::finish(const std::string& source, Evidence& evidence) {
   if (is_cut_short()) {
-    evidence.gaps.push_back(cut_short(source, machines_.tool()));
+    evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, machines_.tool()));
     // "Rate: 20" may have been "Rate: 200". A state is either whole or no state at all.
     if (pending_ && strangers_ == 0 && !field_at(place_)->label.ends_with("state")) pending_.reset();
   }

@@ -6,6 +6,7 @@
 #include "formats/format.hpp"
 #include "formats/host/lspci_record.hpp"
 #include "formats/host/machines.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::formats {
@@ -29,15 +30,15 @@ class LspciReader final : public Reader {
   }
 
   void finish(const std::string& source, Evidence& evidence) override {
-    if (is_cut_short()) evidence.gaps.push_back(cut_short(source, "lspci"));
+    if (is_cut_short()) evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, "lspci"));
     end_machine();
     if (was_denied_) {
-      evidence.gaps.push_back(source + ": lspci ran without root, so it shows nothing of the adapter's PCIe link");
+      evidence.gaps.push_back(make_gap<GapKind::LspciWithoutRoot>({source}));
     } else if (has_unread_link_) {
-      evidence.not_checked.emplace_back("PCIe links (lspci shows them with -vvv, as root)");
+      evidence.not_checked.push_back(make_gap<GapKind::LspciLinksNotShown>());
     }
     if (has_nameless_links_) {
-      evidence.gaps.push_back(source + ": the lines from lspci do not say which PCIe link is the adapter's");
+      evidence.gaps.push_back(make_gap<GapKind::LspciLinksUnnamed>({source}));
     }
     machines_.finish(source, evidence);
   }

@@ -1,10 +1,9 @@
 #include "formats/host/machines.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::formats {
@@ -63,9 +62,7 @@ bool Machines::has_room() { return ++parts_ <= limits::kNodes; }
 
 void Machines::finish(const std::string& source, Evidence& evidence) {
   if (parts_ > limits::kNodes) {
-    evidence.gaps.push_back(
-        fmt::format("{}: {} lists more than {} adapters and ports, which is the limit; the rest was not read", source,
-                    tool_, limits::kNodes));
+    evidence.gaps.push_back(make_gap<GapKind::OutputTooManyPorts>({source}, tool_, limits::kNodes));
   }
   for (View& view : views_) {
     if (!prefix_.empty()) view.host = prefix_;

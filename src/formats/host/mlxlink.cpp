@@ -6,6 +6,7 @@
 #include "formats/format.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/mlxlink_report.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -52,7 +53,7 @@ class MlxlinkReader final : public Reader {
   }
 
   void finish(const std::string& source, Evidence& evidence) override {
-    if (is_unfinished_) evidence.gaps.push_back(cut_short(source, "mlxlink"));
+    if (is_unfinished_) evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, "mlxlink"));
     reports_.finish(source, evidence);
   }
 

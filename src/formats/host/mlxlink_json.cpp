@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/mlxlink_report.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -41,7 +41,8 @@ class MlxlinkJsonReader final : public Reader {
   }
 
   void finish(const std::string& source, Evidence& evidence) override {
-    if (is_damaged_ || json_.size() >= kOpening.size()) evidence.gaps.push_back(cut_short(source, "mlxlink"));
+    if (is_damaged_ || json_.size() >= kOpening.size())
+      evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, "mlxlink"));
     reports_.finish(source, evidence);
   }
 

@@ -1,11 +1,11 @@
 // iproute2's `rdma link`. Only an InfiniBand port has a LID, and older versions start with "1/1: mlx5_0/1:".
 //   link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 5 sm_lid 1 lmc 0 state ACTIVE physical_state LINK_UP
-#include <fmt/format.h>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/host/machines.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::formats {
@@ -24,7 +24,7 @@ class RdmaLinkReader final : public Reader {
   }
 
   void finish(const std::string& source, Evidence& evidence) override {
-    if (is_open_ || is_cut_) evidence.gaps.push_back(fmt::format("{}: the rdma link output is cut short", source));
+    if (is_open_ || is_cut_) evidence.gaps.push_back(make_gap<GapKind::OutputCutShort>({source}, "rdma link"));
     machines_.finish(source, evidence);
   }
 

@@ -1,5 +1,4 @@
 // A cabling plan as a spreadsheet saves it, with a row for each cable. UFM's NDT files are of this kind.
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -10,6 +9,7 @@
 #include "formats/plans/formats.hpp"
 #include "formats/plans/plan_columns.hpp"
 #include "formats/plans/plan_end.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -86,7 +86,8 @@ class TableReader final : public FabricReader {
     }
     const EndColumns& bad = (*columns_)[first && !second ? 1 : 0];
     if (unread_rows_++ == 0) {
-      first_unread_ = fmt::format("line {} has \"{}\"", line, cell(bad.port.value_or(bad.name)));
+      first_unread_line_ = line;
+      first_unread_cell_ = cell(bad.port.value_or(bad.name));
     }
     return has_rows();
   }
@@ -105,11 +106,11 @@ class TableReader final : public FabricReader {
     }
     if (short_row_ != 0) report_damaged(short_row_);
     if (cables_.size() > limits::kNodes) {
-      report_gap(fmt::format("the plan has more than {} cables, which is the limit", with_commas(limits::kNodes)));
+      report_gap(make_gap<GapKind::PlanTooManyCables>({}, limits::kNodes));
     }
     if (unread_rows_ > 0) {
-      report_gap(fmt::format("{} of the plan left out for want of a port number from 1 to {}; {}",
-                             counted(unread_rows_, "row"), limits::kPorts, first_unread_));
+      report_gap(make_gap<GapKind::PlanRowsUnreadable>({}, unread_rows_, limits::kPorts, first_unread_line_,
+                                                       first_unread_cell_));
     }
   }
 
@@ -120,7 +121,8 @@ class TableReader final : public FabricReader {
   std::vector<PlannedCable> cables_;
   std::uint64_t short_row_ = 0;  // if it is the last
   std::uint64_t unread_rows_ = 0;
-  std::string first_unread_;
+  std::uint64_t first_unread_line_ = 0;
+  std::string first_unread_cell_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <set>
 #include <utility>
 
+#include "model/gap_kinds.hpp"
 #include "scan/steps/steps.hpp"
 
 namespace ibwhy::scan {
@@ -10,8 +11,6 @@ namespace {
 
 constexpr std::size_t kMostFormerPeers = 1024;
 constexpr std::uint16_t kFullMember = 0x8000;
-constexpr std::string_view kUnanswered =
-    "IPoIB groups and who is behind silent ports (the subnet administrator did not answer)";
 
 std::uint8_t high_byte(std::uint16_t value) { return static_cast<std::uint8_t>(value >> 8U); }
 std::uint8_t low_byte(std::uint16_t value) { return static_cast<std::uint8_t>(value); }
@@ -30,8 +29,9 @@ void ask_administrator(Survey& survey, const Target& administrator, Query query,
                        std::function<void(const std::uint8_t* record)> take) {
   survey.courier.ask(administrator, std::move(query), [&survey, take = std::move(take)](const Reply& reply) {
     if (reply.is_answered()) take(reply.data);
-    if (reply.outcome == Outcome::Silent && std::ranges::count(survey.not_checked, kUnanswered) == 0)
-      survey.not_checked.emplace_back(kUnanswered);
+    if (reply.outcome == Outcome::Silent &&
+        std::ranges::count(survey.not_checked, GapKind::AdministratorSilent, &Gap::kind) == 0)
+      survey.not_checked.push_back(make_gap<GapKind::AdministratorSilent>());
   });
 }
 

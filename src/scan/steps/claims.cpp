@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "model/gap_kinds.hpp"
 #include "scan/steps/walk.hpp"
 
 namespace ibwhy::scan {
 namespace {
-
-constexpr std::string_view kUnsettled = "where these ports lead could not be confirmed, as the answers disagree";
-constexpr std::string_view kChanged = "these links changed during the scan";
 
 enum class Verdict : std::uint8_t { SameNode, OtherNode, Undecided };
 
@@ -45,7 +43,7 @@ class Court {
   void close() {
     for (const auto& [from, claim] : undecided_) {
       if (survey_.port(from).peer) continue;
-      survey_.miss(kUnsettled, from);
+      survey_.miss(GapKind::LinksUnconfirmed, from);
       const std::vector<std::uint32_t> nodes = walk_.nodes_with(claim.guid);
       if (nodes.size() != 1) continue;
       const PortReading* far = survey_.node(nodes.front()).find_port(claim.port);
@@ -130,7 +128,7 @@ class Court {
 
   void join_after_change(PortRef from, PortRef known) {
     const bool has_moved = survey_.port(known).peer.has_value();
-    if (has_moved) survey_.miss(kChanged, from);
+    if (has_moved) survey_.miss(GapKind::LinksChanged, from);
     walk_.connect(from, known);
     walk_.read_port(known);
     survey_.courier.ways().replan();
@@ -153,7 +151,7 @@ void settle_claims(Survey& survey, Walk& walk) {
     const auto next = std::ranges::find_if(walk.claims(), [&](auto& entry) { return !court.has_heard(entry.first); });
     if (next == walk.claims().end()) break;
     if (heard == limits::kDisputedLinks || survey.engine.now() > deadline) {
-      for (const auto& entry : walk.claims()) survey.miss(kUnsettled, entry.first);
+      for (const auto& entry : walk.claims()) survey.miss(GapKind::LinksUnconfirmed, entry.first);
       break;
     }
     court.hear(next->first, next->second);

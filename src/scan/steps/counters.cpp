@@ -3,17 +3,12 @@
 #include <set>
 
 #include "model/devices.hpp"
+#include "model/gap_kinds.hpp"
 #include "scan/steps/steps.hpp"
 
 namespace ibwhy::scan {
 namespace {
 
-constexpr std::string_view kUnread = "no error counters could be read from";
-constexpr std::string_view kSharedLid = "error counters were not read where a LID is shared, as either port may answer";
-constexpr std::string_view kNotSetUp = "error counters were not read where no subnet manager has set the port up";
-constexpr std::string_view kLimited =
-    "this host is only a limited member of the default partition, so scan from the subnet manager's host for the error "
-    "counters of";
 constexpr int kAllPorts = 255;
 
 bool has_errors(const Counters& counters) {
@@ -57,7 +52,7 @@ class CounterReader {
 
   void read(PortRef owner) {
     if (owner.port != 0 && is_limited_) {  // switches are often full members, and hosts seldom
-      survey_.miss(kLimited, owner);
+      survey_.miss(GapKind::CountersLimitedMember, owner);
       return;
     }
     if (owner.port != 0) {
@@ -67,7 +62,8 @@ class CounterReader {
     with_agent(owner, [this, node = owner.node](bool is_there) {
       survey_.engine.count_done();
       if (!is_there) {
-        survey_.miss(is_limited_ ? kLimited : kUnread, {node, Survey::kWholeNode});
+        survey_.miss(is_limited_ ? GapKind::CountersLimitedMember : GapKind::CountersUnread,
+                     {node, Survey::kWholeNode});
       } else if (agent_of(node).sums_all_ports) {
         read_sum(node);
       } else {
@@ -138,7 +134,7 @@ class CounterReader {
         reading.counters = decode_counters(reply.data, agent_of(port.node));
         if (needs_wide_counters(reading.counters)) with_agent(port, [this, port](bool) { read_wide(port); });
       } else if (reading.peer && !is_aggregation_node(survey_.node(reading.peer->node).identity)) {
-        survey_.miss(kUnread, port);
+        survey_.miss(GapKind::CountersUnread, port);
       }
     });
   }
@@ -161,7 +157,8 @@ void note_ports_not_set_up(Survey& survey) {
   for (std::uint32_t index = 0; index < survey.node_count(); ++index) {
     if (is_aggregation_node(survey.node(index).identity)) continue;
     for (const PortReading& port : survey.node(index).ports) {
-      if (port.status.lid && !survey.is_set_up({index, port.number})) survey.miss(kNotSetUp, {index, port.number});
+      if (port.status.lid && !survey.is_set_up({index, port.number}))
+        survey.miss(GapKind::CountersUnsetPort, {index, port.number});
     }
   }
 }
@@ -171,7 +168,7 @@ void note_ports_not_set_up(Survey& survey) {
 void read_counters(Survey& survey, const std::vector<std::uint16_t>& partitions) {
   if (!survey.can_route_by_lid()) {
     if (survey.engine.is_interrupted()) return;
-    survey.not_checked.emplace_back("error counters (they need LIDs, and no subnet manager has set up the local port)");
+    survey.not_checked.push_back(make_gap<GapKind::CountersNeedLids>());
     return;
   }
   const std::vector<LidOwner> owners = survey.lid_owners();
@@ -181,7 +178,7 @@ void read_counters(Survey& survey, const std::vector<std::uint16_t>& partitions)
   for (const LidOwner& owner : owners) {
     if (is_aggregation_node(survey.node(owner.port.node).identity)) continue;
     if (sharing.contains(owner.port)) {
-      survey.miss(kSharedLid, owner.port);
+      survey.miss(GapKind::CountersSharedLid, owner.port);
     } else if (survey.is_set_up(owner.port)) {
       reader.read(owner.port);
     }

@@ -1,11 +1,10 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "base/limits.hpp"
-#include "base/strings.hpp"
 #include "model/devices.hpp"
+#include "model/gap_kinds.hpp"
 #include "scan/steps/steps.hpp"
 #include "scan/steps/walk.hpp"
 
@@ -13,7 +12,6 @@ namespace ibwhy::scan {
 namespace {
 
 // A node ignores a Get with the wrong M_Key, and each one raises a trap. So we stop when that seems to be so.
-constexpr std::string_view kKeyAdvice = "if the subnet manager sets an M_Key, give it with -y";
 constexpr std::size_t kSilentPortsThatSuggestAKey = 48;
 constexpr std::size_t kSilentPortsThatEndTheWalk = 512;  // fewer may be the nearest racks, hung by one job
 
@@ -72,31 +70,21 @@ bool does_traffic_pass_local_link(Survey& survey) {
 }
 
 // Returns why the walk stopped short, or nothing.
-std::optional<std::string> walk_subnet(Survey& survey) {
+std::optional<Gap> walk_subnet(Survey& survey) {
   const std::optional<NodeInfo> local = ask_local_node(survey);
-  if (!local) {
-    return fmt::format("the local adapter does not answer management queries; {}, and otherwise run `ibwhy host`",
-                       kKeyAdvice);
-  }
+  if (!local) return make_gap<GapKind::LocalAdapterSilent>();
   Walk walk(survey);
   walk.start(*local);
   if (const std::size_t hosts = count_locked_hosts(survey); hosts > 0) {
     survey.courier.drop_all();
-    return fmt::format("switches answer, but none of the nodes behind {} does; {}", counted(hosts, "active port"),
-                       kKeyAdvice);
+    return make_gap<GapKind::AllHostsSilent>({}, hosts);
   }
   survey.courier.settle();
   settle_claims(survey, walk);
-  if (walk.is_full()) {
-    return fmt::format("stopped at the limit of {} nodes or {} ports", with_commas(limits::kNodes),
-                       with_commas(limits::kScannedPorts));
-  }
+  if (walk.is_full()) return make_gap<GapKind::ScanTooLarge>({}, limits::kNodes, limits::kScannedPorts);
   if (survey.port(*survey.view.origin).status.is_silent && does_traffic_pass_local_link(survey)) {
     survey.port(*survey.view.origin).status.is_silent = false;
-    return fmt::format(
-        "the first switch passes traffic and ignores management queries; {}, and otherwise its "
-        "management processor may have hung",
-        kKeyAdvice);
+    return make_gap<GapKind::FirstSwitchSilent>();
   }
   return std::nullopt;
 }
@@ -105,7 +93,7 @@ std::optional<std::string> walk_subnet(Survey& survey) {
 
 void discover(Survey& survey) {
   survey.engine.begin_stage("Finding nodes", 0);
-  const std::optional<std::string> problem = walk_subnet(survey);
+  const std::optional<Gap> problem = walk_subnet(survey);
   const bool is_interrupted = survey.engine.is_interrupted();
   if (problem && !is_interrupted) survey.gaps.push_back(*problem);
   const bool is_whole = !problem && !is_interrupted && survey.courier.breakdown() == Breakdown::None;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "model/devices.hpp"
+#include "model/gap_kinds.hpp"
 #include "scan/steps/steps.hpp"
 
 namespace ibwhy::scan {
@@ -157,9 +158,7 @@ class Prober {
       for (const PortReading& port : survey_.node(node).ports) {
         const PortRef near{node, port.number};
         if (!is_cable(node, port) || *port.peer < near || measured_.contains(near)) continue;
-        survey_.miss(has_port_failed_ ? "the local port stopped taking requests before the probes of the links at"
-                                      : "too many probes were lost elsewhere to probe the links at",
-                     near);
+        survey_.miss(has_port_failed_ ? GapKind::ProbesPortFailed : GapKind::ProbesLostElsewhere, near);
       }
     }
   }

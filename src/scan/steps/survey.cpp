@@ -1,10 +1,8 @@
 #include "scan/steps/survey.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "base/strings.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::scan {
 
@@ -40,32 +38,32 @@ std::vector<LidOwner> Survey::lid_owners() const {
   return owners;
 }
 
-std::string Survey::name_of(PortRef part) const {
+GapItem Survey::name_of(PortRef part) const {
   const NodeIdentity& identity = view.nodes[part.node].identity;
   const std::string name = identity.description.empty() ? to_string(identity.guid) : identity.description;
-  return part.port == kWholeNode ? name : fmt::format("{} port {}", name, part.port);
+  return {name, part.port == kWholeNode ? std::nullopt : std::optional(part.port)};
+}
+
+GapValue Survey::first_names_of(const std::set<PortRef>& parts) const {
+  constexpr std::size_t kMostNamed = 4;
+  // "and 1 more" would take as much room as the name.
+  const std::size_t named = parts.size() <= kMostNamed + 1 ? parts.size() : kMostNamed;
+  std::vector<GapItem> names;
+  for (auto part = parts.begin(); names.size() < named; ++part) names.push_back(name_of(*part));
+  return {std::move(names), parts.size() - named};
 }
 
 void Survey::report_to(Evidence& evidence) const {
-  constexpr std::size_t kMostNamed = 4;
-  const auto add_gap = [&](std::string_view text) {
-    evidence.gaps.push_back(fmt::format("{}: {}", view.source, text));
-  };
-  if (engine.is_interrupted()) add_gap("interrupted, so only part of the fabric was read");
-  if (courier.breakdown() == Breakdown::CannotSend) {
-    add_gap("the local port stopped taking requests, so only part of the fabric was read; check it with `ibwhy host`");
-  } else if (courier.breakdown() == Breakdown::NothingAnswers) {
-    add_gap("nothing answered for a minute, so the remaining questions were dropped");
-  }
-  for (const std::string& gap : gaps) add_gap(gap);
-  for (const auto& [reason, parts] : missed_) {
-    std::vector<std::string> names;
-    for (const PortRef part : parts) names.push_back(name_of(part));
-    add_gap(fmt::format("{}: {}", reason, listed(names, kMostNamed)));
-  }
-  for (const std::string& line : not_checked) {
-    if (std::ranges::count(evidence.not_checked, line) == 0) evidence.not_checked.push_back(line);
-  }
+  const Source source{view.source};
+  if (engine.is_interrupted()) evidence.gaps.push_back(make_gap<GapKind::ScanInterrupted>(source));
+  if (courier.breakdown() == Breakdown::CannotSend) evidence.gaps.push_back(make_gap<GapKind::ScanPortFailed>(source));
+  if (courier.breakdown() == Breakdown::NothingAnswers)
+    evidence.gaps.push_back(make_gap<GapKind::ScanUnanswered>(source));
+  for (const Gap& gap : gaps) evidence.gaps.push_back(with_source(gap, source));
+  for (const auto& [reason, parts] : missed_)
+    evidence.gaps.push_back(make_gap(reason, source, {first_names_of(parts)}));
+  evidence.append({.not_checked = not_checked});
+  drop_repeats(evidence.not_checked);
 }
 
 }  // namespace ibwhy::scan

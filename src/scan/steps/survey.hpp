@@ -5,11 +5,10 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "model/evidence.hpp"
+#include "model/gap_kinds.hpp"
 #include "scan/wire/attributes.hpp"
 #include "scan/wire/courier.hpp"
 #include "scan/wire/engine.hpp"
@@ -47,8 +46,8 @@ class Survey {
   std::vector<NodeNotes> notes;  // beside View::nodes
   std::vector<PortRef> manager_ports;
   std::uint8_t manager_service_level = 0;  // as the manager told the local port
-  std::vector<std::string> gaps;
-  std::vector<std::string> not_checked;
+  std::vector<Gap> gaps;                   // they are given the view as their source
+  std::vector<Gap> not_checked;
 
   // Both are valid only until a node or port is added.
   NodeReading& node(std::uint32_t index) { return view.nodes[index]; }
@@ -59,14 +58,15 @@ class Survey {
   bool can_route_by_lid() const { return view.origin && is_set_up(*view.origin); }
   std::vector<LidOwner> lid_owners() const;  // by rising first LID
 
-  // Parts missed for one reason, which must be a literal, share one line of the report.
-  void miss(std::string_view reason, PortRef part) { missed_[reason].insert(part); }
+  // Parts missed for one reason share one line of the report.
+  void miss(GapKind reason, PortRef part) { missed_[reason].insert(part); }
   void report_to(Evidence& evidence) const;
 
  private:
-  std::string name_of(PortRef part) const;
+  GapItem name_of(PortRef part) const;
+  GapValue first_names_of(const std::set<PortRef>& parts) const;
 
-  std::map<std::string_view, std::set<PortRef>> missed_;
+  std::map<GapKind, std::set<PortRef>> missed_;
 };
 
 }  // namespace ibwhy::scan

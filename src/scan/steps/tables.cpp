@@ -3,12 +3,12 @@
 #include <map>
 #include <set>
 
+#include "model/gap_kinds.hpp"
 #include "scan/steps/steps.hpp"
 
 namespace ibwhy::scan {
 namespace {
 
-constexpr std::string_view kUnreadTables = "the forwarding tables of these switches could not be read";
 constexpr std::uint32_t kLidsInBlock = 64;
 constexpr std::uint32_t kKeysInBlock = 32;
 constexpr std::uint32_t kMostKeyBlocks = 64;
@@ -40,7 +40,7 @@ void read_blocks(Survey& survey, std::uint32_t node, const Blocks& blocks, std::
   const Query query = top ? Query{kForwardingTable, blocks[next]} : Query{kSwitchInfo};
   survey.courier.ask({{node, 0}}, query, [&survey, &blocks, node, next, top](const Reply& reply) {
     if (!reply.is_answered()) {
-      survey.miss(kUnreadTables, {node, Survey::kWholeNode});
+      survey.miss(GapKind::TablesUnread, {node, Survey::kWholeNode});
     } else if (!top) {
       survey.notes[node].table_top = decode_table_top(reply.data);
       read_blocks(survey, node, blocks, next);
@@ -100,7 +100,7 @@ void read_key_blocks(Survey& survey, PortRef port, std::uint32_t block, const st
   }
   survey.courier.ask({port}, {kPartitionTable, block}, [&survey, port, block, keys](const Reply& reply) {
     if (!reply.is_answered()) {
-      survey.miss("the partition tables of these ports could not be read", port);
+      survey.miss(GapKind::PartitionsUnread, port);
       return;
     }
     std::vector<std::uint16_t> more = keys;
@@ -121,7 +121,7 @@ void read_all_tables(Survey& survey) {
   }
   for (const FormerPeer& peer : survey.view.former_peers) used.insert(peer.lid.value / kLidsInBlock);
   if (used.empty()) {
-    survey.not_checked.emplace_back("routes (no subnet manager has assigned LIDs)");
+    survey.not_checked.push_back(make_gap<GapKind::RoutesNeedLids>());
     return;
   }
   const Blocks blocks(used.begin(), used.end());

@@ -4,16 +4,10 @@
 
 #include "base/limits.hpp"
 #include "model/devices.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::scan {
 namespace {
-
-constexpr std::string_view kUnreadPorts = "the state of these ports could not be read, nor what is behind them";
-constexpr std::string_view kUnusableNodes = "the node behind these ports would not say what it is";
-constexpr std::string_view kWrongPortCounts =
-    "these nodes have ports that they do not own up to, so some may be missing";
-constexpr std::string_view kTooFar =
-    "what is behind these ports is more than 63 hops away, out of a directed route's reach";
 
 bool has_link(const PortStatus& status) { return status.physical == PhysicalState::LinkUp; }
 
@@ -41,7 +35,7 @@ std::vector<std::uint32_t> Walk::nodes_with(Guid guid) const {
 void Walk::meet(PortRef from, const NodeInfo& info, Duration delay) {
   claims_.erase(from);
   if (!makes_sense(info)) {
-    survey_.miss(kUnusableNodes, from);
+    survey_.miss(GapKind::NodesUnidentified, from);
   } else if (!by_guid_.contains(info.identity.guid.value)) {
     add_node(from, info, delay);
   } else if (!join_known_node(from, info)) {
@@ -108,7 +102,7 @@ void Walk::explore(PortRef entry, const NodeInfo& info) {
     if (reply.is_answered()) {
       survey_.node(node).identity.description = decode_description(reply.data);
     } else {
-      survey_.miss("the names of these nodes could not be read", {node, Survey::kWholeNode});
+      survey_.miss(GapKind::NamesUnread, {node, Survey::kWholeNode});
     }
   });
   if (info.identity.type == NodeType::Switch) {
@@ -124,7 +118,7 @@ void Walk::read_switch(std::uint32_t node) {
     if (reply.is_answered()) {
       on_port_info({node, 0}, reply.data);
     } else {
-      survey_.miss(kUnreadPorts, {node, Survey::kWholeNode});
+      survey_.miss(GapKind::PortsUnread, {node, Survey::kWholeNode});
     }
     if (reply.outcome == Outcome::Silent) return;
     for (int number = 1; number <= survey_.node(node).identity.port_count; ++number) read_port({node, number});
@@ -135,7 +129,7 @@ void Walk::read_port(PortRef port) {
   const Query query{kPortInfo, static_cast<std::uint32_t>(port.port)};
   survey_.courier.ask({port}, query, [this, port](const Reply& reply) {
     if (!reply.is_answered()) {
-      survey_.miss(kUnreadPorts, port);
+      survey_.miss(GapKind::PortsUnread, port);
       return;
     }
     on_port_info(port, reply.data);
@@ -169,14 +163,14 @@ void Walk::read_fdr10(PortRef port) {
 
 void Walk::look_behind(PortRef port) {
   if (survey_.node(port.node).route->size() >= kMostHops) {
-    survey_.miss(kTooFar, port);
+    survey_.miss(GapKind::PortsTooFar, port);
     return;
   }
   survey_.courier.ask(Target::behind(port), {kNodeInfo}, [this, port](const Reply& reply) {
     if (reply.is_answered()) {
       meet(port, decode_node_info(reply.data), reply.delay);
     } else if (reply.outcome == Outcome::Refused) {
-      survey_.miss(kUnusableNodes, port);
+      survey_.miss(GapKind::NodesUnidentified, port);
     } else {
       confirm_silence(port);
     }
@@ -188,7 +182,7 @@ void Walk::confirm_silence(PortRef port) {
   const Query query{kPortInfo, static_cast<std::uint32_t>(port.port)};
   survey_.courier.ask({port}, query, [this, port](const Reply& reply) {
     if (!reply.is_answered()) {
-      survey_.miss(kUnreadPorts, port);
+      survey_.miss(GapKind::PortsUnread, port);
       return;
     }
     PortReading& reading = survey_.port(port);
@@ -208,7 +202,7 @@ void Walk::connect(PortRef one, PortRef other) {
   disconnect(other);
   for (const auto& [near, far] : {std::pair{one, other}, std::pair{other, one}}) {
     if (near.port > survey_.node(near.node).identity.port_count) {
-      survey_.miss(kWrongPortCounts, {near.node, Survey::kWholeNode});
+      survey_.miss(GapKind::PortCountsWrong, {near.node, Survey::kWholeNode});
     }
     PortReading& reading = survey_.port(near);
     // A loopback plug leads a port to itself, which is no link.

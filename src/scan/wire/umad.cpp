@@ -1,7 +1,6 @@
 // The real adapters, through libibumad. Agents are registered with no method mask, so they only ever get replies to
 // their own requests and cannot get in a subnet manager's way.
 #include <endian.h>
-#include <fmt/format.h>
 #include <infiniband/umad.h>
 #include <poll.h>
 
@@ -10,7 +9,7 @@
 #include <cstring>
 #include <map>
 
-#include "base/error.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/port_codes.hpp"
 #include "scan/adapters.hpp"
 #include "scan/cards.hpp"
@@ -24,7 +23,7 @@ constexpr std::uint32_t kSmpsDisabled = 0x400;
 class OpenPort {
  public:
   explicit OpenPort(const LocalPort& port) : descriptor_(umad_open_port(port.device.c_str(), port.number)) {
-    if (descriptor_ < 0) throw UserError(why_not_opened(port, descriptor_, errno));
+    if (descriptor_ < 0) throw CannotScan(why_not_opened(port, descriptor_, errno));
   }
   OpenPort(const OpenPort&) = delete;
   OpenPort& operator=(const OpenPort&) = delete;
@@ -62,10 +61,7 @@ class UmadTransport : public Transport {
       : smps_(outlet.smps), partition_index_(default_partition_index(outlet.data.partitions)) {
     if (outlet.data.device != outlet.smps.device) data_ = std::make_unique<OpenPort>(outlet.data);
     if (smps_.agent_for(MadClass::SubnetDirected) < 0) {
-      throw UserError(
-          fmt::format("the kernel refuses management datagrams on {}, as is usual for a virtual function. "
-                      "Scan from the hypervisor or from another host",
-                      outlet.smps.name()));
+      throw CannotScan(make_gap<GapKind::UmadRefusesDatagrams>({}, outlet.smps.gap_item()));
     }
     buffer_.resize(umad_size() + kMadBytes);  // the size is right only once a port is open
   }

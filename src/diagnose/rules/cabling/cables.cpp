@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "base/strings.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose::cabling {
 namespace {
@@ -32,16 +32,14 @@ class Comparison {
     constexpr std::size_t kFewCables = 20;
     sort_cables();
     if (wrong_.size() > kFewCables && wrong_.size() > 3 * right_ && count_strays() * 2 > wrong_.size()) {
-      results.gaps.push_back(fmt::format(
-          "{} has {} of {} in other ports than the fabric has, so it seems to number "
-          "ports differently; the cabling was not compared",
-          layout_.cables.front().source.name, with_commas(wrong_.size()), counted(wrong_.size() + right_, "cable")));
+      results.gaps.push_back(make_gap<GapKind::BaselineNumbersPortsDifferently>({layout_.cables.front().source.name},
+                                                                                wrong_.size(), wrong_.size() + right_));
       return false;
     }
     report_moves(choose_moves(), results);
     for (const std::size_t cable : wrong_) report_missing(layout_.cables[cable], results);
     if (clashes_ > 0) {
-      results.not_checked.push_back(counted(clashes_, "cable") + " that the baseline puts in a port twice");
+      results.not_checked.push_back(make_gap<GapKind::BaselineUsesPortTwice>({}, clashes_));
     }
     return true;
   }

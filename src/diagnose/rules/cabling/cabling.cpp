@@ -1,10 +1,9 @@
 // Compares the fabric with how it should be: a plan, an earlier topology, or a list of hosts.
-#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "base/strings.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -23,20 +22,16 @@ bool describes_this_fabric(const Layout& layout, const join::Cluster& cluster) {
 
 void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
   const bool is_whole = cabling::has_whole_subnet(cluster);
-  if (!is_whole)
-    results.not_checked.emplace_back("what is missing from the baseline (no input shows the whole fabric)");
+  if (!is_whole) results.not_checked.push_back(make_gap<GapKind::BaselineNeedsFabric>());
   if (cluster.views().empty() && cluster.observations().empty()) {
-    results.gaps.push_back(fmt::format("{} says how things should be, and no input shows how they are",
-                                       layout.cables.front().source.name));
+    results.gaps.push_back(make_gap<GapKind::BaselineAlone>({layout.cables.front().source.name}));
   }
   if (!is_whole && cluster.links().empty()) return;
   cabling::match_nodes(layout, cluster);
   if (!describes_this_fabric(layout, cluster)) {
     const auto absent = std::ranges::find_if(layout.nodes, [](const auto& node) { return node.matches.empty(); });
     results.gaps.push_back(
-        fmt::format("few or none of the {} in {} are in this fabric (\"{}\" is not), so the cabling "
-                    "was not compared; --node-name-map gives nodes the names that a plan uses",
-                    counted(layout.nodes.size(), "node"), absent->source.name, absent->name));
+        make_gap<GapKind::BaselineOfOtherFabric>({absent->source.name}, layout.nodes.size(), absent->name));
     return;
   }
   if (!cabling::find_wrong_cables(layout, cluster, results) || !is_whole) return;

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "base/hostlist.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "model/description.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose::cabling {
 namespace {
@@ -66,7 +66,7 @@ std::vector<std::string> unseen_chosen_hosts(const Context& context, Results& re
       others.push_back(name);
     }
   }
-  if (!others.empty()) results.gaps.push_back("no port in the fabric is known as " + listed(others));
+  if (!others.empty()) results.gaps.push_back(make_gap<GapKind::EndpointsUnknown>({}, others));
   return hosts;
 }
 
@@ -75,16 +75,15 @@ void note_unheard_hosts(const Context& context, Results& results) {
   const join::Cluster& cluster = context.cluster;
   if (context.settings.expected_hosts.empty()) return;
   if (std::ranges::none_of(cluster.hosts(), [](const auto& host) { return !host.second.views.empty(); })) {
-    results.not_checked.emplace_back("the expected hosts (no input shows the whole fabric)");
+    results.not_checked.push_back(make_gap<GapKind::ExpectedHostsNeedFabric>());
     return;
   }
   std::vector<std::string> unheard = context.settings.expected_hosts;
   std::erase_if(unheard, [&](const std::string& name) { return cluster.find_host(name) != nullptr; });
   if (unheard.empty()) return;
   // One host's own check is not expected to see the others, whatever the site's configuration lists.
-  std::vector<std::string>& list = cluster.hosts().size() > 1 ? results.gaps : results.not_checked;
-  list.push_back(
-      fmt::format("{} that no input shows: {}", counted(unheard.size(), "expected host"), fold_hostlist(unheard)));
+  std::vector<Gap>& list = cluster.hosts().size() > 1 ? results.gaps : results.not_checked;
+  list.push_back(make_gap<GapKind::ExpectedHostsUnseen>({}, unheard.size(), unheard));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "diagnose/suspects.hpp"
 #include "model/description.hpp"
 #include "model/devices.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose::cabling {
 namespace {
@@ -70,8 +71,8 @@ class AbsentSwitches {
       if (switches > 0) elsewhere += switches + 1;
     }
     if (elsewhere > 0) {
-      results.gaps.push_back(fmt::format("{} has {} with no cable to the subnet that was seen",
-                                         layout_.cables.front().source.name, counted(elsewhere, "switch")));
+      results.gaps.push_back(
+          make_gap<GapKind::BaselineSwitchesElsewhere>({layout_.cables.front().source.name}, elsewhere));
     }
   }
 

@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 #include "diagnose/rules/hosts/rails.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -60,7 +61,7 @@ void find_low_memlock(const Machine& machine, const Settings& settings, Results&
   const std::optional<std::uint64_t> bytes = machine.reading().memlock_bytes;
   if (!bytes || *bytes >= settings.thresholds.memlock_bytes || machine.adapters.empty()) return;
   if (machine.reading().is_exempt_from_memlock) {
-    results.not_checked.emplace_back("the limit on locked memory (root is exempt; run the check inside a job)");
+    results.not_checked.push_back(make_gap<GapKind::MemlockAsRoot>());
     return;
   }
   const std::string limit = with_commas(*bytes / kKibibyte) + " KiB";

@@ -5,6 +5,7 @@
 
 #include "diagnose/rules/hosts/machines.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
 #include "model/sysfs_values.hpp"
 
@@ -71,7 +72,7 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
       candidate.facts = {machine.fact(*function, "has no driver bound to it")};
     } else if (machine.bus->is_live() && should_have_device(*function) && !machine.adapter_at.contains(address)) {
       if (machine.is_confined() && !machine.adapters.empty()) {
-        results.not_checked.emplace_back("the ports of adapters that this container is not given");
+        results.not_checked.push_back(make_gap<GapKind::AdaptersOutsideContainer>());
         continue;
       }
       candidate.symptom = machine.is_confined() ? "container_without_device" : "host_card_without_device";

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "diagnose/rules/hosts/rails.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -115,7 +116,8 @@ Candidate missing_rails(const Machine& machine, const RailCount& count, std::siz
 }
 
 void find_shortfall(const Machine& machine, const RailCount& count, const Context& context, Results& results) {
-  const std::string why = "--expect-ports asks for " + expectation(context.settings.expected_ports);
+  const ExpectedPorts& expected = context.settings.expected_ports;
+  const std::string why = "--expect-ports asks for " + expectation(expected);
   if (count.down.size() > count.lacking) {
     results.add(shortlist("host_expected_ports_down", count.down, why, context));
     return;
@@ -130,9 +132,8 @@ void find_shortfall(const Machine& machine, const RailCount& count, const Contex
     return;
   }
   // An excluded device may be that rail, or a storage port beside a rail that has gone.
-  results.gaps.push_back(fmt::format("{}: {}, and {} were seen; {} {} excluded, so count only the ports that are read",
-                                     machine.views.front()->source, why, count.rails.size(), listed(excluded),
-                                     excluded.size() == 1 ? "is" : "are"));
+  results.gaps.push_back(make_gap<GapKind::ExpectedPortsExcluded>({machine.views.front()->source}, expected.count,
+                                                                  expected.gigabits, count.rails.size(), excluded));
 }
 
 // Storage ports that are up do not make a host with every rail down a sound one.
@@ -155,7 +156,7 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
   } else if (const std::vector<HostPort> dead = dead_majority(machine, unused); !dead.empty()) {
     results.add(shortlist("host_no_rail_up", dead, "so is every port of its kind", context));
   } else if (machine.views.front()->is_live() && !machine.is_booting(context.settings.thresholds)) {
-    results.not_checked.emplace_back("whether ports that look unused should be up (--expect-ports)");
+    results.not_checked.push_back(make_gap<GapKind::UnusedPorts>());
   } else {
     for (const HostPort& port : unused)
       results.add(down_port("host_port_unused", port, "shows no sign of use", context));
@@ -167,11 +168,9 @@ void note_lack_of_rails(const Machine& machine, Results& results) {
   const bool has_nothing_else = std::ranges::all_of(machine.job_ports(), is_idle_ethernet);
   if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.views.front()->is_live())
     return;
-  results.gaps.push_back(
-      fmt::format("{}: no port for jobs was found, only {}; if jobs do use one, name it in --expect-ports",
-                  machine.views.front()->source,
-                  machine.ethernet_ports.empty() ? "those that manage NVSwitches"
-                                                 : "Ethernet ports that have carried no RDMA traffic"));
+  const Source source{machine.views.front()->source};
+  results.gaps.push_back(machine.ethernet_ports.empty() ? make_gap<GapKind::OnlyNvswitchPorts>(source)
+                                                        : make_gap<GapKind::OnlyIdleEthernetPorts>(source));
 }
 
 }  // namespace
@@ -188,7 +187,7 @@ void find_host_port_faults(const Context& context, Results& results) {
       judge_unused(machine, unused, context, results);
       note_lack_of_rails(machine, results);
     }
-    if (!machine.management_cards.empty()) results.not_checked.emplace_back("the ports that manage NVSwitches");
+    if (!machine.management_cards.empty()) results.not_checked.push_back(make_gap<GapKind::NvswitchPorts>());
   }
 }
 

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "diagnose/rule.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -88,14 +89,11 @@ void find_lossy_links(const Context& context, Results& results) {
       }
     }
   }
-  if (masked > 0)
-    results.not_checked.push_back(
-        fmt::format("slight loss on {} that can be reached only over a lossy one", counted(masked, "link")));
+  if (masked > 0) results.not_checked.push_back(make_gap<GapKind::LossBehindLossyLink>({}, masked));
   if (fewest_sent == UINT32_MAX) return;
   // The rule of three: no loss in n tries rules out, at 95%, only rates above 3/n.
-  results.not_checked.push_back(fmt::format(
-      "packet loss below {:.1f}%, which {} cannot show; a link far over the bit error limit can still lose none",
-      std::min(100.0, 300.0 / fewest_sent), counted(fewest_sent, "probe")));
+  const std::string percent = fmt::format("{:.1f}", std::min(100.0, 300.0 / fewest_sent));
+  results.not_checked.push_back(make_gap<GapKind::LossBelowResolution>({}, percent, fewest_sent));
 }
 
 }  // namespace ibwhy::diagnose

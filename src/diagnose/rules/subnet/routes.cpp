@@ -7,6 +7,7 @@
 #include "diagnose/rules/adaptive.hpp"
 #include "diagnose/rules/subnet/route_survey.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -100,7 +101,7 @@ void find_route_faults(const Context& context, Results& results) {
   };
   if (std::ranges::none_of(cluster.nodes(), has_table)) return;
   if (cluster.links().empty()) {
-    results.not_checked.emplace_back("routes (the tables need a topology beside them, such as ibnetdiscover's)");
+    results.not_checked.push_back(make_gap<GapKind::RoutesNeedTopology>());
     return;
   }
   const RouteSurvey survey = survey_routes(cluster);
@@ -110,8 +111,8 @@ void find_route_faults(const Context& context, Results& results) {
 
   if (std::ranges::none_of(cluster.views(), [](const View* view) { return view->has_all_tables; })) return;
   if (survey.unread_entries > 0)
-    results.not_checked.push_back("routes that pass " + counted(survey.unread_entries, "unknown table entry"));
-  if (may_route_adaptively(context)) results.not_checked.emplace_back("adaptive routing's own tables, if it is on");
+    results.not_checked.push_back(make_gap<GapKind::RoutesWithUnknownEntries>({}, survey.unread_entries));
+  if (may_route_adaptively(context)) results.not_checked.push_back(make_gap<GapKind::AdaptiveRoutingTables>());
 }
 
 }  // namespace ibwhy::diagnose
