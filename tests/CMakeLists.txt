@@ -26,7 +26,7 @@ endfunction()
 
 ibwhy_tests(model ibwhy_model)
 ibwhy_tests(os ibwhy_os ibwhy_input)
-ibwhy_tests(knowledge ibwhy_knowledge)
+ibwhy_tests(knowledge ibwhy_knowledge nlohmann_json::nlohmann_json)
 ibwhy_tests(input ibwhy_input PkgConfig::archive)
 ibwhy_tests(text ibwhy_text)
 ibwhy_tests(logs ibwhy_logs)

@@ -45,10 +45,13 @@ class DocumentReader {
   void read() {
     for (const Value& document : documents_) {
       noting_mistakes([&] {
-        document.allow_only({"signature", "producer", "symptom", "family", "finding", "fragments", "lookup"});
+        document.allow_only(
+            {"signature", "producer", "symptom", "family", "finding", "fragments", "lookup", "fields", "kinds"});
       });
     }
-    for_each("fragments", [&](const Value& table) { add_fragments(table); });
+    add_members("fields", "field", contents_.signatures.fields, read_field);
+    add_members("kinds", "kind", contents_.signatures.kinds, [](const Value& meaning) { return meaning.text(); });
+    add_members("fragments", "fragment", contents_.fragments, read_fragment);
     for_each("lookup", [&](const Value& table) { add_lookups(table); });
     for_each("family",
              [&](const Value& table) { contents_.families.emplace(id(table), read_family(table, contents_)); });
@@ -97,13 +100,17 @@ class DocumentReader {
     return name.text();
   }
 
-  void add_fragments(const Value& table) {
-    for (const Value& fragment : table.members()) {
-      noting_mistakes([&] {
-        claim("fragment", fragment.key(), fragment);
-        contents_.fragments.emplace(fragment.key(), read_fragment(fragment));
-      });
-    }
+  // For the tables in which each key defines one entry.
+  template <typename Entry, typename Read>
+  void add_members(std::string_view key, const std::string& noun, ById<Entry>& entries, const Read& read_entry) {
+    for_each(key, [&](const Value& table) {
+      for (const Value& member : table.members()) {
+        noting_mistakes([&] {
+          claim(noun, member.key(), member);
+          entries.emplace(member.key(), read_entry(member));
+        });
+      }
+    });
   }
 
   void add_lookups(const Value& tables) {

@@ -51,8 +51,16 @@ struct Catalog::Contents {
   std::string read_reference(const Value& value, Reference::Target target);
 };
 
+template <typename Choice>
+Choice read_choice(const Value& value, std::optional<Choice> (*parse)(std::string_view)) {
+  const std::optional<Choice> choice = parse(value.text());
+  if (!choice) value.refuse("\"" + value.text() + "\" is not a value that `" + value.key() + "` can have");
+  return *choice;
+}
+
 Signature read_signature(const Value& table, Catalog::Contents& contents);
 Producer read_producer(const Value& table, Catalog::Contents& contents);
+FieldDeclaration read_field(const Value& table);
 Family read_family(const Value& table, Catalog::Contents& contents);
 FindingGuide read_guide(const Value& table);
 // `inherited` is the symptom that this one is `like`, or an empty one.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "knowledge/field.hpp"
 #include "knowledge/pattern.hpp"
 #include "model/observation.hpp"
 
@@ -18,6 +19,7 @@ using Lookup = std::map<std::string, std::string, std::less<>>;
 // One line's pattern, and how its captures become fields.
 struct Extractor {
   Pattern pattern;
+  const FieldDeclarations* declarations = nullptr;
   Fields set;
   std::vector<std::string> hex;
   std::map<std::string, const Lookup*, std::less<>> decode;  // by field
@@ -55,11 +57,11 @@ struct Producer {
 struct SignatureSet {
   std::vector<Signature> signatures;
   std::vector<Producer> producers;
+  FieldDeclarations fields;
+  std::map<std::string, std::string, std::less<>> kinds;  // of observations, each with its meaning
 };
 
 // Lower case, or decimal for a number.
 std::string lookup_key(std::string_view text);
-// The text in the type and spelling that the field has. Nothing if it cannot be such a field.
-std::optional<Fields::Value> field_value(std::string_view field, std::string_view text, bool is_hex = false);
 
 }  // namespace ibwhy::knowledge

@@ -1,4 +1,4 @@
-// Reads [[signature]] and [[producer]].
+// Reads [[signature]], [[producer]] and [fields].
 #include "knowledge/contents.hpp"
 
 namespace ibwhy::knowledge {
@@ -15,10 +15,10 @@ std::vector<std::string> read_anchors(const Value& list) {
   return anchors;
 }
 
-Fields read_fixed_fields(const Value& table) {
+Fields read_fixed_fields(const Value& table, const FieldDeclarations& declarations) {
   Fields fields;
   for (const Value& member : table.members()) {
-    auto value = field_value(member.key(), member.text_or_number());
+    auto value = field_value(type_of(member.key(), declarations), member.text_or_number());
     if (!value) member.refuse("\"" + member.text_or_number() + "\" is no value for the field `" + member.key() + "`");
     fields.set(member.key(), std::move(*value));
   }
@@ -26,10 +26,11 @@ Fields read_fixed_fields(const Value& table) {
 }
 
 Extractor read_extractor(const Value& table, Catalog::Contents& contents) {
-  Extractor extractor{.pattern = contents.read_pattern(table.require("pattern"))};
+  Extractor extractor{.pattern = contents.read_pattern(table.require("pattern")),
+                      .declarations = &contents.signatures.fields};
   table.read("hex", extractor.hex);
   table.read("appends", extractor.appends);
-  if (const Value* set = table.find("set")) extractor.set = read_fixed_fields(*set);
+  if (const Value* set = table.find("set")) extractor.set = read_fixed_fields(*set, contents.signatures.fields);
   if (const Value* decode = table.find("decode")) {
     for (const Value& field : decode->members()) {
       const auto lookup = contents.lookups.find(field.text());
@@ -77,6 +78,11 @@ Signature read_signature(const Value& table, Catalog::Contents& contents) {
   for (const Value& source : table.items_of("source")) check_source(source);
   signature.has_source = table.find("source") != nullptr;
   return signature;
+}
+
+FieldDeclaration read_field(const Value& table) {
+  table.allow_only({"type", "meaning"});
+  return {read_choice(table.require("type"), parse_field_type), table.require("meaning").text()};
 }
 
 Producer read_producer(const Value& table, Catalog::Contents& contents) {

@@ -23,13 +23,6 @@ std::optional<Blames> parse_blames(std::string_view name) {
   return std::nullopt;
 }
 
-template <typename Choice>
-Choice read_choice(const Value& value, std::optional<Choice> (*parse)(std::string_view)) {
-  const std::optional<Choice> choice = parse(value.text());
-  if (!choice) value.refuse("\"" + value.text() + "\" is not a value that `" + value.key() + "` can have");
-  return *choice;
-}
-
 std::vector<Cause> read_causes(const Value& list) {
   std::vector<Cause> causes;
   for (const Value& cause : list.items()) causes.push_back(read_choice(cause, parse_cause));

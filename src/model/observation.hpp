@@ -57,7 +57,7 @@ class Fields {
 struct Observation {
   std::string kind;     // as in the JSON report, such as "completion.error"; empty keeps it out of the report
   std::string symptom;  // the catalog's entry for what this means; empty if it means nothing by itself
-  Fields fields;        // "host", "pci", "status" and so on; docs/signatures.md lists them
+  Fields fields;        // "host", "pci", "status" and so on; knowledge/fields.toml declares them
   std::uint64_t count = 1;
   std::optional<TimeSpan> when;
   Source source;                    // of the first

@@ -66,6 +66,11 @@ TEST(Layout, FamiliesShareOneFileBecauseTheirOrderCounts) {
   for_each_table("family", [](const Value& /*table*/, const std::string& file) { EXPECT_EQ(file, "families.toml"); });
 }
 
+TEST(Layout, FieldsAndKindsAreDeclaredInOneFileEach) {
+  for (const std::string key : {"fields", "kinds"})
+    for_each_table(key, [&](const Value& /*table*/, const std::string& file) { EXPECT_EQ(file, key + ".toml"); });
+}
+
 TEST(Layout, FragmentsAndLookupsAreBesideTheirSignaturesOrInTheirOwnFolders) {
   for_each_table("fragments", [](const Value& /*table*/, const std::string& file) {
     EXPECT_THAT(file, ContainsRegex("^(signatures|fragments)/"));

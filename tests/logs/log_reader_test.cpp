@@ -15,6 +15,8 @@ namespace {
 using Texts = std::vector<std::string>;
 
 constexpr std::string_view kCatalog = R"toml(
+  fields.pci = { type = "pci_address", meaning = "The card." }
+  fields.peer = { type = "name", meaning = "The other host." }
   fragments.pci = '(?P<pci>[0-9a-f:]+\.\d)'
   [[producer]]
   id = "card"

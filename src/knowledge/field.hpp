@@ -1,0 +1,32 @@
+// The declared fields of observations, and how a captured text becomes a value of its field's type.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/observation.hpp"
+
+namespace ibwhy::knowledge {
+
+enum class FieldType : std::uint8_t { Text, Name, Number, PciAddress, Guid, Route };
+
+std::string_view to_string(FieldType type);
+std::optional<FieldType> parse_field_type(std::string_view name);
+
+struct FieldDeclaration {
+  FieldType type = FieldType::Text;
+  std::string meaning;
+};
+
+// By name.
+using FieldDeclarations = std::map<std::string, FieldDeclaration, std::less<>>;
+
+// A site's files need not declare their fields, which are then text.
+FieldType type_of(std::string_view field, const FieldDeclarations& declarations);
+// The text in the spelling that the type has. Nothing if it is no value of that type.
+std::optional<Fields::Value> field_value(FieldType type, std::string_view text, bool is_hex = false);
+
+}  // namespace ibwhy::knowledge
