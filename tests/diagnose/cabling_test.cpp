@@ -230,7 +230,7 @@ TEST_F(Cabling, WithNoBaselineALeafShortOfUplinksIsANote) {
   case_.baseline = {};
   EXPECT_THAT(findings(), IsEmpty());
   unplug(at("leaf2", 11));
-  EXPECT_THAT(findings(), ElementsAre("cabling.uneven: Switch leaf2 has fewer uplinks than its like"));
+  EXPECT_THAT(findings(), ElementsAre("cabling.uneven: Switch leaf2 has fewer uplinks than similar switches"));
   EXPECT_FALSE(report_.findings[0].is_alarm());
 }
 
