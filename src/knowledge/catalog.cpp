@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kLongestVariantChain = 16;
-constexpr std::size_t kMostMistakesShown = 10;
+constexpr int kLongestVariantChain = 16;        // a site's variants may lead round in a circle
+constexpr std::size_t kMostMistakesShown = 10;  // later ones often only follow from the first
 
 std::vector<fs::path> toml_files_in(const fs::path& folder) {
   std::vector<fs::path> files;

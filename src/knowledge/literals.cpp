@@ -8,7 +8,7 @@
 namespace ibwhy::knowledge {
 namespace {
 
-constexpr std::size_t kShortestUseful = 3;
+constexpr std::size_t kShortestUseful = 3;   // nearly every line holds a shorter one
 constexpr std::size_t kLongestGroup = 2000;  // which bounds the recursion
 
 // One past the "]" of the class that starts at `at`.
@@ -38,7 +38,7 @@ std::size_t end_of_atom(std::string_view expression, std::size_t at) {
 }
 
 // Escapes that run on for several letters, and flags such as "(?i)", which change what the letters after them mean.
-bool is_beyond_us(std::string_view atom) {
+bool changes_meaning_of_later_letters(std::string_view atom) {
   if (atom.starts_with("(?") && atom.find_first_not_of("imsU-", 2) == atom.size() - 1) return true;
   return atom.size() == 2 && atom[0] == '\\' && contains("0123456789xpPQ", atom.substr(1));
 }
@@ -69,7 +69,7 @@ RequiredLiterals::RequiredLiterals(std::string_view expression) {
   std::vector<Branch> branches(1, {{""}});
   for (std::size_t at = 0; at < expression.size();) {
     const std::string_view atom = expression.substr(at, end_of_atom(expression, at) - at);
-    if (is_beyond_us(atom)) return;
+    if (changes_meaning_of_later_letters(atom)) return;
     at += atom.size();
     if (atom == "|") branches.emplace_back();
     Branch& branch = branches.back();

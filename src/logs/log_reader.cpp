@@ -1,7 +1,7 @@
 #include "logs/log_reader.hpp"
 
 #include "logs/message_finder.hpp"
-#include "logs/tally.hpp"
+#include "logs/observation_collector.hpp"
 
 namespace ibwhy::logs {
 
@@ -22,8 +22,9 @@ LogReader::~LogReader() = default;
 
 std::unique_ptr<text::LineConsumer> LogReader::make_consumer(const std::string& source, const std::string& default_host,
                                                              Evidence& evidence) {
-  auto tally = std::make_unique<Tally>(Tally::Input{source, default_host, shared_->window}, shared_->quota, evidence);
-  return std::make_unique<MessageFinder>(shared_->index, std::move(tally));
+  auto collector = std::make_unique<ObservationCollector>(
+      ObservationCollector::Input{source, default_host, shared_->window}, shared_->quota, evidence);
+  return std::make_unique<MessageFinder>(shared_->index, std::move(collector));
 }
 
 }  // namespace ibwhy::logs

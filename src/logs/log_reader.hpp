@@ -1,4 +1,13 @@
-// Log lines become observations, by signature.
+// Log lines become observations, by signature. Each line comes from `text` with its prefix taken off, and then passes:
+//
+//   PassageQueue          Holds it back until the lines that may continue it are known, and joins them to a passage.
+//   SignatureIndex        Picks the few signatures whose anchors the passage holds.
+//   search                Finds each one's matches, leaving out text that a match from an earlier line has claimed.
+//   MessageFinder         Drives those steps, and makes a message of each match that starts in the line itself.
+//   OpenMessages          Keeps a message with `follow` patterns until its later lines have added their fields.
+//   ObservationCollector  Folds repeats into one observation, and adds it to the evidence.
+//
+// docs/signatures.md follows an example through them.
 #pragma once
 
 #include <memory>

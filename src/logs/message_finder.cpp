@@ -8,8 +8,8 @@ namespace ibwhy::logs {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
-constexpr std::size_t kOrdinaryLine = 400;  // a longer one may hold several messages and prose besides
-constexpr std::size_t kLongestExcerpt = 300;
+constexpr std::size_t kLongestOrdinaryLine = 400;  // a longer one may hold several messages and prose besides
+constexpr std::size_t kLongestExcerpt = 300;       // a few lines of a report
 
 // Cuts between characters.
 std::string_view shortened(std::string_view text, std::size_t most) {
@@ -20,9 +20,8 @@ std::string_view shortened(std::string_view text, std::size_t most) {
 
 // Of the head, and of the lines into which it was evidently wrapped.
 std::size_t end_of_wrapped_head(const Passage& passage) {
-  constexpr std::size_t kMostWraps = 2;
   if (!passage.head->starts_message || passage.head->has_library_host) return passage.head_size();
-  std::size_t wraps = 0;
+  int wraps = 0;
   for (const auto& [line, offset] : passage.continuations) {
     if (line->follows_blank || wraps++ == kMostWraps) return offset - 1;
   }
@@ -37,7 +36,7 @@ MessageFinder::MessageFinder(SignatureIndex& index, std::unique_ptr<MessageSink>
       sink_(std::move(sink)),
       queue_(index.anchors(), [this](const Passage& passage) { read(passage); }),
       open_(*sink_) {
-  anchors_.emplace_back("repeated");
+  anchors_.emplace_back("repeated");  // of syslogd's "last message repeated"
 }
 
 void MessageFinder::consume(const text::Line& line) {
@@ -58,14 +57,15 @@ void MessageFinder::finish() {
 }
 
 void MessageFinder::recognise(const text::Line& line) {
-  constexpr int kConvincingStamps = 3;  // prose, too, may start a line with a date
-  constexpr std::uint64_t kLinesTried = 5000;
+  constexpr int kConvincingStamps = 3;         // prose, too, may start a line with a date
+  constexpr std::uint64_t kLinesTried = 5000;  // a job shows its library early, and each line costs many searches
+  constexpr std::size_t kShortestTelling = 4;  // "ORTE"
   const bool is_from_kernel = line.time && line.time->clock == Clock::Uptime;
   const bool is_stamped = line.has_log_prefix || line.time;
   is_recognised_ = (is_stamped && (!line.program.empty() || !line.host.empty() || is_from_kernel)) ||
-                   (is_stamped && ++prefixed_lines_ >= kConvincingStamps);
-  if (is_recognised_ || line.number > kLinesTried || line.text.size() < 4) return;
-  const std::string_view start = line.text.substr(0, kOrdinaryLine);
+                   (is_stamped && ++stamped_lines_ >= kConvincingStamps);
+  if (is_recognised_ || line.number > kLinesTried || line.text.size() < kShortestTelling) return;
+  const std::string_view start = line.text.substr(0, kLongestOrdinaryLine);
   const auto& producers = index_.set().producers;
   is_recognised_ = std::any_of(producers.begin(), producers.end(), [&](const knowledge::Producer& producer) {
     return (producer.anchors.empty() || !producer.failure) && producer.pattern.is_found_in(start);
@@ -90,63 +90,63 @@ void MessageFinder::watch_for_boot(const QueuedLine& line) {
 void MessageFinder::read(const Passage& passage) {
   watch_for_boot(*passage.head);
   open_.count_line();
-  found_.clear();
-  later_begin_ = kNone;
+  head_matches_.clear();
+  first_match_after_head_ = kNone;
   const SignatureIndex::Candidates& candidates = index_.candidates(passage.text, passage.anchors);
   for (const knowledge::Signature* signature : candidates.signatures) {
-    if (!signature->is_fallback) find(*signature, passage);
+    if (!signature->is_fallback) collect_matches(*signature, passage);
   }
   // The later line of a known message is neither a fallback's nor unknown.
-  const bool has_followed = found_.empty() && open_.follow(passage, 0, passage.head_size());
+  const bool has_followed = head_matches_.empty() && open_.follow(passage, 0, passage.head_size());
   if (has_followed) return;
-  const bool is_offered = found_.empty();
+  const bool was_offered_to_open_messages = head_matches_.empty();
   for (const knowledge::Signature* signature : candidates.signatures) {
-    if (signature->is_fallback) find(*signature, passage);
+    if (signature->is_fallback) collect_matches(*signature, passage);
   }
-  if (found_.empty()) {
+  if (head_matches_.empty()) {
     passage.pass_prefix_on();
     return report_unknown_failure(passage, candidates);
   }
   is_recognised_ = true;
-  std::sort(found_.begin(), found_.end(), [](const Found& left, const Found& right) {
+  std::sort(head_matches_.begin(), head_matches_.end(), [](const SignatureMatch& left, const SignatureMatch& right) {
     return std::pair(left.match.begin, left.signature) < std::pair(right.match.begin, right.signature);
   });
-  if (!is_offered && !open_.empty()) {
-    fill_message(found_.front(), passage);
+  if (!was_offered_to_open_messages && !open_.empty()) {
+    fill_message(head_matches_.front(), passage);
     open_.close_superseded(message_, *passage.head);
-    open_.follow(passage, 0, found_.size() == 1 ? passage.head_size() : found_.front().match.begin + 1);
+    open_.follow(passage, 0, head_matches_.size() == 1 ? passage.head_size() : head_matches_.front().match.begin + 1);
   }
-  report_found(passage);
+  report_head_matches(passage);
 }
 
-void MessageFinder::find(const knowledge::Signature& signature, const Passage& passage) {
+void MessageFinder::collect_matches(const knowledge::Signature& signature, const Passage& passage) {
   const knowledge::Pattern& pattern = signature.first_line.pattern;
   for (std::size_t from = 0; std::optional<Match> match = search(pattern, passage, from);) {
     if (match->begin >= passage.head_size()) {
-      if (!signature.is_fallback) later_begin_ = std::min(later_begin_, match->begin);
+      if (!signature.is_fallback) first_match_after_head_ = std::min(first_match_after_head_, match->begin);
       return;
     }
     from = std::max(match->end, match->begin + 1);
-    if (signature.is_fallback && is_taken(*match, passage)) continue;
-    passage.cover(pattern, match->end);
-    found_.push_back({&signature, std::move(*match)});
+    if (signature.is_fallback && is_claimed(*match, passage)) continue;
+    passage.claim_up_to(pattern, match->end);
+    head_matches_.push_back({&signature, std::move(*match)});
   }
 }
 
-bool MessageFinder::is_taken(const Match& match, const Passage& passage) const {
-  const auto& covers = passage.head->covers;
-  const bool is_ordinary = passage.head_size() <= kOrdinaryLine;
-  return later_begin_ < match.end ||
+bool MessageFinder::is_claimed(const Match& match, const Passage& passage) const {
+  const auto& claims = passage.head->claims;
+  const bool is_ordinary = passage.head_size() <= kLongestOrdinaryLine;
+  return first_match_after_head_ < match.end ||
          std::any_of(
-             covers.begin(), covers.end(), [&](const auto& cover) { return match.begin < cover.end; }) ||
+             claims.begin(), claims.end(), [&](const auto& claim) { return match.begin < claim.end; }) ||
          std::any_of(
-             found_.begin(), found_.end(),
-             [&](const Found& other) {
+             head_matches_.begin(), head_matches_.end(),
+             [&](const SignatureMatch& other) {
                return is_ordinary || (other.match.begin < match.end && match.begin < other.match.end);
              });
 }
 
-void MessageFinder::fill_message(const Found& found, const Passage& passage) {
+void MessageFinder::fill_message(const SignatureMatch& found, const Passage& passage) {
   const QueuedLine& head = *passage.head;
   const Match& match = found.match;
   const bool uses_label = match.begin < head.label_size;
@@ -156,15 +156,15 @@ void MessageFinder::fill_message(const Found& found, const Passage& passage) {
   message_.time = head.time;
   message_.line = head.number;
   message_.repeats = head.repeats;
-  const bool is_alone = found_.size() == 1 && passage.head_size() <= kOrdinaryLine;
+  const bool is_alone = head_matches_.size() == 1 && passage.head_size() <= kLongestOrdinaryLine;
   const std::size_t start =
       is_alone && match.end <= kLongestExcerpt ? std::min(match.begin, head.label_size) : match.begin;
   const std::size_t end = is_alone ? std::max(match.end, passage.head_size()) : match.end;
   message_.excerpt = shortened(passage.text.substr(start, end - start), kLongestExcerpt);
 }
 
-void MessageFinder::report_found(const Passage& passage) {
-  for (auto found = found_.begin(); found != found_.end(); ++found) {
+void MessageFinder::report_head_matches(const Passage& passage) {
+  for (auto found = head_matches_.begin(); found != head_matches_.end(); ++found) {
     fill_message(*found, passage);
     if (found->signature->follows.empty()) {
       sink_->add(message_);
@@ -172,9 +172,9 @@ void MessageFinder::report_found(const Passage& passage) {
     }
     open_.open(message_, *passage.head);
     // A flattened message has its later lines in the same one.
-    const auto next =
-        std::find_if(found, found_.end(), [&](const Found& other) { return other.match.begin >= found->match.end; });
-    open_.follow(passage, found->match.end, next == found_.end() ? passage.head_size() : next->match.begin);
+    const auto next = std::find_if(found, head_matches_.end(),
+                                   [&](const SignatureMatch& other) { return other.match.begin >= found->match.end; });
+    open_.follow(passage, found->match.end, next == head_matches_.end() ? passage.head_size() : next->match.begin);
   }
 }
 
@@ -183,16 +183,17 @@ void MessageFinder::report_unknown_failure(const Passage& passage, const Signatu
   const std::size_t end = end_of_wrapped_head(passage);
   // The wrap may have fallen between a prefix, which says "ERROR", and a message that is known.
   const bool is_part_of_known =
-      !head.covers.empty() || (head.starts_message && later_begin_ <= passage.head_size() + 1);
+      !head.claims.empty() || (head.starts_message && first_match_after_head_ <= passage.head_size() + 1);
   if (is_part_of_known) return;
   for (const knowledge::Producer* producer : candidates.producers) {
-    std::string_view text = passage.text.substr(0, std::min(end, later_begin_));
+    std::string_view text = passage.text.substr(0, std::min(end, first_match_after_head_));
     if (is_recognised_ && !producer->failure->is_found_in(text)) continue;
     const std::optional<Match> match = search(producer->pattern, passage, 0);
     if (!match || match->begin >= passage.head_size()) continue;
     is_recognised_ = true;
-    text.remove_prefix(passage.head_size() > kOrdinaryLine ? match->begin : std::min(match->begin, head.label_size));
-    text = shortened(text, kOrdinaryLine);
+    text.remove_prefix(passage.head_size() > kLongestOrdinaryLine ? match->begin
+                                                                  : std::min(match->begin, head.label_size));
+    text = shortened(text, kLongestOrdinaryLine);
     if (!producer->failure->is_found_in(text) || (producer->harmless && producer->harmless->is_found_in(text)))
       continue;
     return sink_->add(UnknownFailure{producer, shortened(text, kLongestExcerpt), head.time, head.number});

@@ -1,4 +1,5 @@
 // Messages whose later lines may still come, such as a dump of which many hosts print a line each in turn.
+// They are kept by writer: the task and host that printed the first line.
 #pragma once
 
 #include <cstdint>
@@ -31,17 +32,18 @@ class OpenMessages {
     std::optional<Moment> last_time;
     std::uint64_t last_joined = 0;  // by `lines_`
     int own_lines_passed = 0;
-    std::uint64_t follows_used = 0;  // a bit for each
-    bool is_over = false;
+    std::uint64_t matched_follows = 0;  // a bit for each
+    bool has_ended = false;
   };
-  using Opens = std::vector<Open>;  // the newest last
+  using OpenList = std::vector<Open>;  // the newest last
 
-  bool follow(const std::string& writer, const Passage& passage, std::size_t from, std::size_t until, bool is_own);
+  bool follow_writer(const std::string& writer, const Passage& passage, std::size_t from, std::size_t until,
+                     bool is_same_writer);
   bool join(Open& open, const Passage& passage, std::size_t from, std::size_t until) const;
-  void close_ended(Opens& opens);
+  void close_ended(OpenList& opens);
 
   MessageSink& sink_;
-  std::unordered_map<std::string, Opens> by_writer_;
+  std::unordered_map<std::string, OpenList> by_writer_;
   std::string newest_writer_;
   std::size_t count_ = 0;
   std::uint64_t lines_ = 0;

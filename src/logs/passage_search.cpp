@@ -15,6 +15,7 @@ std::optional<Match> search_after_label(const knowledge::Pattern& pattern, const
   return match;
 }
 
+// Prefers a match that leaves the label out.
 std::optional<Match> search_from(const knowledge::Pattern& pattern, const Passage& passage, std::size_t from) {
   std::optional<Match> match = pattern.search(passage.text, from);
   const std::size_t label_size = passage.head->label_size;
@@ -28,8 +29,8 @@ std::optional<Match> search_from(const knowledge::Pattern& pattern, const Passag
 }  // namespace
 
 std::optional<Match> search(const knowledge::Pattern& pattern, const Passage& passage, std::size_t from) {
-  for (const QueuedLine::Cover& cover : passage.head->covers) {
-    if (cover.pattern == &pattern) from = std::max(from, cover.end);
+  for (const QueuedLine::Claim& claim : passage.head->claims) {
+    if (claim.pattern == &pattern) from = std::max(from, claim.end);
   }
   if (from >= passage.head_size()) return std::nullopt;
   std::optional<Match> match = search_from(pattern, passage, from);

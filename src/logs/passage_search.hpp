@@ -1,3 +1,6 @@
+// Searches a passage for one pattern. A plain search of its text would go wrong in three ways: it would find again what
+// an earlier line's match took, it would take a label that is a host's name for a word of the message, and it would let
+// a wildcard run on from one message into the next.
 #pragma once
 
 #include <optional>

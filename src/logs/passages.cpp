@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kHeldLines = 64;          // enough for a help text, even with other tasks' lines among its own
 constexpr std::size_t kEqualLinesInFlood = 16;  // fewer may be the rows of a dump, which must all be read
+// Enough for the part of a help text that a pattern reads. More would make each line of plain output dearer to search.
 constexpr std::size_t kContinuedLines = 20;
 constexpr std::size_t kContinuedBytes = 1200;
 constexpr std::size_t kPieceBytes = 4096;  // a longer line counts as wrapped there, which bounds the work for each
@@ -39,9 +40,10 @@ std::optional<std::int64_t> repeat_count(std::string_view message) {
 // another instance of the same message would.
 bool starts_afresh(const QueuedLine& head, const QueuedLine& next) {
   if (next.starts_message) return true;
-  if (head.message().substr(0, 2) != next.message().substr(0, 2)) return false;
+  if (head.message().substr(0, 2) != next.message().substr(0, 2)) return false;  // settles most lines cheaply
+  constexpr std::size_t kShortestName = std::string_view("ib0:").size();
   const std::string_view word = text::Cursor(head.message()).take_word();
-  return (word.size() > 3 && word.ends_with(':') && next.message().starts_with(word)) ||
+  return (word.size() >= kShortestName && word.ends_with(':') && next.message().starts_with(word)) ||
          (!head.anchors.empty() && head.anchors == next.anchors);
 }
 
@@ -53,15 +55,14 @@ bool is_same_in_same_second(const QueuedLine& one, const QueuedLine& other) {
 
 }  // namespace
 
-void Passage::cover(const knowledge::Pattern& pattern, std::size_t end) const {
+void Passage::claim_up_to(const knowledge::Pattern& pattern, std::size_t end) const {
   for (const auto& [line, offset] : continuations) {
-    if (offset < end) line->covers.push_back({&pattern, line->label_size + end - offset});
+    if (offset < end) line->claims.push_back({&pattern, line->label_size + end - offset});
   }
 }
 
 void Passage::pass_prefix_on() const {
-  constexpr int kMostWraps = 2;
-  constexpr std::ptrdiff_t kMostWordsInLibraryPrefix = 6;
+  constexpr std::ptrdiff_t kMostWordsInLibraryPrefix = 6;  // a head with more holds a message of its own
   if (continuations.empty() || head->wraps_since_prefix >= kMostWraps) return;
   QueuedLine& next = *continuations.front().line;
   if (next.follows_blank || !next.host.empty() || next.time) return;
@@ -81,7 +82,7 @@ PassageQueue::PassageQueue(const text::WordFinder& anchors, Reader reader)
 void PassageQueue::push(const text::Line& line) {
   if (line.follows_unseen_lines) {
     flush();
-    unbroken_from_ = end_;
+    first_after_skip_ = end_;
     is_after_blank_ = true;
   }
   if (line.text.empty()) {
@@ -131,12 +132,12 @@ void PassageQueue::push_piece(const text::Line& line, std::string_view piece, bo
   if (is_first && line.has_log_prefix && line.task.empty() && !queued.is_label_host) flush();
   queued.anchors.clear();
   anchors_.find(queued.text, queued.anchors);
-  commit();
+  enqueue_newest();
 }
 
 void PassageQueue::push_repeat(const text::Line& line, std::uint64_t count) {
   flush();
-  const std::uint64_t first = std::max(unbroken_from_, end_ - std::min<std::uint64_t>(end_, kHeldLines));
+  const std::uint64_t first = std::max(first_after_skip_, end_ - std::min<std::uint64_t>(end_, kHeldLines));
   for (std::uint64_t position = end_; position > first && count > 0; --position) {
     const QueuedLine& earlier = at(position - 1);
     if (!line.host.empty() && earlier.host != line.host) continue;
@@ -144,14 +145,14 @@ void PassageQueue::push_repeat(const text::Line& line, std::uint64_t count) {
     repeat.repeats = count;
     repeat.number = line.number;
     if (line.time) repeat.time = line.time;
-    commit();
+    enqueue_newest();
     return flush();
   }
 }
 
-void PassageQueue::commit() {
+void PassageQueue::enqueue_newest() {
   QueuedLine& newest = at(end_++);
-  newest.covers.clear();
+  newest.claims.clear();
   newest.prefix_anchors.clear();
   if (!newest.anchors.empty()) ++anchored_lines_;
   if (end_ - oldest_ > kHeldLines) read_oldest();

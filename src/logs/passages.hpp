@@ -1,4 +1,9 @@
 // A message may be wrapped, or span lines by design. So each line is matched together with those that may continue it.
+// Every line is the head of one passage, and may also be a continuation in the passages of lines before it:
+//
+//   1  kernel: mlx4_core 0000:21:00.0: Internal     passage 1: "mlx4_core 0000:21:00.0: Internal error detected:"
+//   2  error detected:                              passage 2: "error detected:", which the match in 1 has claimed
+//   3  kernel: ib0: transmit timeout                passage 3: it has a prefix, so it continues nothing
 #pragma once
 
 #include <cstdint>
@@ -14,27 +19,30 @@
 
 namespace ibwhy::logs {
 
+// Mail wraps at 72 columns, which makes at most three lines of a usual message and its prefix.
+inline constexpr int kMostWraps = 2;
+
 struct QueuedLine {
-  // The start of the text, as far as a match from an earlier line ran into it.
-  struct Cover {
+  // A match from an earlier line ran into this one, and took its text up to `end`.
+  struct Claim {
     const knowledge::Pattern* pattern = nullptr;
     std::size_t end = 0;
   };
 
-  std::string text;  // "label: " and the message, with every run of white space as one space
-  std::size_t label_size = 0;
+  std::string text;            // "label: " and the message, with every run of white space as one space
+  std::size_t label_size = 0;  // the label may be a host, a program, or the first word of the message
   std::string host;
   std::string speaker;  // the launcher's task and host, which keep interleaved output apart
   std::size_t task_size = 0;
   std::optional<Moment> time;
   std::uint64_t number = 0;
   std::uint64_t repeats = 1;
-  std::vector<std::uint32_t> anchors;
+  std::vector<std::uint32_t> anchors;         // their numbers in the SignatureIndex
   std::vector<std::uint32_t> prefix_anchors;  // of the lines before it, if it continues their prefix
-  std::vector<Cover> covers;
-  bool is_label_host = false;
-  bool has_library_host = false;
-  bool starts_message = false;
+  std::vector<Claim> claims;
+  bool is_label_host = false;     // the label was taken for the name of a host
+  bool has_library_host = false;  // it has a prefix such as NCCL's
+  bool starts_message = false;    // it cannot be the rest of a wrapped line
   bool follows_blank = false;
   int wraps_since_prefix = 0;  // if it has the host and time of a line before it
 
@@ -55,7 +63,7 @@ struct Passage {
 
   std::size_t head_size() const { return head->text.size(); }
   // Notes that a match of `pattern` reached `end`, so that the later lines do not match again by themselves.
-  void cover(const knowledge::Pattern& pattern, std::size_t end) const;
+  void claim_up_to(const knowledge::Pattern& pattern, std::size_t end) const;
   // Gives the head's host, time and anchors to the next line, if the message itself starts only there.
   void pass_prefix_on() const;
 };
@@ -72,20 +80,20 @@ class PassageQueue {
   bool holds_anchor() const { return anchored_lines_ > 0; }
 
  private:
-  static constexpr std::size_t kRingLines = 128;
+  static constexpr std::size_t kRingLines = 128;  // those held back, and as many read ones for "last message repeated"
 
   QueuedLine& at(std::uint64_t position) { return ring_[position % kRingLines]; }
   void push_piece(const text::Line& line, std::string_view piece, bool is_first);
   void push_repeat(const text::Line& line, std::uint64_t count);
-  void commit();
+  void enqueue_newest();
   void read_oldest();
 
   const text::WordFinder& anchors_;
   Reader reader_;
   std::vector<QueuedLine> ring_;
-  std::uint64_t oldest_ = 0;         // the first that is held back
-  std::uint64_t end_ = 0;            // one past the newest
-  std::uint64_t unbroken_from_ = 0;  // no line of the input was skipped since this one
+  std::uint64_t oldest_ = 0;            // the first that is held back
+  std::uint64_t end_ = 0;               // one past the newest
+  std::uint64_t first_after_skip_ = 0;  // no line of the input was skipped since this one
   std::size_t anchored_lines_ = 0;
   std::size_t equal_lines_ = 0;  // in a row
   bool is_after_blank_ = true;

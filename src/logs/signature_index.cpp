@@ -54,8 +54,8 @@ void SignatureIndex::gather(std::span<const std::uint32_t> anchors, Candidates& 
 // A driver's name anchors dozens of signatures, and many hosts print the very same text.
 const SignatureIndex::Candidates& SignatureIndex::candidates(std::string_view text,
                                                              std::span<const std::uint32_t> anchors) {
-  constexpr std::size_t kLongestRemembered = 256;
-  constexpr std::size_t kMostRemembered = 4096;
+  constexpr std::size_t kLongestRemembered = 256;  // longer ones are joined lines, which seldom repeat
+  constexpr std::size_t kMostRemembered = 4096;    // which keeps their texts within a megabyte
   if (anchors.empty() || text.size() > kLongestRemembered) {
     gather(anchors, gathered_);
     return gathered_;

@@ -19,7 +19,7 @@ struct Quota {
   std::map<const knowledge::Signature*, std::size_t> by_signature;
 };
 
-class Tally final : public MessageSink {
+class ObservationCollector final : public MessageSink {
  public:
   struct Input {
     std::string source;
@@ -27,7 +27,8 @@ class Tally final : public MessageSink {
     Window window;
   };
 
-  Tally(Input input, Quota& quota, Evidence& evidence) : input_(std::move(input)), quota_(quota), evidence_(evidence) {}
+  ObservationCollector(Input input, Quota& quota, Evidence& evidence)
+      : input_(std::move(input)), quota_(quota), evidence_(evidence) {}
 
   void add(const Message& message) override;
   void add(const UnknownFailure& failure) override;

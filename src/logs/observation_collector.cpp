@@ -1,4 +1,4 @@
-#include "logs/tally.hpp"
+#include "logs/observation_collector.hpp"
 
 #include <algorithm>
 
@@ -10,9 +10,10 @@
 namespace ibwhy::logs {
 namespace {
 
-constexpr double kLongestPause = 3600;
-constexpr std::size_t kMostEpisodes = 50;  // of one message; later ones lengthen the last
-constexpr std::size_t kMostUnknownFailures = 20;
+constexpr double kLongestPause = 3600;  // seconds; what comes again after a quiet hour is another incident
+// Of one message, so that one that comes every day cannot fill the quota. Later ones lengthen the last.
+constexpr std::size_t kMostEpisodes = 50;
+constexpr std::size_t kMostUnknownFailures = 20;  // each is a gap that someone must read; the rest are counted
 
 template <typename Plain>
 void append_bytes(std::string& key, const Plain& value) {
@@ -40,7 +41,7 @@ std::string shape_of(std::string_view message) {
 
 }  // namespace
 
-bool Tally::is_in_window(const std::optional<Moment>& time) const {
+bool ObservationCollector::is_in_window(const std::optional<Moment>& time) const {
   const Window& window = input_.window;
   const auto is_in_order = [&](const std::optional<Moment>& earlier, const std::optional<Moment>& later) {
     const auto on_the_wall = [&](Moment moment) {
@@ -51,13 +52,13 @@ bool Tally::is_in_window(const std::optional<Moment>& time) const {
   return is_in_order(window.from, time) && is_in_order(time, window.until);
 }
 
-void Tally::add_alias(const Message& message, const std::string& host) {
+void ObservationCollector::add_alias(const Message& message, const std::string& host) {
   const std::string named = message.fields.has("host") ? message.fields.text("host") : host;
   if (!named.empty() && aliases_.size() < limits::kObservations)
     aliases_.insert({message.fields.text("address"), named});
 }
 
-void Tally::make_key(const Message& message, std::string_view host) {
+void ObservationCollector::make_key(const Message& message, std::string_view host) {
   key_.clear();
   append_bytes(key_, reinterpret_cast<std::uintptr_t>(message.signature));
   if (!message.fields.has("host")) key_ += host;
@@ -71,8 +72,8 @@ void Tally::make_key(const Message& message, std::string_view host) {
   }
 }
 
-Tally::Episode* Tally::find_episode(const std::vector<std::uint32_t>& episodes, const Message& message,
-                                    std::uint64_t boot) {
+ObservationCollector::Episode* ObservationCollector::find_episode(const std::vector<std::uint32_t>& episodes,
+                                                                  const Message& message, std::uint64_t boot) {
   for (auto index = episodes.rbegin(); index != episodes.rend(); ++index) {
     Episode& episode = episodes_[*index];
     const bool is_same_incident = episode.boot == boot && is_within_pause(episode.observation.when, message.time);
@@ -81,7 +82,7 @@ Tally::Episode* Tally::find_episode(const std::vector<std::uint32_t>& episodes, 
   return nullptr;
 }
 
-bool Tally::take_from_quota(const Message& message) {
+bool ObservationCollector::take_from_quota(const Message& message) {
   std::size_t& of_signature = quota_.by_signature[message.signature];
   if (quota_.total >= limits::kObservations || of_signature >= limits::kObservationsOfOneKind) {
     if (messages_left_out_++ == 0) first_left_out_ = message.line;
@@ -92,7 +93,7 @@ bool Tally::take_from_quota(const Message& message) {
   return true;
 }
 
-void Tally::add(const Message& message) {
+void ObservationCollector::add(const Message& message) {
   const knowledge::Signature& signature = *message.signature;
   const std::string& host = message.host.empty() ? input_.default_host : message.host;
   if (message.fields.has("address")) add_alias(message, host);
@@ -119,7 +120,7 @@ void Tally::add(const Message& message) {
   episodes_.push_back({&signature, std::move(observation), boot});
 }
 
-void Tally::add(const UnknownFailure& failure) {
+void ObservationCollector::add(const UnknownFailure& failure) {
   if (!is_in_window(failure.time)) return;
   std::string shape = shape_of(failure.text);
   if (unknown_shapes_.contains(shape)) return;
@@ -132,11 +133,11 @@ void Tally::add(const UnknownFailure& failure) {
                                                                 with_keys_masked(failure.text)));
 }
 
-void Tally::note_boot(std::string_view host) { ++boots_[std::string(host)]; }
+void ObservationCollector::note_boot(std::string_view host) { ++boots_[std::string(host)]; }
 
-bool Tally::is_full() const { return messages_left_out_ >= limits::kObservations; }
+bool ObservationCollector::is_full() const { return messages_left_out_ >= limits::kObservations; }
 
-void Tally::add_gaps() {
+void ObservationCollector::add_gaps() {
   evidence_.gaps.insert(evidence_.gaps.end(), unknown_failures_.begin(), unknown_failures_.end());
   if (unknown_left_out_ > 0) {
     evidence_.gaps.push_back(make_gap<GapKind::MoreUnknownFailures>({input_.source}, unknown_left_out_));
@@ -148,7 +149,7 @@ void Tally::add_gaps() {
   if (is_full()) evidence_.gaps.push_back(make_gap<GapKind::LaterMessagesUnread>({input_.source}));
 }
 
-void Tally::finish() {
+void ObservationCollector::finish() {
   by_key_ = {};
   std::stable_sort(episodes_.begin(), episodes_.end(), [](const Episode& left, const Episode& right) {
     return std::pair(left.observation.source.line, left.observation.fields.text("host")) <
