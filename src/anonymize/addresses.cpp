@@ -20,7 +20,7 @@ constexpr std::uint64_t kGuidSpacing = 0x10;
 constexpr std::uint64_t kUniversalBit = std::uint64_t{0x02} << 56U;
 constexpr std::uint64_t kLinkLocalPrefix = std::uint64_t{0xfe80} << 48U;
 constexpr std::uint64_t kDocumentationPrefix = std::uint64_t{0x20010db8} << 32U;
-constexpr std::uint32_t kReservedNetwork = 240U << 24U;
+constexpr std::uint32_t kReservedNetwork = 240U << 24U;  // which no site uses
 
 std::uint32_t stand_in_for(std::uint32_t address, Numbering<std::uint32_t>& numbering) {
   const std::uint32_t network = address >> 24U;
@@ -38,7 +38,7 @@ std::string with_whole_pairs(std::string_view address) {
 }  // namespace
 
 void AddressStandIns::settle() {
-  for (const std::uint64_t tail : tails_) {
+  for (const std::uint64_t tail : interface_ids_) {
     if (!guids_.contains(tail ^ kUniversalBit)) guid({tail});
   }
   std::uint64_t previous = 0;
@@ -60,7 +60,7 @@ Guid AddressStandIns::guid(Guid original) {
 
 std::optional<std::string> AddressStandIns::hex_guid(std::string_view word) {
   constexpr std::size_t kDigits = 16;
-  constexpr std::size_t kFewestDigits = 9;
+  constexpr std::size_t kFewestDigits = 9;  // eight or fewer may be a 32-bit status code
   const std::size_t prefix = word.starts_with("0x") || word.starts_with("0X") ? 2 : 0;
   const std::size_t digits = word.size() - prefix;
   const std::optional<std::uint64_t> value = digits < kFewestDigits ? std::nullopt : parse_hex(word);
@@ -70,8 +70,8 @@ std::optional<std::string> AddressStandIns::hex_guid(std::string_view word) {
 }
 
 std::optional<std::string> AddressStandIns::address(std::string_view text) {
-  constexpr std::size_t kGroupedGuidLength = 19;
-  constexpr std::ptrdiff_t kHardwareColons = 5;
+  constexpr std::size_t kGroupedGuidLength = 19;  // "0002:c903:00a1:b2c0"
+  constexpr std::ptrdiff_t kHardwareColons = 5;   // between the six pairs of a MAC address
   if (text.find_first_not_of("0123456789abcdefABCDEF.:") != std::string_view::npos) return std::nullopt;
   const auto colons = std::ranges::count(text, ':');
   if (colons == 0) return ipv4(std::string(text));
@@ -130,9 +130,9 @@ std::optional<std::string> AddressStandIns::ipv6(const std::string& text) {
 }
 
 std::uint64_t AddressStandIns::interface_id(std::uint64_t tail) {
-  if (!is_settled_) return *tails_.insert(tail).first;
-  const std::uint64_t turn = !guids_.contains(tail) && guids_.contains(tail ^ kUniversalBit) ? kUniversalBit : 0;
-  return guid({tail ^ turn}).value ^ turn;
+  if (!is_settled_) return *interface_ids_.insert(tail).first;
+  const std::uint64_t flipped_bit = !guids_.contains(tail) && guids_.contains(tail ^ kUniversalBit) ? kUniversalBit : 0;
+  return guid({tail ^ flipped_bit}).value ^ flipped_bit;
 }
 
 }  // namespace ibwhy::anonymize

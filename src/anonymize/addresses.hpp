@@ -47,7 +47,7 @@ class AddressStandIns {
 
   bool is_settled_ = false;
   std::map<std::uint64_t, std::uint64_t> guids_;
-  std::set<std::uint64_t> tails_;  // of GIDs; until all GUIDs are known, it is open which of them they hold
+  std::set<std::uint64_t> interface_ids_;  // of GIDs; which GUID each holds is open until all are known
   std::uint64_t highest_guid_ = std::uint64_t{0x02a0} << 48U;  // locally administered, so no maker's
   Numbering<std::uint32_t> ipv4_;
   Numbering<std::uint64_t> prefixes_;

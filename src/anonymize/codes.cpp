@@ -32,7 +32,7 @@ bool is_code_label(std::string_view word) {
 
 // Too short for a MAC address or a GUID.
 bool is_short_hex(std::string_view word) {
-  constexpr std::size_t kLongest = 10;
+  constexpr std::size_t kLongest = 10;  // "0x" and 32 bits
   return word.starts_with("0x") && word.size() <= kLongest && parse_hex(word);
 }
 

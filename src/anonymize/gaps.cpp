@@ -1,6 +1,7 @@
 #include "anonymize/gaps.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include "anonymize/codes.hpp"
 #include "anonymize/products.hpp"
@@ -12,12 +13,19 @@
 namespace ibwhy::anonymize {
 namespace {
 
-// A launcher may give several hosts as one hostlist.
-std::string hosts_stand_in(const std::string& hosts, StandIns& stand_ins) {
-  if (contains(hosts, "[")) return stand_ins.hostlist(hosts);
-  std::vector<std::string> names;
-  for (const std::string_view host : split(hosts, ',')) names.push_back(stand_ins.host(host));
-  return fmt::format("{}", fmt::join(names, ","));
+// A launcher may give several hosts as one text: "192.0.2.9,cn[1,4-6]".
+std::string hosts_stand_in(std::string_view hosts, StandIns& stand_ins) {
+  static const RE2 kEntry(R"(((?:[^,\[]|\[[^\]]*\]?)+))", RE2::Latin1);
+  std::vector<std::string> entries;
+  re2::StringPiece rest(hosts.data(), hosts.size());
+  for (std::string entry; RE2::FindAndConsume(&rest, kEntry, &entry);)
+    entries.push_back(contains(entry, "[") ? stand_ins.hostlist(entry) : stand_ins.host(entry));
+  return fmt::format("{}", fmt::join(entries, ","));
+}
+
+// --exclude takes any name. One that `device` would leave as it is may still be a host's, such as "n17", or an address.
+std::string device_stand_in(const std::string& name, StandIns& stand_ins) {
+  return parse_pci_address(name) || is_product_name(name) ? stand_ins.message(name) : stand_ins.device(name);
 }
 
 // The name may be either kind's, and a host's stays a host's. Only a host is named by an address.
@@ -33,7 +41,7 @@ std::string argument_stand_in(const std::string& text, GapHolds holds, StandIns&
     case GapHolds::Node:
     case GapHolds::Nodes: return node_stand_in(text, stand_ins);
     case GapHolds::Device:
-    case GapHolds::Devices: return parse_pci_address(text) ? text : stand_ins.device(text);
+    case GapHolds::Devices: return device_stand_in(text, stand_ins);
     case GapHolds::SysfsPath: return stand_ins.system_path(text);
     case GapHolds::LogText: return codes_in(text);
     case GapHolds::Hosts:

@@ -17,7 +17,7 @@ constexpr std::size_t kLongestStem = 3;  // hex letters that end the word before
 bool has_hex_letter(std::string_view digits) { return digits.find_first_of(kHexLetters) != std::string_view::npos; }
 
 std::string_view address_in_run(std::string_view run, bool follows_letter) {
-  constexpr std::size_t kFewestInHostlist = 10;
+  constexpr std::size_t kFewestInHostlist = 10;  // a hostlist may put a MAC's last two digits in brackets
   // "node00000017" is only a long number.
   const std::string_view number = run.substr(std::min(run.find_first_not_of(kHexLetters), run.size()));
   if (follows_letter && !has_hex_letter(number) && number.size() < kDigitsOfMac - 1) return {};

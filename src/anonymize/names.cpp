@@ -229,7 +229,9 @@ std::string StandIns::respell_run(std::string_view run, Role& role) {
 
 std::string StandIns::respell_plain(std::string_view run, Role& role) {
   const auto digits = static_cast<std::size_t>(std::ranges::count_if(run, is_digit));
-  if (role == Role::Detail && digits > kLongestPlainNumber + 2) return identifier(to_lower(run));
+  // A model such as "MCX653106A" has fewer digits than a serial number such as "MT2012X04567".
+  constexpr std::size_t kMostDigitsOfModel = 7;
+  if (role == Role::Detail && digits > kMostDigitsOfModel) return identifier(to_lower(run));
   const std::string numbered = replace_runs(run, is_digit, [&](std::string_view number) {
     const std::string_view significant = number.substr(std::min(number.find_first_not_of('0'), number.size()));
     if (significant.size() <= kLongestPlainNumber) return std::string(number);

@@ -12,11 +12,11 @@
 namespace ibwhy::snapshot {
 namespace {
 
-constexpr std::uint8_t kHighestLmc = 7;
+constexpr std::uint8_t kHighestLmc = 7;  // the field has three bits
 constexpr std::string_view kImpossibleTime = "an impossible time";
 
 bool is_possible(Moment moment) {
-  constexpr double kThirtyMillennia = 1e12;
+  constexpr double kThirtyMillennia = 1e12;  // in seconds: beyond any clock, and still safe to turn into a date
   return std::abs(moment.seconds) < kThirtyMillennia;
 }
 

@@ -10,8 +10,8 @@
 namespace ibwhy::snapshot {
 namespace {
 
-constexpr std::size_t kChunkBytes = std::size_t{1} << 16U;
-constexpr std::size_t kLongestOpening = 128;  // from the brace to the end of the marker
+constexpr std::size_t kChunkBytes = std::size_t{1} << 16U;  // what a pipe holds
+constexpr std::size_t kLongestOpening = 128;                // from the brace to the end of the marker
 constexpr std::string_view kSpace = " \t\r\n";
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
@@ -44,19 +44,19 @@ bool is_snapshot_filler(std::string_view text) {
 }
 
 bool starts_with_snapshot(input::Stream& stream) {
-  const std::string_view head = stream.peek(4 * kLongestOpening);
+  const std::string_view head = stream.peek(4 * kLongestOpening);  // with room for filler before it
   const std::size_t start = find_snapshot(head);
   return start != std::string_view::npos && is_snapshot_filler(head.substr(0, start));
 }
 
 // How much of the window cannot belong to an opening whose rest is still to come.
-std::size_t SnapshotBytes::settled() const {
+std::size_t SnapshotBytes::end_of_decided_bytes() const {
   return is_stream_over_ ? window_.size() : window_.size() - std::min(window_.size(), kLongestOpening);
 }
 
-// Returns the end of the settled bytes, which lies beyond `start_` unless the stream is over.
+// Returns the end of the decided bytes, which lies beyond `start_` unless the stream is over.
 std::size_t SnapshotBytes::refill() {
-  while (settled() <= start_ && !is_stream_over_) {
+  while (end_of_decided_bytes() <= start_ && !is_stream_over_) {
     window_.erase(0, std::exchange(start_, 0));
     const std::size_t kept = window_.size();
     window_.resize(kept + kChunkBytes);
@@ -65,7 +65,7 @@ std::size_t SnapshotBytes::refill() {
     window_.resize(kept + count);
     std::erase_if(window_, [](char byte) { return byte == '\n' || byte == '\r'; });  // mail may have wrapped it
   }
-  return settled();
+  return end_of_decided_bytes();
 }
 
 bool SnapshotBytes::advance() {

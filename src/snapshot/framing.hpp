@@ -30,7 +30,7 @@ class SnapshotBytes final : public std::streambuf {
  private:
   int_type underflow() override;
   std::size_t refill();
-  std::size_t settled() const;
+  std::size_t end_of_decided_bytes() const;
 
   input::Stream& stream_;
   std::string window_;

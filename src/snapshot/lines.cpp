@@ -18,6 +18,7 @@
 namespace ibwhy::snapshot {
 namespace {
 
+// Many snapshots may be unfinished at once, as srun interleaves its tasks.
 constexpr std::size_t kMostPendingBytes = 4 * limits::kDocumentBytes;
 
 std::string with_label(const text::Line& line) {
@@ -25,11 +26,11 @@ std::string with_label(const text::Line& line) {
 }
 
 // Whether a line that is no part of a snapshot may come from collecting them. Headings and rules have no spaces.
-bool is_from_collecting(const text::Line& line) {
-  constexpr std::array kSpeakers{"srun: ",  "salloc: ", "slurmstepd", "pdsh@",
-                                 "clush: ", "ssh: ",    "ibwhy: ",    "Warning: Permanently added"};
+bool is_launcher_chatter(const text::Line& line) {
+  constexpr std::array kLauncherPrefixes{"srun: ",  "salloc: ", "slurmstepd", "pdsh@",
+                                         "clush: ", "ssh: ",    "ibwhy: ",    "Warning: Permanently added"};
   const std::string whole = with_label(line);
-  return !contains(line.text, " ") || std::ranges::any_of(kSpeakers, [&](std::string_view start) {
+  return !contains(line.text, " ") || std::ranges::any_of(kLauncherPrefixes, [&](std::string_view start) {
     return whole.starts_with(start) || line.text.starts_with(start);
   });
 }
@@ -54,12 +55,12 @@ bool holds_marker(const text::Line& line) {
 }
 
 // The pieces of one snapshot so far.
-class Pending {
+class PartialSnapshot {
  public:
-  Pending(std::uint64_t line, bool is_as_written) : line_(line), is_as_written_(is_as_written) {}
+  PartialSnapshot(std::uint64_t line, bool is_compact) : line_(line), is_compact_(is_compact) {}
 
   // We write no spaces, so a line with one is some other message of the same task.
-  bool accepts(std::string_view piece) const { return !is_as_written_ || !contains(piece, " "); }
+  bool accepts(std::string_view piece) const { return !is_compact_ || !contains(piece, " "); }
   bool is_whole() const { return depth_ == 0; }
   std::uint64_t line() const { return line_; }
   std::string& text() { return text_; }
@@ -87,7 +88,7 @@ class Pending {
 
   std::string text_;
   std::uint64_t line_;
-  bool is_as_written_;
+  bool is_compact_;  // it began with no space, so no other tool has laid it out
   std::int64_t depth_ = 0;
   bool is_in_string_ = false;
   bool is_escaped_ = false;
@@ -107,7 +108,7 @@ class SnapshotConsumer final : public text::LineConsumer {
     if (reader_.is_past_limit()) return;
     const bool is_taken = (!pending_.empty() || holds_marker(line)) && take(line);
     if (reader_.has_other_text()) return;
-    if (line.follows_unseen_lines || (!is_taken && !is_from_collecting(line))) reader_.note_other_text();
+    if (line.follows_unseen_lines || (!is_taken && !is_launcher_chatter(line))) reader_.note_other_text();
   }
 
   void finish() override {
@@ -120,7 +121,7 @@ class SnapshotConsumer final : public text::LineConsumer {
 
  private:
   using Sender = std::pair<std::string, std::string>;  // host and task
-  using Senders = std::map<Sender, Pending>;
+  using Senders = std::map<Sender, PartialSnapshot>;
 
   // Returns whether the line held a snapshot, or a piece of one.
   bool take(const text::Line& line) {
@@ -137,7 +138,7 @@ class SnapshotConsumer final : public text::LineConsumer {
       has_seen_snapshot_ = true;
       is_from_launcher_ = is_from_launcher_ || sender != Sender{};
       if (const auto unfinished = pending_.find(sender); unfinished != pending_.end()) read(unfinished);
-      pending_.emplace(sender, Pending(line.number, !contains(piece, " ")));
+      pending_.emplace(sender, PartialSnapshot(line.number, !contains(piece, " ")));
       extend(sender, piece);
       start = next;
     }
@@ -145,6 +146,7 @@ class SnapshotConsumer final : public text::LineConsumer {
   }
 
   void note_complaint(const text::Line& line) {
+    // A longer line is a piece of a snapshot, and costly to split.
     constexpr std::size_t kLongestComplaint = 1024;
     if (line.text.size() > kLongestComplaint || failed_.size() >= limits::kHostlistNames) return;
     if (std::string nodes = failed_nodes(line); !nodes.empty()) failed_.insert(std::move(nodes));

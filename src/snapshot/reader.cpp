@@ -16,7 +16,8 @@
 namespace ibwhy::snapshot {
 namespace {
 
-// Charged against the memory limit, so that it bounds the time as well.
+// Skipped values and empty snapshots hold no memory. They are charged against its limit all the same, about as much as
+// a small value and a Case would take, so that it bounds the time as well.
 constexpr std::size_t kSkippedValueBytes = 16;
 constexpr std::size_t kSnapshotOverheadBytes = 1024;
 

@@ -13,7 +13,7 @@
 namespace ibwhy::snapshot {
 namespace {
 
-constexpr std::size_t kMapEntryBytes = 128;
+constexpr std::size_t kMapEntryBytes = 128;  // roughly a map's node with a key and a value
 
 template <typename Value>
 Value required(std::optional<Value> value, const SlotContext& context) {
@@ -74,7 +74,7 @@ void assign(Rate& target, Scalar& value, SlotContext& context) {
 
 void assign(ForwardingTable& target, Scalar& value, SlotContext& context) {
   target = required(unpack_table(as<std::string>(value, context)), context);
-  context.hold(target.size() + target.size() / 8);
+  context.hold(target.size() + target.size() / 8);  // a byte for each entry, and a bit for whether it was read
 }
 
 std::uint64_t number_in(Scalar& value, SlotContext& context) {
@@ -211,6 +211,7 @@ void SlotContext::hold(std::size_t bytes) {
 }
 
 void SlotContext::refuse() const {
+  // Longer than any of ours; the key comes from the file, and goes into the report.
   constexpr std::size_t kLongestKey = 40;
   throw SnapshotDamage(make_gap<GapKind::SnapshotBadValue>({}, key.substr(0, kLongestKey)));
 }

@@ -10,7 +10,7 @@
 namespace ibwhy::snapshot {
 namespace {
 
-constexpr std::size_t kMostEntries = std::size_t{UINT16_MAX} + 1;
+constexpr std::size_t kMostEntries = std::size_t{UINT16_MAX} + 1;  // one for each LID
 
 Lid lid_at(std::size_t index) { return {static_cast<std::uint16_t>(index)}; }
 

@@ -13,7 +13,7 @@
 namespace ibwhy::snapshot {
 namespace {
 
-constexpr std::size_t kBufferBytes = std::size_t{1} << 16U;
+constexpr std::size_t kBufferBytes = std::size_t{1} << 16U;  // what a pipe holds
 
 // srun may cut the line anywhere, and each piece is then cleaned as a line of a log would be. So a text holds no
 // space, and nothing that looks like quoting, markup or a prefix.

@@ -227,6 +227,19 @@ TEST(Anonymize, RenamesTheNamesInAGapAndKeepsItsSentenceWhole) {
   EXPECT_EQ(result.now.observations[0], (Observation{.source = {"input-2", 3}}));
 }
 
+TEST(Anonymize, HidesAddressesAndHostsWhereAGapExpectsOtherNames) {
+  const Case result =
+      anonymized({.now = {.gaps = {make_gap<GapKind::LauncherLostNodes>({"job output"}, Texts{"oak[1,4],192.0.2.9"}),
+                                   make_gap<GapKind::DeviceExcluded>({}, "192.0.2.9"),
+                                   make_gap<GapKind::DeviceExcluded>({}, "n17"),
+                                   make_gap<GapKind::DeviceExcluded>({}, "0000:af:00.0"),
+                                   make_gap<GapKind::DeviceExcluded>({}, "mlx5_2")}}});
+
+  EXPECT_THAT(worded(result.now.gaps),
+              ElementsAre(testing::EndsWith(": hosta[1,4],240.0.0.1"), "240.0.0.1 (--exclude)", "xa17 (--exclude)",
+                          "0000:af:00.0 (--exclude)", "mlx5_2 (--exclude)"));
+}
+
 TEST(Anonymize, LeavesNoNameInAGapOfAnyKind) {
   for (std::size_t index = 0; index < kGapKinds.size(); ++index) {
     Gap gap{.kind = static_cast<GapKind>(index),

@@ -9,28 +9,31 @@
 namespace ibwhy::scan {
 namespace {
 
-enum class Verdict : std::uint8_t { SameNode, OtherNode, Undecided };
+enum class Comparison : std::uint8_t { SameNode, OtherNode, Undecided };
 
-class Court {
+// A claim is an answer from behind a port that names a GUID which is already known in another place. It comes from a
+// second node with that GUID, or from the known node after a cable was moved.
+class ClaimChecker {
  public:
-  Court(Survey& survey, Walk& walk) : survey_(survey), walk_(walk) {}
+  ClaimChecker(Survey& survey, Walk& walk) : survey_(survey), walk_(walk) {}
 
-  void hear(PortRef from, Claim claim) {
-    heard_.insert(from);
+  void check(PortRef from, Claim claim) {
+    checked_.insert(from);
     const std::optional<NodeInfo> info = ask_node(Target::behind(from));
-    if (!info || !is(info, claim) || !answers_as_itself(from)) {
+    if (!info || !confirms(info, claim) || !answers_as_itself(from)) {
       undecided_.emplace_back(from, info ? Claim{} : claim);
       return;
     }
     bool is_twin = true;
-    for (const std::uint32_t node : rivals(claim, *info)) {
+    for (const std::uint32_t node : possible_claimants(claim, *info)) {
       const PortRef known{node, claim.port};
-      const Verdict verdict = is_switch(survey_.node(node)) ? compare_switch(from, known) : compare_adapter(known);
-      if (verdict == Verdict::SameNode) {
+      const Comparison comparison =
+          is_switch(survey_.node(node)) ? compare_switch(from, known) : compare_adapter(known);
+      if (comparison == Comparison::SameNode) {
         join_after_change(from, known);
         return;
       }
-      is_twin = is_twin && verdict == Verdict::OtherNode;
+      is_twin = is_twin && comparison == Comparison::OtherNode;
     }
     if (is_twin && is_still_there(from, claim, *info)) {
       walk_.add_node(from, *info, {});
@@ -40,7 +43,7 @@ class Court {
   }
 
   // A twin found since may have taken the port. Otherwise the one known node is the best guess, and is marked as one.
-  void close() {
+  void guess_undecided() {
     for (const auto& [from, claim] : undecided_) {
       if (survey_.port(from).peer) continue;
       survey_.miss(GapKind::LinksUnconfirmed, from);
@@ -51,10 +54,10 @@ class Court {
     }
   }
 
-  bool has_heard(PortRef from) const { return heard_.contains(from); }
+  bool has_checked(PortRef from) const { return checked_.contains(from); }
 
  private:
-  static bool is(const std::optional<NodeInfo>& info, Claim claim) {
+  static bool confirms(const std::optional<NodeInfo>& info, Claim claim) {
     return info && Claim{info->identity.guid, info->local_port} == claim;
   }
 
@@ -87,7 +90,7 @@ class Court {
   }
 
   // The known nodes that the claim could mean. Of many adapters with one GUID, the first speaks for all.
-  std::vector<std::uint32_t> rivals(Claim claim, const NodeInfo& info) {
+  std::vector<std::uint32_t> possible_claimants(Claim claim, const NodeInfo& info) {
     std::vector<std::uint32_t> nodes = walk_.nodes_with(claim.guid);
     std::erase_if(nodes, [&](std::uint32_t node) {
       const NodeIdentity& known = survey_.node(node).identity;
@@ -97,33 +100,33 @@ class Court {
     return nodes;
   }
 
-  Verdict compare_switch(PortRef from, PortRef known) {
-    if (!answers_as_itself(known)) return Verdict::Undecided;
+  Comparison compare_switch(PortRef from, PortRef known) {
+    if (!answers_as_itself(known)) return Comparison::Undecided;
     const std::optional<bool> is_up = has_link(known);
-    if (!is_up) return Verdict::Undecided;
-    if (!*is_up) return Verdict::OtherNode;
+    if (!is_up) return Comparison::Undecided;
+    if (!*is_up) return Comparison::OtherNode;
     const std::optional<NodeInfo> behind = ask_node(Target::behind(known));
-    if (!behind) return Verdict::Undecided;
-    return is(behind, claim_to(from)) ? Verdict::SameNode : Verdict::OtherNode;
+    if (!behind) return Comparison::Undecided;
+    return confirms(behind, claim_to(from)) ? Comparison::SameNode : Comparison::OtherNode;
   }
 
   // It is another adapter if the known one is still in its place.
-  Verdict compare_adapter(PortRef known) {
+  Comparison compare_adapter(PortRef known) {
     const std::optional<PortRef> exit = survey_.courier.ways().exit_towards(known);
-    if (!exit) return known == survey_.view.origin ? Verdict::OtherNode : Verdict::SameNode;
-    if (has_link(*exit) == false) return Verdict::SameNode;
+    if (!exit) return known == survey_.view.origin ? Comparison::OtherNode : Comparison::SameNode;
+    if (has_link(*exit) == false) return Comparison::SameNode;
     const std::optional<NodeInfo> there = ask_node(Target::behind(*exit));
-    if (!there) return Verdict::Undecided;
-    return is(there, claim_to(known)) ? Verdict::OtherNode : Verdict::SameNode;
+    if (!there) return Comparison::Undecided;
+    return confirms(there, claim_to(known)) ? Comparison::OtherNode : Comparison::SameNode;
   }
 
   // Asking back through the port that a switch named also exposes one that names the wrong port.
   bool is_still_there(PortRef from, Claim claim, const NodeInfo& info) {
-    if (!is(ask_node(Target::behind(from)), claim)) return false;
+    if (!confirms(ask_node(Target::behind(from)), claim)) return false;
     if (info.identity.type != NodeType::Switch) return true;
     Target there_and_back = Target::behind(from);
     there_and_back.onward = static_cast<std::uint8_t>(claim.port);
-    return is(ask_node(there_and_back), claim_to(from));
+    return confirms(ask_node(there_and_back), claim_to(from));
   }
 
   void join_after_change(PortRef from, PortRef known) {
@@ -136,28 +139,30 @@ class Court {
 
   Survey& survey_;
   Walk& walk_;
-  std::set<PortRef> heard_;
+  std::set<PortRef> checked_;
   std::vector<std::pair<PortRef, Claim>> undecided_;
 };
 
 }  // namespace
 
 void settle_claims(Survey& survey, Walk& walk) {
-  constexpr Duration kLongest = std::chrono::seconds(60);
-  Court court(survey, walk);
-  const Duration deadline = survey.engine.now() + kLongest;
+  // Claims are checked one question at a time, and must not hold up a scan without end.
+  constexpr Duration kTimeForClaims = std::chrono::seconds(60);
+  ClaimChecker checker(survey, walk);
+  const Duration deadline = survey.engine.now() + kTimeForClaims;
   // An undecided claim stays, as a twin that is found later may still confirm it.
-  for (std::size_t heard = 0; !survey.engine.is_interrupted(); ++heard) {
-    const auto next = std::ranges::find_if(walk.claims(), [&](auto& entry) { return !court.has_heard(entry.first); });
+  for (std::size_t checked = 0; !survey.engine.is_interrupted(); ++checked) {
+    const auto next =
+        std::ranges::find_if(walk.claims(), [&](auto& entry) { return !checker.has_checked(entry.first); });
     if (next == walk.claims().end()) break;
-    if (heard == limits::kDisputedLinks || survey.engine.now() > deadline) {
+    if (checked == limits::kDisputedLinks || survey.engine.now() > deadline) {
       for (const auto& entry : walk.claims()) survey.miss(GapKind::LinksUnconfirmed, entry.first);
       break;
     }
-    court.hear(next->first, next->second);
+    checker.check(next->first, next->second);
     survey.courier.settle();
   }
-  court.close();
+  checker.guess_undecided();
 }
 
 }  // namespace ibwhy::scan
