@@ -159,7 +159,7 @@ std::string StandIns::file(std::string_view name) {
   // The readings that ibwhy takes itself are named for what was done.
   static const RE2 kOfHost(R"(((?:sysfs|dmesg) of )([^ /]+))", RE2::Latin1);
   static const RE2 kScan(R"(scan from ([^ /]+)( port \d{1,3}))", RE2::Latin1);
-  const std::string text(name);
+  std::string text(name);
   std::string first;
   std::string second;
   if (text.empty() || text == "standard input" || text == "job output") return text;
