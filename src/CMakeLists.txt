@@ -13,7 +13,7 @@ function(ibwhy_library name)
   target_link_libraries(ibwhy_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LINKS})
 endfunction()
 
-ibwhy_library(base)
+ibwhy_library(base LINKS PkgConfig::glib)
 ibwhy_library(model USES base)
 ibwhy_library(os LINKS ZLIB::ZLIB Threads::Threads)
 ibwhy_library(knowledge LINKS tomlplusplus::tomlplusplus PkgConfig::re2)

@@ -49,8 +49,8 @@ void use_as_hostlist(std::string_view text) {
 void use_as_time(std::string_view text) {
   constexpr std::time_t kNow = 1'750'000'000;
   const Moment moment = config::parse_when(text, config::DayEdge::End, kNow);
-  config::zone_offset_near(moment, kNow);
-  to_string(config::to_utc(moment));
+  this_zone_at(moment);
+  to_string(moment);
 }
 
 // Loading the built-in files takes far longer than the rest, so only a file that stands on its own gets that far.

@@ -13,6 +13,7 @@
 #include "app/scan_steps.hpp"
 #include "app/terminal.hpp"
 #include "model/gap_kinds.hpp"
+#include "model/zones.hpp"
 #include "os/signals.hpp"
 #include "report/gaps.hpp"
 
@@ -143,6 +144,7 @@ Case Investigation::finish() {
     case_.now.not_checked.push_back(make_gap<GapKind::MessagesBefore>({}, to_string(*site_.window.from)));
   if (site_.window.until)
     case_.now.not_checked.push_back(make_gap<GapKind::MessagesAfter>({}, to_string(*site_.window.until)));
+  record_this_zone(case_);
   drop_repeats(case_.now.gaps);
   drop_repeats(case_.now.not_checked);
   return std::move(case_);

@@ -51,20 +51,19 @@ Entries load_table(const std::string& path, config::SiteTable<Entries> (*parse)(
   return std::move(table.entries);
 }
 
-logs::Window parse_window(const Request& request) {
+Window parse_window(const Request& request) {
   const std::time_t now = std::time(nullptr);
   const auto parse_edge = [&](std::string_view option, const std::string& value,
                               config::DayEdge edge) -> std::optional<Moment> {
     if (value.empty()) return std::nullopt;
     return parse_option(option, value, [&](std::string_view text) { return config::parse_when(text, edge, now); });
   };
-  logs::Window window{parse_edge("--from", request.from, config::DayEdge::Start),
-                      parse_edge("--until", request.until, config::DayEdge::End)};
+  Window window{parse_edge("--from", request.from, config::DayEdge::Start),
+                parse_edge("--until", request.until, config::DayEdge::End)};
   if (window.from && window.until && seconds_between(*window.from, *window.until).value_or(0) < 0) {
     throw UserError(
         fmt::format("--from {} is later than --until {}", to_string(*window.from), to_string(*window.until)));
   }
-  window.zone_offset = config::zone_offset_near(window.from ? window.from : window.until, now);
   return window;
 }
 

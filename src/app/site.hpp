@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "app/request.hpp"
+#include "base/moment.hpp"
 #include "knowledge/catalog.hpp"
-#include "logs/log_reader.hpp"
 #include "model/evidence.hpp"
 #include "model/settings.hpp"
 
@@ -14,7 +14,7 @@ namespace ibwhy::app {
 struct Site {
   Settings settings;
   std::vector<HostAlias> aliases;
-  logs::Window window;
+  Window window;
   std::vector<std::string> files;  // the configuration file, and those that it names
 };
 

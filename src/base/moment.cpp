@@ -15,26 +15,51 @@ constexpr double kHour = 60 * kMinute;
 constexpr double kDay = 24 * kHour;
 constexpr double kLeapYear = 366 * kDay;
 
-std::tm calendar(Moment moment) {
+std::time_t whole_seconds(double seconds) {
   constexpr double kYear9999 = 253402214400;
-  const auto whole = static_cast<std::time_t>(std::clamp(moment.seconds, 0.0, kYear9999));
+  return static_cast<std::time_t>(std::clamp(seconds, 0.0, kYear9999));
+}
+
+double this_zone_at_utc(double seconds) {
+  const std::time_t whole = whole_seconds(seconds);
   std::tm date{};
-  if (moment.clock == Clock::Utc) {
-    localtime_r(&whole, &date);
-  } else {
-    gmtime_r(&whole, &date);
-  }
+  localtime_r(&whole, &date);
+  return static_cast<double>(date.tm_gmtoff);
+}
+
+double wall_seconds(Moment moment) {
+  if (moment.clock != Clock::Utc) return moment.seconds;
+  return moment.seconds + (moment.zone ? *moment.zone : this_zone_at_utc(moment.seconds));
+}
+
+std::tm calendar(Moment moment) {
+  const std::time_t whole = whole_seconds(wall_seconds(moment));
+  std::tm date{};
+  gmtime_r(&whole, &date);
   return date;
 }
 
-double wall_seconds(Moment moment, bool drop_year) {
+double wall_seconds_without_year(Moment moment) {
   const std::tm date = calendar(moment);
   const double second = date.tm_sec + (moment.seconds - std::floor(moment.seconds));
-  return civil_seconds(drop_year ? kYearOfYearless : date.tm_year + 1900, date.tm_mon + 1, date.tm_mday, date.tm_hour,
-                       date.tm_min, second);
+  return civil_seconds(kYearOfYearless, date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min, second);
 }
 
 }  // namespace
+
+bool Window::holds(const std::optional<Moment>& time) const {
+  const auto is_in_order = [](const std::optional<Moment>& earlier, const std::optional<Moment>& later) {
+    return !earlier || !later || seconds_between(*earlier, *later).value_or(0) >= 0;
+  };
+  return is_in_order(from, time) && is_in_order(time, until);
+}
+
+double this_zone_at(Moment moment) {
+  if (moment.clock == Clock::Utc) return this_zone_at_utc(moment.seconds);
+  // Counting from now gives a time with no year one. It can err only within an hour of a change of the clocks.
+  const Moment now{Clock::Utc, static_cast<double>(std::time(nullptr))};
+  return this_zone_at_utc(now.seconds + seconds_between(now, {moment.clock, moment.seconds}).value_or(0));
+}
 
 double civil_seconds(int year, int month, int day, int hour, int minute, double second) {
   std::tm date{.tm_min = minute, .tm_hour = hour, .tm_mday = day, .tm_mon = month - 1, .tm_year = year - 1900};
@@ -46,7 +71,10 @@ std::optional<double> seconds_between(Moment from, Moment to) {
   double difference = to.seconds - from.seconds;
   if (from.clock != to.clock) {
     if (from.clock == Clock::Uptime || to.clock == Clock::Uptime) return std::nullopt;
-    difference = wall_seconds(to, lacks_year) - wall_seconds(from, lacks_year);
+    if (!from.zone) from.zone = to.zone;
+    if (!to.zone) to.zone = from.zone;
+    const auto on_the_wall = lacks_year ? wall_seconds_without_year : wall_seconds;
+    difference = on_the_wall(to) - on_the_wall(from);
   }
   return lacks_year ? std::remainder(difference, kLeapYear) : difference;
 }

@@ -148,7 +148,7 @@ RackLabel read_rack(Table& table) {
 Moment parse_expiry(std::string_view text) {
   const std::optional<Moment> expiry = parse_date(text, DayEdge::End);
   if (!expiry || expiry->clock == Clock::Yearless) throw UserError("write a full date, such as 2026-03-31");
-  return to_utc(*expiry);
+  return *expiry;
 }
 
 Acknowledgement read_acknowledgement(Table& table) {

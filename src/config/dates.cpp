@@ -109,21 +109,15 @@ std::optional<double> parse_age(std::string text) {
   return text.empty() ? std::nullopt : std::optional(age);
 }
 
-// Most logs give the time on the wall, with no zone.
-Moment wall_clock(std::time_t time) {
-  std::tm fields{};
-  ::localtime_r(&time, &fields);
-  return {Clock::Local, static_cast<double>(time + fields.tm_gmtoff)};
-}
-
-std::optional<Moment> parse_relative(std::string_view text, DayEdge edge, std::time_t now) {
+std::optional<Moment> parse_relative(std::string_view text, DayEdge edge, Moment now) {
   const std::optional<double> age = text == "now" ? 0 : parse_age(std::string(text));
-  if (age) return wall_clock(now - static_cast<std::time_t>(std::min(*age, static_cast<double>(now))));
+  if (age) return Moment{Clock::Utc, std::ceil(std::max(0.0, now.seconds - *age))};
   if (text.starts_with('@')) {
     const std::optional<std::uint64_t> epoch = parse_number(text.substr(1));
-    return epoch && *epoch <= UINT32_MAX ? std::optional(wall_clock(static_cast<std::time_t>(*epoch))) : std::nullopt;
+    if (!epoch || *epoch > UINT32_MAX) return std::nullopt;
+    return Moment{Clock::Utc, static_cast<double>(*epoch)};
   }
-  double midnight = std::floor(wall_clock(now).seconds / kDay) * kDay;
+  double midnight = std::floor((now.seconds + this_zone_at(now)) / kDay) * kDay;
   if (text.starts_with("yesterday")) midnight -= kDay;
   for (const std::string_view day : {"yesterday", "today"}) {
     if (text.starts_with(day)) text = trim(text.substr(day.size()));
@@ -152,27 +146,14 @@ std::optional<Moment> parse_date(std::string_view text, DayEdge edge) {
 
 Moment parse_when(std::string_view text, DayEdge edge, std::time_t now) {
   std::optional<Moment> moment = parse_date(text, edge);
-  if (!moment && !trim(text).empty()) moment = parse_relative(to_lower(trim(text)), edge, now);
+  if (!moment && !trim(text).empty()) {
+    moment = parse_relative(to_lower(trim(text)), edge, {Clock::Utc, static_cast<double>(now)});
+  }
   if (moment) return *moment;
   throw UserError(
       fmt::format("'{}' is not a time that ibwhy can read; write it as '2025-03-04 02:17', 'Mar 4 02:17', "
                   "'yesterday 22:00' or '2h ago'",
                   text));
-}
-
-double zone_offset_near(const std::optional<Moment>& moment, std::time_t now) {
-  const double from_now = moment ? seconds_between(wall_clock(now), *moment).value_or(0) : 0;
-  const std::time_t then = now + static_cast<std::time_t>(from_now);
-  return wall_clock(then).seconds - static_cast<double>(then);
-}
-
-Moment to_utc(Moment moment) {
-  if (moment.clock != Clock::Local) return moment;
-  const auto wall = static_cast<std::time_t>(moment.seconds);
-  std::tm fields{};
-  ::gmtime_r(&wall, &fields);
-  fields.tm_isdst = -1;
-  return {Clock::Utc, static_cast<double>(std::mktime(&fields))};
 }
 
 }  // namespace ibwhy::config

@@ -20,10 +20,4 @@ std::optional<Moment> parse_date(std::string_view text, DayEdge edge);
 // The same, and also "2h ago", "yesterday 22:00", "14:30" and "@1741054623". Throws UserError for anything else.
 Moment parse_when(std::string_view text, DayEdge edge, std::time_t now);
 
-// Takes a time with no zone in this machine's.
-Moment to_utc(Moment moment);
-
-// This machine's seconds east of UTC at about that time, or else now.
-double zone_offset_near(const std::optional<Moment>& moment, std::time_t now);
-
 }  // namespace ibwhy::config

@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 #include "input/file_stream.hpp"
 #include "input/read_all.hpp"
 #include "input/sniff.hpp"
@@ -83,7 +84,7 @@ std::string read_site_file(const std::string& path) {
     throw UserError(
         fmt::format("{} is larger than the limit of {} MiB", path, limits::kDocumentBytes / limits::kMebibyte));
   }
-  if (text->starts_with(input::kByteOrderMark)) text->erase(0, input::kByteOrderMark.size());
+  if (text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
   return std::move(*text);
 }
 

@@ -14,8 +14,7 @@ double sort_key(const std::optional<TimeSpan>& when) {
   constexpr double kAfterAllDates = 1e12;
   if (!when) return std::numeric_limits<double>::max();
   if (when->first.clock == Clock::Uptime) return kAfterAllDates + when->first.seconds;
-  if (when->first.clock != Clock::Utc) return when->first.seconds;
-  return seconds_between({Clock::Local, 0}, when->first).value_or(0);
+  return when->first.seconds - (when->first.clock == Clock::Utc ? 0 : when->first.zone.value_or(0));
 }
 
 }  // namespace ibwhy::diagnose

@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 #include "input/sniff.hpp"
 
 namespace ibwhy::input {

@@ -6,6 +6,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 
 namespace ibwhy::input {
 namespace {

@@ -7,7 +7,6 @@ namespace ibwhy::input {
 
 enum class Kind : std::uint8_t { Text, Gzip, Xz, Compressed, Tar, Zip, Mailbox, Mail, Html };
 
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 inline constexpr std::size_t kSniffBytes = std::size_t{64} * 1024;  // relayed mail has long headers
 
 // Tells the kind of a file from its first kSniffBytes. Mail with no MIME header needs no decoding, so it is text.

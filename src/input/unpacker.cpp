@@ -4,6 +4,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 #include "input/html.hpp"
 #include "input/mail.hpp"
 #include "input/own_report.hpp"

@@ -11,7 +11,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "knowledge/catalog.hpp"
@@ -20,16 +19,10 @@
 
 namespace ibwhy::logs {
 
-// Messages outside it are passed over. Those with no comparable time are kept.
-struct Window {
-  std::optional<Moment> from;
-  std::optional<Moment> until;
-  double zone_offset = 0;  // seconds east of UTC, for times that name no zone
-};
-
 // One for a whole run: it keeps compiled patterns from input to input.
 class LogReader {
  public:
+  // Messages outside the window are passed over.
   LogReader(const knowledge::Catalog& catalog, Window window);
   LogReader(const LogReader&) = delete;
   LogReader& operator=(const LogReader&) = delete;

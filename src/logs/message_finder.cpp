@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "base/utf8.hpp"
 
 namespace ibwhy::logs {
 namespace {
@@ -10,13 +11,6 @@ namespace {
 constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::size_t kLongestOrdinaryLine = 400;  // a longer one may hold several messages and prose besides
 constexpr std::size_t kLongestExcerpt = 300;       // a few lines of a report
-
-// Cuts between characters.
-std::string_view shortened(std::string_view text, std::size_t most) {
-  if (text.size() <= most) return text;
-  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xc0U) == 0x80U) --most;
-  return text.substr(0, most);
-}
 
 // Of the head, and of the lines into which it was evidently wrapped.
 std::size_t end_of_wrapped_head(const Passage& passage) {

@@ -41,17 +41,6 @@ std::string shape_of(std::string_view message) {
 
 }  // namespace
 
-bool ObservationCollector::is_in_window(const std::optional<Moment>& time) const {
-  const Window& window = input_.window;
-  const auto is_in_order = [&](const std::optional<Moment>& earlier, const std::optional<Moment>& later) {
-    const auto on_the_wall = [&](Moment moment) {
-      return moment.clock == Clock::Utc ? Moment{Clock::Local, moment.seconds + window.zone_offset} : moment;
-    };
-    return !earlier || !later || seconds_between(on_the_wall(*earlier), on_the_wall(*later)).value_or(0) >= 0;
-  };
-  return is_in_order(window.from, time) && is_in_order(time, window.until);
-}
-
 void ObservationCollector::add_alias(const Message& message, const std::string& host) {
   const std::string named = message.fields.has("host") ? message.fields.text("host") : host;
   if (!named.empty() && aliases_.size() < limits::kObservations)
@@ -97,7 +86,7 @@ void ObservationCollector::add(const Message& message) {
   const knowledge::Signature& signature = *message.signature;
   const std::string& host = message.host.empty() ? input_.default_host : message.host;
   if (message.fields.has("address")) add_alias(message, host);
-  if ((signature.kinds.empty() && signature.symptom.empty()) || !is_in_window(message.time)) return;
+  if ((signature.kinds.empty() && signature.symptom.empty()) || !input_.window.holds(message.time)) return;
   const auto boots = boots_.find(message.host);
   const std::uint64_t boot = boots != boots_.end() ? boots->second : 0;
   const auto when = message.time ? std::optional(TimeSpan{*message.time, *message.time}) : std::nullopt;
@@ -121,7 +110,7 @@ void ObservationCollector::add(const Message& message) {
 }
 
 void ObservationCollector::add(const UnknownFailure& failure) {
-  if (!is_in_window(failure.time)) return;
+  if (!input_.window.holds(failure.time)) return;
   std::string shape = shape_of(failure.text);
   if (unknown_shapes_.contains(shape)) return;
   if (unknown_failures_.size() == kMostUnknownFailures) {

@@ -44,7 +44,6 @@ class ObservationCollector final : public MessageSink {
     std::uint64_t boot = 0;
   };
 
-  bool is_in_window(const std::optional<Moment>& time) const;
   void add_alias(const Message& message, const std::string& host);
   void make_key(const Message& message, std::string_view host);
   Episode* find_episode(const std::vector<std::uint32_t>& episodes, const Message& message, std::uint64_t boot);

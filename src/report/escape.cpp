@@ -7,23 +7,13 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 #include "report/render.hpp"
 
 namespace ibwhy::report {
 namespace {
 
-constexpr gunichar kReplacement = 0xfffd;
-
 bool is_printable_ascii(char byte) { return byte >= ' ' && byte <= '~'; }
-
-// Removes one character, or one stray byte, from the front.
-gunichar take_character(std::string_view& text) {
-  const gunichar character =
-      text.front() == '\0' ? 0 : g_utf8_get_char_validated(text.data(), static_cast<gssize>(text.size()));
-  const bool is_valid = g_unichar_validate(character) != 0;
-  text.remove_prefix(is_valid ? static_cast<std::size_t>(g_unichar_to_utf8(character, nullptr)) : 1);
-  return is_valid ? character : kReplacement;
-}
 
 // Controls move the cursor; format characters reorder or hide what stands near them.
 bool is_invisible(gunichar character) {
@@ -38,8 +28,7 @@ void append_visibly(gunichar character, std::string& out) {
   } else if (is_invisible(character)) {
     out += character < 0x100 ? fmt::format("\\x{:02x}", character) : fmt::format("\\u{:04x}", character);
   } else {
-    char bytes[6];
-    out.append(bytes, static_cast<std::size_t>(g_unichar_to_utf8(character, bytes)));
+    append_character(character, out);
   }
 }
 

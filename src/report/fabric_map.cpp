@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 #include "report/escape.hpp"
 #include "report/natural_order.hpp"
 #include "report/wording.hpp"
@@ -34,7 +35,7 @@ constexpr std::size_t kNone = SIZE_MAX;
 std::string shortened(const std::string& name) {
   if (name.size() <= kLongestCaption) return name;
   std::size_t start = name.size() - kLongestCaption + 2;
-  while (start < name.size() && (name[start] & 0xc0) == 0x80) ++start;  // not inside a character
+  while (start < name.size() && continues_character(name[start])) ++start;
   return "\u2026" + name.substr(start);
 }
 

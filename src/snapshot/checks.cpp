@@ -17,7 +17,8 @@ constexpr std::string_view kImpossibleTime = "an impossible time";
 
 bool is_possible(Moment moment) {
   constexpr double kThirtyMillennia = 1e12;  // in seconds: beyond any clock, and still safe to turn into a date
-  return std::abs(moment.seconds) < kThirtyMillennia;
+  constexpr double kWidestZone = 26 * 3600;  // beyond all that TZ can say
+  return std::abs(moment.seconds) < kThirtyMillennia && std::abs(moment.zone.value_or(0)) < kWidestZone;
 }
 
 bool is_port(int number) { return number <= limits::kPorts; }

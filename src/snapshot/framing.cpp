@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/limits.hpp"
+#include "base/utf8.hpp"
 #include "snapshot/schema.hpp"
 #include "snapshot/snapshot.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 constexpr std::size_t kChunkBytes = std::size_t{1} << 16U;  // what a pipe holds
 constexpr std::size_t kLongestOpening = 128;                // from the brace to the end of the marker
 constexpr std::string_view kSpace = " \t\r\n";
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 bool take_suffix(std::string_view& text, std::string_view suffix) {
   text = text.substr(0, text.find_last_not_of(kSpace) + 1);

@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "model/gap_kinds.hpp"
+#include "model/zones.hpp"
 #include "snapshot/checks.hpp"
 #include "snapshot/framing.hpp"
 #include "snapshot/provenance.hpp"
@@ -224,6 +225,7 @@ void SnapshotReader::keep(Case read, const Arrival& arrival) {
 void SnapshotReader::finish() {
   for (; !deliveries_.empty(); deliveries_.pop_front()) {
     auto& [read, carrier] = deliveries_.front();
+    assume_utc(read);  // where it records no zone: the reader's own would make the diagnosis differ from place to place
     if (has_other_text_) mark_as_hearsay(read, carrier);
     cite_carrier(read, to_string(carrier));
     if (into_.time == Moment{} || read.time.seconds > into_.time.seconds) into_.time = read.time;

@@ -42,6 +42,7 @@ using Of = std::type_identity<Type>;
 void fields(Of<Moment>, auto field) {
   field("clock", &Moment::clock);
   field("seconds", &Moment::seconds);
+  field("zone", &Moment::zone);
 }
 
 void fields(Of<TimeSpan>, auto field) {

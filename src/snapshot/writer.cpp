@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "model/gap_kinds.hpp"
+#include "base/utf8.hpp"
 #include "snapshot/schema.hpp"
 #include "snapshot/snapshot.hpp"
 #include "snapshot/table.hpp"
@@ -134,13 +135,7 @@ class Writer {
 
   void write(std::string_view text) {
     buffer_ += '"';
-    while (!text.empty()) {
-      gunichar character = static_cast<unsigned char>(text.front());
-      if (character >= 0x80) character = g_utf8_get_char_validated(text.data(), static_cast<gssize>(text.size()));
-      const bool is_valid = character < 0x80 || g_unichar_validate(character) != 0;
-      text.remove_prefix(is_valid ? static_cast<std::size_t>(g_unichar_to_utf8(character, nullptr)) : 1);
-      write_character(is_valid ? character : 0xfffd);
-    }
+    while (!text.empty()) write_character(take_character(text));
     buffer_ += '"';
   }
 

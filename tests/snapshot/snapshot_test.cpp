@@ -6,6 +6,7 @@
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <cmath>
 
 #include "base/strings.hpp"
 #include "model/gap_kinds.hpp"
@@ -87,6 +88,9 @@ class RandomCase {
   void fill(Fields& fields) { fields = {{"host", "12"}, {"value", random_() >> below(20)}, {"a \"b\"", "c d"}}; }
 
   void mend(const auto& /*record*/) {}
+  static void mend(Moment& moment) {
+    if (moment.zone) moment.zone = std::fmod(*moment.zone, 12 * 3600);
+  }
   static void mend(PortStatus& status) { status.lmc %= 8; }
   static void mend(ProbeReading& probe) {
     probe.lost = std::min(probe.lost, probe.sent);

@@ -1,0 +1,31 @@
+#include "model/zones.hpp"
+
+namespace ibwhy {
+namespace {
+
+void fill_in_zones(Case& a_case, double (*zone_at)(Moment)) {
+  const auto fill_in = [&](Moment& moment) {
+    if (!moment.zone && moment.clock != Clock::Uptime) moment.zone = zone_at(moment);
+  };
+  fill_in(a_case.time);
+  for (Evidence* evidence : {&a_case.now, &a_case.before, &a_case.baseline}) {
+    for (View& view : evidence->views) {
+      if (view.time) fill_in(*view.time);
+    }
+    for (Observation& observation : evidence->observations) {
+      if (!observation.when) continue;
+      fill_in(observation.when->first);
+      fill_in(observation.when->last);
+    }
+  }
+}
+
+}  // namespace
+
+void record_this_zone(Case& a_case) { fill_in_zones(a_case, this_zone_at); }
+
+void assume_utc(Case& a_case) {
+  fill_in_zones(a_case, [](Moment /*moment*/) { return 0.0; });
+}
+
+}  // namespace ibwhy
