@@ -12,10 +12,13 @@
 namespace ibwhy::formats {
 namespace {
 
-// Foreign lines in a row after which a reader sleeps. Short where its anchor may have turned up by chance.
+// Foreign lines in a row after which a reader sleeps. Once it has read a line of its own, other tasks' output or a
+// table that it does not know may come before the next. Until then its anchor may have turned up by chance, and it
+// waits only as long as it takes to get from a command or a heading to the first row.
 constexpr int kPatience = 200;
 constexpr int kPatienceOnTrial = 8;
-constexpr std::uint64_t kTopLines = 100;
+constexpr std::uint64_t kTopLines = 100;  // room for a title and notes above a plan's headings
+static_assert(kTopLines <= text::kFirstLines);
 
 // Finds the formats whose anchors a line holds. Nearly every place in a line fails on its first two bytes.
 class AnchorIndex {
@@ -23,9 +26,8 @@ class AnchorIndex {
   AnchorIndex() {
     for (std::size_t format = 0; format < all_formats().size(); ++format) {
       const Format& known = all_formats()[format];
-      for (const std::string& anchor : known.anchors) add({.word = anchor, .format = format, .is_strong = true});
-      for (const std::string& anchor : known.weak_anchors) add({.word = anchor, .format = format});
-      words_.insert(words_.end(), known.anchors.begin(), known.anchors.end());
+      for (const std::string& word : known.anchors) add({.word = word, .format = format});
+      for (const std::string& word : known.first_words) add({.word = word, .format = format, .must_be_first = true});
     }
     std::sort(words_.begin(), words_.end());
     words_.erase(std::unique(words_.begin(), words_.end()), words_.end());
@@ -33,32 +35,32 @@ class AnchorIndex {
 
   const std::vector<std::string>& words() const { return words_; }
 
-  // Returns whether any was more than a weak one.
-  bool find(std::string_view text, std::vector<std::size_t>& formats) const {
+  void find(std::string_view text, std::vector<std::size_t>& formats) const {
     formats.clear();
-    bool has_strong = false;
     for (std::size_t at = 0; at + 1 < text.size(); ++at) {
       const std::size_t start = start_of(&text[at]);
       if (!starts_[start]) continue;
       for (const Anchor& anchor : by_start_.at(start)) {
-        if (!text.substr(at).starts_with(anchor.word)) continue;
-        has_strong = has_strong || anchor.is_strong;
+        if ((anchor.must_be_first && at > 0) || !text.substr(at).starts_with(anchor.word)) continue;
         if (std::ranges::find(formats, anchor.format) == formats.end()) formats.push_back(anchor.format);
       }
     }
-    return has_strong;
   }
 
  private:
   struct Anchor {
-    std::string_view word;
+    std::string word;
     std::size_t format = 0;
-    bool is_strong = false;
+    bool must_be_first = false;
   };
 
-  void add(const Anchor& anchor) {
+  void add(Anchor anchor) {
+    words_.push_back(anchor.word);
     starts_.set(start_of(anchor.word.data()));
     by_start_[start_of(anchor.word.data())].push_back(anchor);
+    if (!anchor.word.ends_with(' ')) return;
+    anchor.word.back() = '\t';
+    add(std::move(anchor));
   }
 
   static std::size_t start_of(const char* text) {
@@ -98,11 +100,14 @@ class FormatConsumer final : public text::LineConsumer {
 
   void consume(const text::Line& line) override {
     if (has_too_many_speakers_) return;
-    if (patience_ > 0 && !line.text.empty()) --patience_;
-    if (anchor_index().find(line.text, anchored_)) patience_ = std::max(patience_, kPatienceOnTrial);
+    anchor_index().find(line.text, anchored_);
     for (std::size_t format = 0; line.number <= kTopLines && format < all_formats().size(); ++format) {
       if (all_formats()[format].reads_top_of_input) anchored_.push_back(format);
     }
+    // Of a large input such a line would not have been shown, so it counts for nothing in a small one either.
+    if (anchored_.empty() && !is_in_block()) return;
+    if (patience_ > 0 && !line.text.empty()) --patience_;
+    if (!anchored_.empty()) patience_ = std::max(patience_, kPatienceOnTrial);
     Speaker* speaker = find_speaker(line, !anchored_.empty());
     if (speaker == nullptr) return;
     for (const std::size_t format : anchored_) wake(*speaker, format);

@@ -28,12 +28,16 @@ class Reader {
   virtual void finish(const std::string& source, Evidence& evidence) = 0;
 };
 
+// Only its anchors and first words wake a reader, in an input of any size. Between them they must cover every line
+// with which the output, or a part that was picked out of it, can start. Both are in exact letter case, and a space
+// at the end of one also stands for a tab.
 struct Format {
   std::string name;
-  std::vector<std::string> anchors;  // single words in exact letter case; the first line of any block holds one
+  // They count anywhere in a line. Each chance occurrence in a large log costs the reading of several lines.
+  std::vector<std::string> anchors;
   std::unique_ptr<Reader> (*make_reader)();
-  // Anchors too common to search a large input for. They count only in lines that are read anyway.
-  std::vector<std::string> weak_anchors = {};
+  // They count only at the start of a line's text, and elsewhere cost one line. So they may be more common.
+  std::vector<std::string> first_words = {};
   bool reads_top_of_input = false;  // for a format whose first line has no fixed word
 };
 

@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t kSmallInput = limits::kMebibyte;
 constexpr std::size_t kSampleBytes = std::size_t{64} << 10U;
-constexpr std::uint64_t kFirstLines = 300;  // of a large input, which every consumer sees
+// An anchor may stand in a later line of its message. Mail wraps a prefix and the words before it into no more.
+constexpr std::uint32_t kLinesBeforeAnchor = 3;
 constexpr Audience kEveryone = ~Audience{0};
 constexpr std::size_t kNotFound = std::string_view::npos;
 
@@ -145,45 +146,68 @@ class ChunkWalker {
   }
 
   // Lines of one log start with the same date; the rest of a wrapped line does not.
-  static bool starts_alike(std::string_view lines, std::size_t one, std::size_t other) {
+  static bool start_alike(std::string_view one, std::string_view other) {
     constexpr std::size_t kCompared = 4;
-    return other + kCompared <= lines.size() && lines.compare(one, kCompared, lines, other, kCompared) == 0;
+    return other.size() >= kCompared && one.starts_with(other.substr(0, kCompared));
   }
 
-  // An anchor may stand in the second or third line of its message.
-  void feed_lines_before(std::string_view lines, const Hit& hit, std::size_t from) {
-    constexpr std::uint32_t kMostLines = 3;
-    if (starts_alike(lines, hit.begin, hit.end + 1) && lines[hit.begin] != ' ') return;
-    std::size_t begin = hit.begin;
-    std::uint32_t count = 0;
-    for (; count < kMostLines && begin > from; ++count) begin = begin < 2 ? 0 : lines.rfind('\n', begin - 2) + 1;
-    for (; count > 0 && begin < hit.begin; --count) {
-      const std::size_t end = end_of_line(lines, begin);
-      feed_copy({lines.substr(begin, end - begin), lines_done_ + hit.lines_before + 1 - count}, hit.audience);
-      begin = end + 1;
+  static std::size_t start_of_line_before(std::string_view lines, std::size_t begin) {
+    return begin < 2 ? 0 : lines.rfind('\n', begin - 2) + 1;
+  }
+
+  // Whether the line at `begin` starts like the one before it and like `next`, as in the middle of a log.
+  static bool is_amid_its_kind(std::string_view lines, std::size_t begin, std::string_view next) {
+    const std::string_view line = lines.substr(begin);
+    return !line.starts_with(' ') && start_alike(line, next) &&
+           start_alike(lines.substr(start_of_line_before(lines, begin)), line);
+  }
+
+  // A line is for the consumers whose anchors it holds, and for those whose message it may begin. The next chunk may
+  // start with any anchor. `hits` are those from this line on.
+  Audience audience_of(const Chunk& chunk, std::uint32_t lines_before, std::span<const Hit> hits) const {
+    const std::uint32_t reach = lines_before + kLinesBeforeAnchor;
+    if (lines_done_ + lines_before < kFirstLines || reach >= chunk.line_count) return kEveryone;
+    Audience audience = 0;
+    for (; !hits.empty() && hits.front().lines_before <= reach; hits = hits.subspan(1))
+      audience |= hits.front().audience;
+    return audience;
+  }
+
+  // The first line worth reading from `line` on, when no consumer is in a block: the next hit, or the end of the
+  // chunk, or a line before either that may begin a message.
+  static Hit skip_ahead(const Chunk& chunk, const Hit& line, std::span<const Hit> hits) {
+    const std::string_view lines = chunk.lines;
+    Hit next{.begin = static_cast<std::uint32_t>(lines.size()), .lines_before = chunk.line_count};
+    if (!hits.empty()) next = hits.front();
+    const bool is_amid_log = hits.empty()
+                                 ? is_amid_its_kind(lines, start_of_line_before(lines, next.begin), chunk.closing)
+                                 : is_amid_its_kind(lines, next.begin, lines.substr(next.end + 1));
+    for (std::uint32_t count = 0; !is_amid_log && count < kLinesBeforeAnchor && next.begin > line.begin; ++count) {
+      next.begin = std::max(line.begin, static_cast<std::uint32_t>(start_of_line_before(lines, next.begin)));
+      --next.lines_before;
     }
+    return next;
   }
 
   void walk_lines(const Chunk& chunk) {
-    auto next_hit = chunk.hits.begin();
+    std::span<const Hit> hits = chunk.hits;
     for (Hit line; line.begin < chunk.lines.size(); line.begin = line.end + 1, ++line.lines_before) {
-      const bool is_among_first = lines_done_ + line.lines_before < kFirstLines;
-      const bool is_hit = next_hit != chunk.hits.end() && next_hit->begin == line.begin;
-      if (is_hit) {
-        line = *next_hit++;
-      } else if (is_among_first || dispatcher_.wants_next_line()) {
-        line.end = static_cast<std::uint32_t>(end_of_line(chunk.lines, line.begin));
-        line.audience = 0;
-      } else if (next_hit != chunk.hits.end()) {
-        feed_lines_before(chunk.lines, *next_hit, line.begin);
-        line = *next_hit++;
-      } else {
-        return;
+      if (lines_done_ + line.lines_before >= kFirstLines) {
+        dispatcher_.cleaner().stop_parting_short_lines();
+        const bool is_hit = !hits.empty() && hits.front().begin == line.begin;
+        if (!is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
+        if (line.begin >= chunk.lines.size()) return;
       }
-      if (!is_among_first) dispatcher_.cleaner().stop_parting_short_lines();
+      const Audience audience = audience_of(chunk, line.lines_before, hits);
+      if (!hits.empty() && hits.front().begin <= line.begin) {
+        line = hits.front();
+        hits = hits.subspan(1);
+      } else {
+        line.end = static_cast<std::uint32_t>(end_of_line(chunk.lines, line.begin));
+      }
       feed_copy({chunk.lines.substr(line.begin, line.end - line.begin), lines_done_ + line.lines_before + 1,
-                 starts_alike(chunk.lines, line.begin, line.end + 1)},
-                is_among_first ? kEveryone : line.audience);
+                 start_alike(chunk.lines.substr(line.begin), chunk.lines.substr(line.end + 1))},
+                audience);
     }
   }
 

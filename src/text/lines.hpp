@@ -34,8 +34,11 @@ struct Line {
   std::size_t indent = 0;  // the blanks and quoting that were trimmed from its start
 };
 
+// Every consumer sees so many lines of a large input: enough to tell what kind of file it is.
+inline constexpr std::uint64_t kFirstLines = 300;
+
 // Sees every line of a small input. Of a large one it sees at least the first lines, those that hold one of its
-// anchors, and those that come while it is in a block.
+// anchors, and those that come while it is in a block. What it finds must not depend on any other line.
 class LineConsumer {
  public:
   LineConsumer() = default;
@@ -43,7 +46,7 @@ class LineConsumer {
   LineConsumer& operator=(const LineConsumer&) = delete;
   virtual ~LineConsumer() = default;
 
-  virtual const std::vector<std::string>& anchors() const = 0;  // single words, in exact letter case
+  virtual const std::vector<std::string>& anchors() const = 0;  // in exact letter case
   virtual void consume(const Line& line) = 0;
   virtual bool is_in_block() const = 0;
   virtual void finish() = 0;

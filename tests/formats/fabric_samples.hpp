@@ -184,4 +184,30 @@ inline const std::string kRoutes = R"(Unicast lids [0x0-0xc] of switch Lid 3 gui
 3 valid lids dumped
 )";
 
+inline const std::string kCounters = R"(# Port counters: Lid 12 port 1 (CapMask: 0x1200)
+PortSelect:......................1
+CounterSelect:...................0x0000
+SymbolErrors:....................512
+XmtDiscards:.....................0
+VL15Dropped:.....................0
+RcvData:.........................88
+)";
+
+inline const std::string kPortInfo = R"(# Port info: Lid 12 port 0
+Lid:.............................12
+SMLid:...........................3
+CapMask:.........................0x2651e848
+				IsTrapSupported
+LocalPort:.......................2
+LinkWidthEnabled:................1X or 4X or 2X
+LinkWidthActive:.................2X
+LinkState:.......................Active
+PhysLinkState:...................LinkUp
+LinkSpeedActive:.................10.0 Gbps
+NeighborMTU:.....................4096
+OperVLs:.........................VL0-3
+LinkSpeedExtActive:..............25.78125 Gbps
+LinkSpeedExtEnabled:.............14.0625 Gbps or 25.78125 Gbps or 53.125 Gbps
+)";
+
 }  // namespace ibwhy::test

@@ -64,15 +64,6 @@ TEST(Ibcheckerrors, ReadsOldAndNewWarnings) {
   EXPECT_EQ(host.status.rate.lanes, 1);
 }
 
-const std::string kCounters = R"(# Port counters: Lid 12 port 1 (CapMask: 0x1200)
-PortSelect:......................1
-CounterSelect:...................0x0000
-SymbolErrors:....................512
-XmtDiscards:.....................0
-VL15Dropped:.....................0
-RcvData:.........................88
-)";
-
 TEST(Perfquery, EachReadingIsKept) {
   const Read read =
       read_output(kCounters + replaced(kCounters, "SymbolErrors:....................512", "SymbolErrorCounter:..600"));
@@ -105,23 +96,6 @@ TEST(IbdiagnetCounters, ASwitchIsOneNode) {
   EXPECT_EQ(port_of(leaf, 2).counters.get(Counter::SymbolErrors), 16U);
   EXPECT_EQ(port_of(leaf, 2).counters.get(Counter::RcvErrors), std::nullopt);
 }
-
-const std::string kPortInfo = R"(# Port info: Lid 12 port 0
-Lid:.............................12
-SMLid:...........................3
-CapMask:.........................0x2651e848
-				IsTrapSupported
-LocalPort:.......................2
-LinkWidthEnabled:................1X or 4X or 2X
-LinkWidthActive:.................2X
-LinkState:.......................Active
-PhysLinkState:...................LinkUp
-LinkSpeedActive:.................10.0 Gbps
-NeighborMTU:.....................4096
-OperVLs:.........................VL0-3
-LinkSpeedExtActive:..............25.78125 Gbps
-LinkSpeedExtEnabled:.............14.0625 Gbps or 25.78125 Gbps or 53.125 Gbps
-)";
 
 TEST(Smpquery, AnExtendedSpeedOverridesThePlainOne) {
   const PortStatus status = port_of(read_output(kPortInfo).view().nodes.at(0), 2).status;

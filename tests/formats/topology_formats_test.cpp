@@ -237,7 +237,7 @@ TEST(Consumer, AnAnchorByChanceIsForgotten) {
   consumer->consume({.text = "sent vendid=unknown to the agent", .host = "cn01", .number = 500});
   EXPECT_TRUE(consumer->is_in_block());
   for (std::uint64_t line = 501; line < 520; ++line)
-    consumer->consume({.text = "Switch root", .host = "cn02", .number = line});
+    consumer->consume({.text = "Reached target Switch Root", .host = "cn02", .number = line});
   EXPECT_FALSE(consumer->is_in_block());
   consumer->finish();
   EXPECT_FALSE(consumer->has_recognised_input());

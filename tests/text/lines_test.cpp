@@ -179,10 +179,23 @@ TEST(LargeInput, GoesOnPastAnOverlongLineAndThroughABlock) {
   for (int line = 0; line < 1000; ++line) log += "filler\n";
   Recorder recorder;
   recorder.block_size = 2;
-  const Texts gaps = recorder.read(log + "needle\none\ntwo\nthree\n");
+  const Texts gaps = recorder.read(log + "needle\none\ntwo\nthree\nand\nthe\nend\n");
   EXPECT_EQ(gaps, Texts{"input:1: a line longer than the limit of 4 MiB was not read"});
   EXPECT_EQ(recorder.needles, std::vector<std::uint64_t>{1002});
-  EXPECT_EQ(recorder.lines.back(), "|||two");
+  EXPECT_EQ(std::ranges::count(recorder.lines, "|||two"), 1);
+  EXPECT_EQ(std::ranges::count(recorder.lines, "|||three"), 0);
+}
+
+TEST(LargeInput, GivesTheLineBeforeAnAnchorWhereverAChunkEnds) {
+  constexpr std::ptrdiff_t kMessages = 3000;
+  std::string log;
+  // The needle's line is most of the text, so most chunks end inside it.
+  for (std::ptrdiff_t message = 0; message < kMessages; ++message) {
+    log += "a\nb\nc\nstart\nneedle " + std::string(400, 'x') + "\n";
+  }
+  Recorder recorder;
+  recorder.read(log);
+  EXPECT_EQ(std::ranges::count(recorder.lines, "|||start"), kMessages);
 }
 
 TEST(AnchorFilter, FindsWhatAPlainSearchFinds) {

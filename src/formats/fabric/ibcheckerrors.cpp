@@ -107,9 +107,8 @@ class CheckReader final : public RecordReader {
 
 Format ibcheckerrors_format() {
   return {.name = "ibcheckerrors",
-          .anchors = {"#warn:"},
-          .make_reader = make_reader<CheckReader>,
-          .weak_anchors = {"#error:", "check", "nodeguid"}};
+          .anchors = {"#warn:", "#error:", "check on lid", "check lid", "nodeguid"},
+          .make_reader = make_reader<CheckReader>};
 }
 
 }  // namespace ibwhy::formats

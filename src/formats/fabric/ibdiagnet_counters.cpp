@@ -98,10 +98,7 @@ class CounterFileReader final : public FabricReader {
 }  // namespace
 
 Format ibdiagnet_counters_format() {
-  return {.name = "ibdiagnet pm",
-          .anchors = {"Lid=0x"},
-          .make_reader = make_reader<CounterFileReader>,
-          .weak_anchors = {"Port="}};
+  return {.name = "ibdiagnet pm", .anchors = {"Lid=0x", " lid=0x"}, .make_reader = make_reader<CounterFileReader>};
 }
 
 }  // namespace ibwhy::formats

@@ -248,9 +248,9 @@ class DatabaseReader final : public FabricReader {
 
 Format ibdiagnet_database_format() {
   return {.name = "ibdiagnet db_csv",
-          .anchors = {"START_NODES", "INDEX_TABLE"},
+          .anchors = {"INDEX_TABLE"},
           .make_reader = make_reader<DatabaseReader>,
-          .weak_anchors = {"START_"}};
+          .first_words = {"START_"}};
 }
 
 }  // namespace ibwhy::formats

@@ -63,9 +63,9 @@ class LogReader final : public FabricReader {
 
 Format ibdiagnet_log_format() {
   return {.name = "ibdiagnet",
-          .anchors = {"IBDIAG"},
+          .anchors = {"IBDIAG", "ibdiagnet", "Master SM", "PKey:0x", "Out Port(s)", "Node Name=", "ibis_gsi"},
           .make_reader = make_reader<LogReader>,
-          .weak_anchors = {"-I-", "Master", "ibdiagnet", "PKey:0x", "Port(s)", "Name=", "ibis_gsi"}};
+          .first_words = {"-I- "}};
 }
 
 }  // namespace ibwhy::formats

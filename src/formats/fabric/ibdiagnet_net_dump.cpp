@@ -201,9 +201,8 @@ class NetDumpReader final : public FabricReader {
 
 Format ibdiagnet_net_dump_format() {
   return {.name = "ibdiagnet net_dump",
-          .anchors = {"IBDIAG", "PhysSta"},
-          .make_reader = make_reader<NetDumpReader>,
-          .weak_anchors = {"LID", "closed"}};
+          .anchors = {"IBDIAG", "PhysSta", ", LID ", "File closed at"},
+          .make_reader = make_reader<NetDumpReader>};
 }
 
 }  // namespace ibwhy::formats

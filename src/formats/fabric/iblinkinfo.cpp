@@ -233,7 +233,7 @@ Format iblinkinfo_format() {
   return {.name = "iblinkinfo",
           .anchors = {"==("},
           .make_reader = make_reader<LinkInfoReader>,
-          .weak_anchors = {"CA:", "Switch", "Router:"}};
+          .first_words = {"CA:", "Switch", "Router:"}};
 }
 
 }  // namespace ibwhy::formats

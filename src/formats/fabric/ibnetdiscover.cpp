@@ -241,9 +241,10 @@ class TopologyReader final : public RecordReader {
 
 Format ibnetdiscover_format() {
   return {.name = "ibnetdiscover",
-          .anchors = {"vendid=", "switchguid=", "caguid="},
+          .anchors = {"Topology file", "Initiated from",
+                      "vendid=", "devid=", "sysimgguid=", "switchguid=", "caguid=", "\"S-", "\"H-"},
           .make_reader = make_reader<TopologyReader>,
-          .weak_anchors = {"Topology", "Initiated", "devid=", "sysimgguid=", "\"S-", "\"H-", "Switch", "Hca"}};
+          .first_words = {"Switch", "Hca"}};
 }
 
 }  // namespace ibwhy::formats

@@ -133,9 +133,9 @@ class PortListReader final : public RecordReader {
 
 Format ibnetdiscover_ports_format() {
   return {.name = "ibnetdiscover -p",
-          .anchors = {},
+          .anchors = {"portnum"},
           .make_reader = make_reader<PortListReader>,
-          .weak_anchors = {"SW", "CA", "portnum"}};
+          .first_words = {"SW ", "CA ", "RT "}};
 }
 
 }  // namespace ibwhy::formats

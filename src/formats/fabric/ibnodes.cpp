@@ -54,7 +54,10 @@ class NodeListReader final : public RecordReader {
 }  // namespace
 
 Format ibnodes_format() {
-  return {.name = "ibnodes", .anchors = {}, .make_reader = make_reader<NodeListReader>, .weak_anchors = {"ports"}};
+  return {.name = "ibnodes",
+          .anchors = {},
+          .make_reader = make_reader<NodeListReader>,
+          .first_words = {"Ca ", "Switch", "Rt ", "Router"}};
 }
 
 }  // namespace ibwhy::formats

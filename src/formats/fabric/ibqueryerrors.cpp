@@ -180,11 +180,12 @@ class ErrorListReader final : public RecordReader {
 }  // namespace
 
 Format ibqueryerrors_format() {
-  return {
-      .name = "ibqueryerrors",
-      .anchors = {"[SymbolErrorCounter", "[LinkErrorRecoveryCounter", "[LinkDownedCounter", "[PortRcv", "[PortXmit"},
-      .make_reader = make_reader<ErrorListReader>,
-      .weak_anchors = {"Errors", "Counters", "GUID", "##", "#warn:"}};
+  // A row is known by its counters, since "GUID" fills OpenSM's log. Mail may wrap it before the first "==".
+  return {.name = "ibqueryerrors",
+          .anchors = {" == ", "[Symbol", "[Link", "[Port", "[Local", "[Excessive", "[VL15", "Errors for",
+                      "Counters for", "## Thresholds", "## Suppressed", "## Summary", "ports checked",
+                      "ports have errors", "PMA query", "#warn:"},
+          .make_reader = make_reader<ErrorListReader>};
 }
 
 }  // namespace ibwhy::formats

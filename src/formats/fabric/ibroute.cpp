@@ -155,9 +155,8 @@ class TableReader final : public FabricReader {
 
 Format ibroute_format() {
   return {.name = "ibroute",
-          .anchors = {"dump_ucast_routes:"},
-          .make_reader = make_reader<TableReader>,
-          .weak_anchors = {"Unicast", "mlids"}};
+          .anchors = {"Unicast lids", "Multicast mlids", "dump_ucast_routes:"},
+          .make_reader = make_reader<TableReader>};
 }
 
 }  // namespace ibwhy::formats

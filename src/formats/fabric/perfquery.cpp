@@ -112,9 +112,9 @@ class CounterReader final : public FabricReader {
 
 Format perfquery_format() {
   return {.name = "perfquery",
-          .anchors = {"PortSelect:", "SymbolErrorCounter:", "SymbolErrors:"},
-          .make_reader = make_reader<CounterReader>,
-          .weak_anchors = {"counters:", ":..", ":…"}};
+          .anchors = {"Port counters:", "extended counters:", ":..", ":…",
+                      "PortSelect:", "SymbolErrorCounter:", "SymbolErrors:"},
+          .make_reader = make_reader<CounterReader>};
 }
 
 }  // namespace ibwhy::formats

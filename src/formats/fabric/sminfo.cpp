@@ -39,8 +39,7 @@ class ManagerReader final : public RecordReader {
 }  // namespace
 
 Format sminfo_format() {
-  return {
-      .name = "sminfo", .anchors = {"SMINFO_"}, .make_reader = make_reader<ManagerReader>, .weak_anchors = {"sminfo:"}};
+  return {.name = "sminfo", .anchors = {"sminfo:", "sm guid"}, .make_reader = make_reader<ManagerReader>};
 }
 
 }  // namespace ibwhy::formats

@@ -240,9 +240,10 @@ class QueryReader final : public FabricReader {
 
 Format smpquery_format() {
   return {.name = "smpquery",
-          .anchors = {"NodeRecord", "PortInfoRecord", "LinkWidthActive:"},
+          .anchors = {"Port info:", "Node info:", "Switch info:", "NodeRecord", "PortInfoRecord", ":..", ":…",
+                      "LinkWidthActive:", "smpquery", "pkeys capacity"},
           .make_reader = make_reader<QueryReader>,
-          .weak_anchors = {"info:", ":..", ":…", "smpquery", "pkeys"}};
+          .first_words = {"lid..", "node_type.."}};
 }
 
 }  // namespace ibwhy::formats

@@ -99,9 +99,9 @@ class IbstatReader final : public ListingReader {
 
 Format ibstat_format() {
   return {.name = "ibstat",
-          .anchors = {"ibstat", "'mlx", "'mthca", "'qib", "'hfi", "'ibp", "'ibs", "'ibo", "'roce", "'irdma", "'bnxt",
-                      "'rdma", "'rxe", "State:"},
-          .make_reader = make_reader<IbstatReader>};
+          .anchors = {"ibstat", "State:"},
+          .make_reader = make_reader<IbstatReader>,
+          .first_words = {"CA ", "CA:"}};
 }
 
 }  // namespace ibwhy::formats

@@ -80,8 +80,8 @@ class MlxlinkReader final : public Reader {
 
 Format mlxlink_format() {
   return {.name = "mlxlink",
-          .anchors = {"mlxlink", "Operational", "Troubleshooting", "Opcode", "Effective", "Symbol", "[Min]", "[C]",
-                      "[dBm]"},
+          .anchors = {"mlxlink", "Operational", "Troubleshooting", "Opcode", "Effective", "Symbol", "Raw Physical",
+                      "[Min]", "[C]", "[dBm]"},
           .make_reader = make_reader<MlxlinkReader>};
 }
 

@@ -129,9 +129,8 @@ class TableReader final : public FabricReader {
 
 Format plan_table_format() {
   return {.name = "cabling plan",
-          .anchors = {},
+          .anchors = {"Source", "From", "StartDevice"},
           .make_reader = make_reader<TableReader>,
-          .weak_anchors = {"Source", "From", "StartDevice"},
           .reads_top_of_input = true};
 }
 

@@ -47,9 +47,8 @@ class TopoReader final : public FabricReader {
 
 Format plan_topo_format() {
   return {.name = "ibdiagnet topology",
-          .anchors = {},
+          .anchors = {"IBDM"},
           .make_reader = make_reader<TopoReader>,
-          .weak_anchors = {"IBDM"},
           .reads_top_of_input = true};
 }
 
