@@ -12,6 +12,7 @@
 #include "app/job.hpp"
 #include "app/scan_steps.hpp"
 #include "app/terminal.hpp"
+#include "app/window.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/zones.hpp"
 #include "os/signals.hpp"
@@ -44,8 +45,11 @@ Investigation::Investigation(const Request& request, const Site& site, const kno
   check_finding_ids(site.settings, catalog);
   case_.now.aliases = site.aliases;
   read_inputs(request.inputs, log_reader_, case_);
+  keep_to_window(case_, site.window);
   read_baselines(request.baselines, log_reader_, case_);
-  if (!request.since.empty()) read_earlier(request.since, log_reader_, case_);
+  if (request.since.empty()) return;
+  read_earlier(request.since, log_reader_, case_);
+  keep_messages_to_window(case_.before, site.window);
 }
 
 bool Investigation::has_topology() const {

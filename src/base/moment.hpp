@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 
 namespace ibwhy {
 
@@ -32,6 +33,11 @@ struct TimeSpan {
   Moment last;
 
   bool operator==(const TimeSpan&) const = default;
+  // For sorted containers. Only `seconds_between` tells which of two times is the earlier.
+  auto operator<=>(const TimeSpan& other) const {
+    return std::tie(first.clock, first.seconds, last.clock, last.seconds) <=>
+           std::tie(other.first.clock, other.first.seconds, other.last.clock, other.last.seconds);
+  }
 };
 
 // What --from and --until leave in.

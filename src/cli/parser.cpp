@@ -242,8 +242,8 @@ class Parser {
     if (is_live)
       group.value("--interval", "SECONDS", typed_.interval, "Read twice, and judge counters by their growth")
           ->excludes(since);
-    group.value("--from", "TIME", request_.from, "Pass over earlier messages: '2025-03-04 02:00', '2h ago'");
-    group.value("--until", "TIME", request_.until, "Pass over later messages");
+    group.value("--from", "TIME", request_.from, "Pass over earlier evidence: '2025-03-04 02:00', '2h ago'");
+    group.value("--until", "TIME", request_.until, "Pass over later evidence");
   }
 
   void add_fabric_expectations(CLI::App& command) {

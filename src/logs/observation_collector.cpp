@@ -112,14 +112,20 @@ void ObservationCollector::add(const Message& message) {
 void ObservationCollector::add(const UnknownFailure& failure) {
   if (!input_.window.holds(failure.time)) return;
   std::string shape = shape_of(failure.text);
-  if (unknown_shapes_.contains(shape)) return;
+  const auto when = failure.time ? std::optional(TimeSpan{*failure.time, *failure.time}) : std::nullopt;
+  if (const auto known = unknown_shapes_.find(shape); known != unknown_shapes_.end()) {
+    std::optional<TimeSpan>& span = unknown_failures_[known->second].when;
+    span&& when ? widen(span, when) : span.reset();
+    return;
+  }
   if (unknown_failures_.size() == kMostUnknownFailures) {
     ++unknown_left_out_;
     return;
   }
-  unknown_shapes_.insert(std::move(shape));
+  unknown_shapes_.emplace(std::move(shape), unknown_failures_.size());
   unknown_failures_.push_back(make_gap<GapKind::UnknownFailure>({input_.source, failure.line}, failure.producer->id,
                                                                 with_keys_masked(failure.text)));
+  unknown_failures_.back().when = when;
 }
 
 void ObservationCollector::note_boot(std::string_view host) { ++boots_[std::string(host)]; }

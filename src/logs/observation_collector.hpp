@@ -58,7 +58,7 @@ class ObservationCollector final : public MessageSink {
   std::string key_;
   std::map<std::string, std::uint64_t, std::less<>> boots_;  // by host
   std::set<HostAlias> aliases_;
-  std::set<std::string> unknown_shapes_;
+  std::map<std::string, std::size_t> unknown_shapes_;  // each with its place in the list below
   std::vector<Gap> unknown_failures_;
   std::uint64_t unknown_left_out_ = 0;
   std::uint64_t messages_left_out_ = 0;

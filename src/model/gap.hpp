@@ -33,6 +33,7 @@ struct Gap {
   GapKind kind{};
   Source source;  // the input or the reading that it concerns, if there is one
   std::vector<GapArgument> arguments;
+  std::optional<TimeSpan> when;  // of the lines of a log that it stands for, if all are dated
 
   // The way by which it came.
   std::string sender;           // the host whose snapshot held it, or was damaged

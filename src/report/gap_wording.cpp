@@ -76,6 +76,10 @@ constexpr GapWording kWordings[] = {
     {LaterMessagesUnread, "{source}: so far past that limit, its later messages were not read"},
     {MessagesBefore, "messages before {time}"},
     {MessagesAfter, "messages after {time}"},
+    {ReadingsOutsideWindow, "{count:reading} in {files}, taken outside the time that --from and --until allow"},
+    {RepeatsEstimated,
+     "how often a message of {source} came between --from and --until (a snapshot dates only the first and the last "
+     "repeat, so the count is an estimate)"},
 
     // Other tools' output.
     {OutputCutShort, "{source}: the {tool} output is cut short"},

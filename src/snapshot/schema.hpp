@@ -269,6 +269,7 @@ void fields(Of<Gap>, auto field) {
   field("kind", &Gap::kind);
   field("source", &Gap::source);
   field("arguments", &Gap::arguments);
+  field("when", &Gap::when);
   field("sender", &Gap::sender, Holds::Host);
   field("task", &Gap::task, Holds::Message);
   field("carrier", &Gap::carrier);

@@ -59,4 +59,74 @@ test_an_acknowledgement_expires_on_the_clock_of_the_snapshot() {
   same_in_every_zone 2 saved.json --config config
 }
 
+# snapshot_agrees STATUS OPTION...: the file "log" and its snapshot give the same findings, counts and times.
+snapshot_agrees() {
+  local input
+  ibwhy explain log --save saved.json >/dev/null || true
+  for input in log saved.json; do
+    exits "$1" ibwhy explain "$input" "${@:2}" --format json
+    grep -oE '"(id|severity|title|count|first_seen|last_seen)": [^,]*' out >"$input.said" || true
+  done
+  same log.said saved.json.said
+}
+
+test_the_window_applies_to_a_snapshot_as_to_its_log() {
+  { fatal_log_at 2025-03-04T02:17:03+00:00 && fatal_log_at 'Mar 10 08:00:00'; } >log
+  snapshot_agrees 0 --from 2025-03-20
+  snapshot_agrees 0 --until '2025-03-04 02:17:02'
+  snapshot_agrees 2 --until '2025-03-04 02:17:03'
+  snapshot_agrees 2 --from 'Mar 5'
+  snapshot_agrees 0 --from 2025-03-05 --until 2025-03-09
+  echo '[   81.000000] ib_mthca 0000:07:00.0: Catastrophic error detected: internal parity error' >>log
+  snapshot_agrees 2 --from 2025-03-20
+}
+
+test_repeats_across_an_edge_keep_their_share() {
+  for minute in 00 10 20 30 40; do fatal_log_at "Mar  4 02:$minute:00"; done >log
+  snapshot_agrees 2 --from 'Mar 4 02:15'
+  has out 'the count is an estimate'
+  snapshot_agrees 2 --from 'Mar 4 02:05' --until 'Mar 4 02:20'
+  snapshot_agrees 2 --from 'Mar 4 02:40'
+  snapshot_agrees 2 --from 'Mar 4 02:00'
+  lacks out 'the count is an estimate'
+  exits 2 ibwhy explain saved.json --from 'Mar 4 02:11' --until 'Mar 4 02:12'
+  sed -i '2,4d' log
+  snapshot_agrees 0 --from 'Mar 4 02:05' --until 'Mar 4 02:35'
+  snapshot_agrees 2 --until 'Mar 4 02:35'
+}
+
+test_the_window_applies_to_a_failure_that_the_catalog_lacks() {
+  printf 'Mar  %s 02:17:03 cn012 kernel: mlx5_core 0000:07:00.0: the frobnicator failed\n' 4 6 >log
+  snapshot_agrees 0 --from 'Mar 7'
+  snapshot_agrees 3 --from 'Mar 5'
+}
+
+test_a_typed_time_is_on_the_clock_of_the_snapshot() {
+  fatal_log_at 2025-07-04T10:00:00+00:00 >log
+  TZ=$BERLIN exits 2 ibwhy explain log --save saved.json
+  same_in_every_zone 2 saved.json --config /dev/null --from '2025-07-04 11:59'
+  rm wanted
+  same_in_every_zone 0 saved.json --config /dev/null --from '2025-07-04 12:01'
+}
+
+test_a_reading_outside_the_window_is_passed_over_and_proves_no_health() {
+  sound_host root
+  mkdir root/dev
+  echo '3,1,81000000,-;ib_mthca 0000:07:00.0: Catastrophic error detected: internal parity error' >root/dev/kmsg
+  echo '1: DOWN' >root/sys/class/infiniband/mlx5_0/ports/1/state
+  exits 2 ibwhy host --root root --save saved.json
+  exits 2 ibwhy explain saved.json --from '1h ago'
+  exits 3 ibwhy explain saved.json --until '1h ago'
+  has out '1 reading in saved.json'
+}
+
+test_the_earlier_reading_may_lie_before_the_window() {
+  sound_host root
+  exits 0 ibwhy host --root root --save earlier.json
+  sed -i -E 's/("time":\{"seconds":)[0-9.e+]+/\11700000000/g' earlier.json
+  echo 40 >root/sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error
+  exits 0 ibwhy host --root root --save later.json
+  exits 1 ibwhy explain later.json --since earlier.json --from '1h ago'
+}
+
 run_tests
