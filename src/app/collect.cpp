@@ -121,6 +121,7 @@ class Collector final : public input::Visitor {
   }
 
  private:
+  // Of one input; a damaged archive may have thousands, and the rest are counted.
   static constexpr std::size_t kMostGaps = 20;
 
   bool read(input::Stream& stream) {

@@ -73,7 +73,7 @@ bool may_replace_member(const Request& request, const std::string& destination, 
   throw UserError(fmt::format("{} is an input, and would be overwritten; write to another file", input));
 }
 
-void check_spares(const Request& request, const std::string& destination, const std::string& input) {
+void refuse_if_it_overwrites(const Request& request, const std::string& destination, const std::string& input) {
   if (!os::names_a_file(destination) || input.empty()) return;
   if (os::is_same_file(destination, input)) refuse_to_overwrite(input);
   const std::optional<Inode> target = inode_of(destination);
@@ -84,7 +84,7 @@ void check_spares(const Request& request, const std::string& destination, const 
 }
 
 // The root may be a whole running machine, which is too much to look through.
-void check_spares_root(const std::string& destination, const std::string& root) {
+void refuse_if_under_root(const std::string& destination, const std::string& root) {
   if (!os::names_a_file(destination) || root.empty() || !inode_of(destination)) return;
   std::error_code error;
   const std::string inside = fs::relative(destination, root, error).string();
@@ -113,7 +113,7 @@ void check_against_each_other(const Request& request) {
 
 void check_not_overwritten(const Request& request, const std::vector<std::string>& inputs) {
   for (const std::string& destination : {request.output, request.save, request.scan.record}) {
-    for (const std::string& input : inputs) check_spares(request, destination, input);
+    for (const std::string& input : inputs) refuse_if_it_overwrites(request, destination, input);
   }
 }
 
@@ -124,8 +124,8 @@ void check_destinations(const Request& request) {
   check_not_overwritten(request, {request.config, request.node_name_map, request.hosts_file});
   check_against_each_other(request);
   for (const std::string& destination : {request.output, request.save, request.scan.record}) {
-    if (!os::is_same_file(destination, request.since)) check_spares(request, destination, request.since);
-    check_spares_root(destination, request.host.root);
+    if (!os::is_same_file(destination, request.since)) refuse_if_it_overwrites(request, destination, request.since);
+    refuse_if_under_root(destination, request.host.root);
   }
   if (!request.scan.record.empty()) os::check_writable(request.scan.record);
   if (os::names_a_file(request.output)) os::check_writable(request.output);

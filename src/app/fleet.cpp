@@ -15,10 +15,10 @@
 namespace ibwhy::app {
 namespace {
 
-constexpr int kFanout = 64;
-constexpr double kConnectSeconds = 10;
-constexpr double kStartSeconds = 5;  // for ClusterShell itself
-constexpr std::size_t kLongestComplaint = 200;
+constexpr int kFanout = 64;                     // nodes at once; each is an ssh process on this machine
+constexpr double kConnectSeconds = 10;          // a node that is up answers ssh well within this
+constexpr double kStartSeconds = 5;             // for ClusterShell itself
+constexpr std::size_t kLongestComplaint = 200;  // it is quoted in the report
 
 void run_clustershell(const std::vector<std::string>& command, double seconds, const os::LineHandler& on_output,
                       const os::LineHandler& on_error) {
@@ -76,17 +76,17 @@ void rename(Evidence& evidence, const std::string& name) {
   for (Observation& observation : evidence.observations) observation.fields.set("host", name);
 }
 
-class Answers {
+class FleetAnswers {
  public:
-  Answers(const std::vector<std::string>& names, Evidence& evidence) : evidence_(evidence) {
-    for (const std::string& name : names) silent_[name];
+  FleetAnswers(const std::vector<std::string>& names, Evidence& evidence) : evidence_(evidence) {
+    for (const std::string& name : names) unanswered_[name];
   }
 
   // "cn001: {...}". A login script may print other lines.
-  void hear_output(std::string_view line) {
+  void read_output_line(std::string_view line) {
     const std::size_t colon = line.find(": ");
-    const auto node = silent_.find(line.substr(0, colon));
-    if (colon == std::string_view::npos || node == silent_.end()) return;
+    const auto node = unanswered_.find(line.substr(0, colon));
+    if (colon == std::string_view::npos || node == unanswered_.end()) return;
     input::MemoryStream stream(node->first, std::string(line.substr(colon + 2)));
     if (!snapshot::starts_with_snapshot(stream)) return;
     Case answer;
@@ -94,14 +94,14 @@ class Answers {
     if (!answer.now.views.empty()) asked_as_[answer.now.views.front().host].push_back(node->first);
     rename(answer.now, node->first);
     evidence_.append(std::move(answer.now));
-    silent_.erase(node);
+    unanswered_.erase(node);
   }
 
   // "cn002: ssh: connect to host ...", "clush: cn002: command timeout", or ClusterShell's own trouble.
-  void hear_error(std::string_view line) {
+  void read_error_line(std::string_view line) {
     if (line.starts_with("clush: ")) line.remove_prefix(line.find(' ') + 1);
-    const auto node = silent_.find(line.substr(0, line.find(": ")));
-    if (node == silent_.end()) {
+    const auto node = unanswered_.find(line.substr(0, line.find(": ")));
+    if (node == unanswered_.end()) {
       last_complaint_ = line.substr(0, kLongestComplaint);
     } else if (node->second.empty()) {
       node->second = line.substr(0, kLongestComplaint);
@@ -114,10 +114,10 @@ class Answers {
       if (names.size() == 1 && !own_name.empty() && own_name != names[0])
         evidence_.aliases.push_back({own_name, names[0]});
     }
-    if (silent_.empty()) return;
+    if (unanswered_.empty()) return;
     std::vector<std::string> names;
     std::string example;
-    for (const auto& [name, complaint] : silent_) {
+    for (const auto& [name, complaint] : unanswered_) {
       names.push_back(name);
       if (example.empty()) example = complaint;
     }
@@ -125,11 +125,11 @@ class Answers {
     evidence_.gaps.push_back(make_gap<GapKind::NodesDidNotAnswer>({}, names.size(), asked, names, example));
   }
 
-  std::size_t awaited() const { return silent_.size(); }
+  std::size_t awaited() const { return unanswered_.size(); }
 
  private:
   Evidence& evidence_;
-  std::map<std::string, std::string, std::less<>> silent_;  // with the first complaint about each
+  std::map<std::string, std::string, std::less<>> unanswered_;  // with the first complaint about each
   std::map<std::string, std::vector<std::string>> asked_as_;
   std::string last_complaint_;
 };
@@ -138,7 +138,7 @@ class Answers {
 
 void check_fleet(const HostOptions& options, Evidence& evidence) {
   const std::vector<std::string> names = node_names(options.nodes);
-  Answers answers(names, evidence);
+  FleetAnswers answers(names, evidence);
   const std::size_t asked = answers.awaited();
   const double node_seconds = kConnectSeconds + options.deadline_seconds;
   std::vector<std::string> command{"clush",
@@ -153,8 +153,8 @@ void check_fleet(const HostOptions& options, Evidence& evidence) {
   command.push_back(remote_command(options));
   const double waves = std::ceil(static_cast<double>(asked) / kFanout);
   run_clustershell(
-      command, kStartSeconds + waves * node_seconds, [&](std::string_view line) { answers.hear_output(line); },
-      [&](std::string_view line) { answers.hear_error(line); });
+      command, kStartSeconds + waves * node_seconds, [&](std::string_view line) { answers.read_output_line(line); },
+      [&](std::string_view line) { answers.read_error_line(line); });
   answers.finish(asked);
 }
 

@@ -18,7 +18,7 @@ namespace ibwhy::app {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{64} * 1024;
-constexpr int kPollMilliseconds = 100;
+constexpr int kPollMilliseconds = 100;  // how late the job's end or a signal may be noticed
 
 std::atomic<pid_t> running_job = 0;
 

@@ -26,7 +26,7 @@ bool is_capable_terminal(int descriptor) { return ::isatty(descriptor) != 0 && e
 
 int width_of(int descriptor) {
   constexpr std::uint64_t kUsual = 80;
-  constexpr std::uint64_t kNarrowest = 20;
+  constexpr std::uint64_t kNarrowest = 20;  // these two keep a wrong COLUMNS from ruining the layout
   constexpr std::uint64_t kWidest = 1000;
   winsize size{};
   const std::uint64_t measured = ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : kUsual;

@@ -16,7 +16,7 @@ namespace {
 // table that it does not know may come before the next. Until then its anchor may have turned up by chance, and it
 // waits only as long as it takes to get from a command or a heading to the first row.
 constexpr int kPatience = 200;
-constexpr int kPatienceOnTrial = 8;
+constexpr int kPatienceAfterAnchor = 8;
 constexpr std::uint64_t kTopLines = 100;  // room for a title and notes above a plan's headings
 static_assert(kTopLines <= text::kFirstLines);
 
@@ -107,7 +107,7 @@ class FormatConsumer final : public text::LineConsumer {
     // Of a large input such a line would not have been shown, so it counts for nothing in a small one either.
     if (anchored_.empty() && !is_in_block()) return;
     if (patience_ > 0 && !line.text.empty()) --patience_;
-    if (!anchored_.empty()) patience_ = std::max(patience_, kPatienceOnTrial);
+    if (!anchored_.empty()) patience_ = std::max(patience_, kPatienceAfterAnchor);
     Speaker* speaker = find_speaker(line, !anchored_.empty());
     if (speaker == nullptr) return;
     for (const std::size_t format : anchored_) wake(*speaker, format);
@@ -144,7 +144,7 @@ class FormatConsumer final : public text::LineConsumer {
     if (running == speaker.readers.end()) {
       running = speaker.readers.insert(running, {.format = format, .reader = all_formats()[format].make_reader()});
     }
-    running->patience = std::max(running->patience, kPatienceOnTrial);
+    running->patience = std::max(running->patience, kPatienceAfterAnchor);
   }
 
   void show(RunningReader& running, const text::Line& line) {

@@ -5,7 +5,7 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kMostCells = 1000;
+constexpr std::size_t kMostCells = 1000;  // several times the widest table of ibdiagnet
 
 void add_cell(void* text, std::size_t size, void* context) {
   auto& cells = *static_cast<std::vector<std::string>*>(context);

@@ -54,7 +54,7 @@ std::optional<Child> start(const input::FileTree& tree, const std::vector<Task>&
 }
 
 // Returns whether more may come.
-bool hear(Child& child, RememberedTree& answers) {
+bool read_answers(Child& child, RememberedTree& answers) {
   std::array<char, 65536> buffer;
   const ssize_t got = ::read(child.pipe.get(), buffer.data(), buffer.size());
   if (got <= 0) return got < 0 && errno == EINTR;
@@ -71,7 +71,7 @@ void listen(std::vector<Child>& children, Deadline deadline, RememberedTree& ans
   if (::poll(pipes.data(), pipes.size(), static_cast<int>(std::max<long>(left, 0))) <= 0) return;
   for (std::size_t index = children.size(); index-- > 0;) {
     Child& child = children[index];
-    if (pipes[index].revents == 0 || hear(child, answers)) continue;
+    if (pipes[index].revents == 0 || read_answers(child, answers)) continue;
     outcomes[child.task].is_done = child.stream.is_done();
     ::waitpid(child.id, nullptr, WNOHANG);
     children.erase(children.begin() + static_cast<std::ptrdiff_t>(index));

@@ -47,7 +47,7 @@ std::string decoded_content(GMimeObject* part) {
 
 // Plain text is nearest to what was pasted, unless it only says "see the HTML", or attachments come with the other.
 GMimeObject* best_alternative(GMimeMultipart* alternatives) {
-  constexpr std::size_t kLongestNotice = 100;
+  constexpr std::size_t kLongestNotice = 100;  // one sentence
   GMimeObject* first = g_mime_multipart_get_part(alternatives, 0);
   GMimeObject* last = g_mime_multipart_get_part(alternatives, g_mime_multipart_get_count(alternatives) - 1);
   const bool is_whole_text = GMIME_IS_PART(first) && decoded_content(first).size() > kLongestNotice;
@@ -90,7 +90,7 @@ void note_warning(gint64 /*offset*/, GMimeParserWarning warning, const gchar* /*
 }
 
 // GMime builds an object for each header and each part, which is many times their size.
-std::optional<Gap> excess_of(std::string_view message) {
+std::optional<Gap> limit_passed_by(std::string_view message) {
   if (static_cast<std::size_t>(std::ranges::count(message, '\n')) > limits::kMailLines) {
     return make_gap<GapKind::MailTooManyLines>({}, limits::kMailLines);
   }
@@ -105,7 +105,7 @@ std::optional<Gap> excess_of(std::string_view message) {
 }  // namespace
 
 Mail parse_mail(std::string_view message) {
-  Mail mail{.problem = excess_of(message)};
+  Mail mail{.problem = limit_passed_by(message)};
   if (mail.problem) return mail;
 
   static std::once_flag initialised;

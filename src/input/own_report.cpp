@@ -13,7 +13,7 @@
 namespace ibwhy::input {
 namespace {
 
-constexpr std::size_t kOpeningBytes = 1024;
+constexpr std::size_t kOpeningBytes = 1024;  // in which every form of report shows what it is
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts, [&](std::string_view start) { return text.starts_with(start); });
@@ -38,7 +38,7 @@ std::string take_plain_line(std::string_view& text) {
 }
 
 // What came before a line.
-struct Lead {
+struct LinesBefore {
   bool is_blank = false;
   char block = '\0';  // how the last line that is not blank starts
 };
@@ -52,11 +52,11 @@ bool opens_text(std::string_view text) {
 }
 
 // Only headings start at the margin. srun pads its labels with spaces.
-bool is_text_line(std::string_view line, Lead lead) {
-  if (line.starts_with(' ')) return !lead.is_blank && !starts_with_number_and(trim(line), ": ");
+bool is_text_line(std::string_view line, LinesBefore before) {
+  if (line.starts_with(' ')) return !before.is_blank && !starts_with_number_and(trim(line), ": ");
   if (starts_with_number_and(line, ". ") || line.starts_with("! ") || opens_text(line)) return true;
   return contains(line, "(--verbose shows") ||
-         (lead.is_blank && starts_with_any(line, {"Notes", "Gaps: ", "Checked", "Not checked", "From "}));
+         (before.is_blank && starts_with_any(line, {"Notes", "Gaps: ", "Checked", "Not checked", "From "}));
 }
 
 bool opens_markdown(std::string_view text) {
@@ -66,10 +66,10 @@ bool opens_markdown(std::string_view text) {
 }
 
 // A paragraph is one line, below a heading or a table.
-bool is_markdown_line(std::string_view line, Lead lead) {
+bool is_markdown_line(std::string_view line, LinesBefore before) {
   return starts_with_any(line, {"# ", "## ", "### ", "- ", "|", "**"}) ||
          (line.starts_with("  ") && !starts_with_number_and(trim(line), ": ")) ||
-         (lead.is_blank && (lead.block == '#' || lead.block == '|' || line.starts_with("Checked")));
+         (before.is_blank && (before.block == '#' || before.block == '|' || line.starts_with("Checked")));
 }
 
 // Also once jq has packed it or sorted its keys.
@@ -81,7 +81,7 @@ bool opens_json(std::string_view text) {
           contains(members, "\"findings\""));
 }
 
-bool is_json_line(std::string_view line, Lead /*lead*/) {
+bool is_json_line(std::string_view line, LinesBefore /*before*/) {
   if (line.starts_with(' '))
     return starts_with_any(trim(line), {"\"", "{", "}", "[", "]"}) || !contains(trim(line), " ");
   return line == "{" || line == "}" || (opens_json(line) && line.ends_with('}'));
@@ -89,7 +89,7 @@ bool is_json_line(std::string_view line, Lead /*lead*/) {
 
 bool opens_metrics(std::string_view text) { return text.starts_with("# HELP ibwhy_"); }
 
-bool is_metrics_line(std::string_view line, Lead /*lead*/) {
+bool is_metrics_line(std::string_view line, LinesBefore /*before*/) {
   return starts_with_any(line, {"# HELP ibwhy_", "# TYPE ibwhy_", "ibwhy_"});
 }
 
@@ -99,7 +99,7 @@ bool opens_page(std::string_view text) {
 
 struct Layout {
   bool (*opens)(std::string_view start);
-  bool (*has_line)(std::string_view line, Lead lead);
+  bool (*has_line)(std::string_view line, LinesBefore before);
 };
 
 constexpr std::array<Layout, 4> kLayouts{{{opens_text, is_text_line},
@@ -108,11 +108,11 @@ constexpr std::array<Layout, 4> kLayouts{{{opens_text, is_text_line},
                                           {opens_metrics, is_metrics_line}}};
 
 bool has_only_lines_of(const Layout& layout, std::string_view text) {
-  for (Lead lead; !text.empty();) {
+  for (LinesBefore before; !text.empty();) {
     const std::string line = take_plain_line(text);
     const bool is_blank = trim(line).empty();
-    if (!is_blank && !layout.has_line(line, lead)) return false;
-    lead = {is_blank, is_blank ? lead.block : line.front()};
+    if (!is_blank && !layout.has_line(line, before)) return false;
+    before = {is_blank, is_blank ? before.block : line.front()};
   }
   return true;
 }

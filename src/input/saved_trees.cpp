@@ -42,7 +42,7 @@ bool shows_devices(const FileTree& tree) {
 
 void SavedTrees::add(const ArchiveReader::Member& member, std::size_t root_size, Stream& content) {
   using Type = ArchiveReader::Member::Type;
-  constexpr std::size_t kBytesToHoldAnItem = 200;
+  constexpr std::size_t kBytesToHoldAnItem = 200;  // roughly, for its node in the tree
   bytes_ += kBytesToHoldAnItem + member.path.size() + member.target.size();
   if (bytes_ > limits::kTreeBytes) return;
 

@@ -12,6 +12,7 @@ namespace {
 class XzReader final : public ArchiveReader {
  public:
   explicit XzReader(Stream& source) : ArchiveReader(source), output_(kBlockBytes) {
+    // The dictionary, and the decoder's own state.
     constexpr std::size_t kMostMemory = limits::kDictionaryBytes + limits::kMebibyte;
     if (lzma_stream_decoder(&state_, kMostMemory, LZMA_CONCATENATED) != LZMA_OK) throw std::bad_alloc();
   }

@@ -7,6 +7,10 @@
 
 namespace ibwhy {
 
+// The most that any code stands for.
+inline constexpr std::uint8_t kMostLinkLanes = 12;
+inline constexpr std::uint16_t kLargestMtu = 4096;
+
 PortState port_state_from_code(std::uint64_t code);
 PhysicalState physical_state_from_code(std::uint64_t code);
 std::uint16_t mtu_from_code(std::uint64_t code);           // bytes

@@ -14,10 +14,10 @@ bool holds_port(const View& view, Guid guid) {
          });
 }
 
-class Accountant {
+class LeftOutPorts {
  public:
-  Accountant(const std::vector<LocalPort>& ports, const std::string& device, int number,
-             const std::vector<const View*>& scanned)
+  LeftOutPorts(const std::vector<LocalPort>& ports, const std::string& device, int number,
+               const std::vector<const View*>& scanned)
       : ports_(ports), device_(device), number_(number), scanned_(scanned) {}
 
   void report_to(Evidence& evidence) const {
@@ -94,7 +94,7 @@ class Accountant {
 
 void report_ports_left_out(const std::vector<LocalPort>& ports, const std::string& device, int number,
                            const std::vector<const View*>& scanned, Evidence& evidence) {
-  Accountant(ports, device, number, scanned).report_to(evidence);
+  LeftOutPorts(ports, device, number, scanned).report_to(evidence);
 }
 
 }  // namespace ibwhy::scan

@@ -11,7 +11,7 @@
 namespace ibwhy::text {
 namespace {
 
-constexpr std::size_t kSmallInput = limits::kMebibyte;
+constexpr std::size_t kSmallInput = limits::kMebibyte;  // more than any paste, and still quick to read line by line
 constexpr std::size_t kSampleBytes = std::size_t{64} << 10U;
 // An anchor may stand in a later line of its message. Mail wraps a prefix and the words before it into no more.
 constexpr std::uint32_t kLinesBeforeAnchor = 3;
@@ -147,7 +147,7 @@ class ChunkWalker {
 
   // Lines of one log start with the same date; the rest of a wrapped line does not.
   static bool start_alike(std::string_view one, std::string_view other) {
-    constexpr std::size_t kCompared = 4;
+    constexpr std::size_t kCompared = 4;  // a year, or a month and a space
     return other.size() >= kCompared && one.starts_with(other.substr(0, kCompared));
   }
 
@@ -156,7 +156,7 @@ class ChunkWalker {
   }
 
   // Whether the line at `begin` starts like the one before it and like `next`, as in the middle of a log.
-  static bool is_amid_its_kind(std::string_view lines, std::size_t begin, std::string_view next) {
+  static bool is_amid_log_lines(std::string_view lines, std::size_t begin, std::string_view next) {
     const std::string_view line = lines.substr(begin);
     return !line.starts_with(' ') && start_alike(line, next) &&
            start_alike(lines.substr(start_of_line_before(lines, begin)), line);
@@ -180,8 +180,8 @@ class ChunkWalker {
     Hit next{.begin = static_cast<std::uint32_t>(lines.size()), .lines_before = chunk.line_count};
     if (!hits.empty()) next = hits.front();
     const bool is_amid_log = hits.empty()
-                                 ? is_amid_its_kind(lines, start_of_line_before(lines, next.begin), chunk.closing)
-                                 : is_amid_its_kind(lines, next.begin, lines.substr(next.end + 1));
+                                 ? is_amid_log_lines(lines, start_of_line_before(lines, next.begin), chunk.closing)
+                                 : is_amid_log_lines(lines, next.begin, lines.substr(next.end + 1));
     for (std::uint32_t count = 0; !is_amid_log && count < kLinesBeforeAnchor && next.begin > line.begin; ++count) {
       next.begin = std::max(line.begin, static_cast<std::uint32_t>(start_of_line_before(lines, next.begin)));
       --next.lines_before;
@@ -193,7 +193,7 @@ class ChunkWalker {
     std::span<const Hit> hits = chunk.hits;
     for (Hit line; line.begin < chunk.lines.size(); line.begin = line.end + 1, ++line.lines_before) {
       if (lines_done_ + line.lines_before >= kFirstLines) {
-        dispatcher_.cleaner().stop_parting_short_lines();
+        dispatcher_.cleaner().stop_splitting_short_lines();
         const bool is_hit = !hits.empty() && hits.front().begin == line.begin;
         if (!is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
         if (line.begin >= chunk.lines.size()) return;

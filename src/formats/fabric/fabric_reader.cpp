@@ -6,12 +6,12 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr int kMostRecordLines = 12;
-constexpr std::size_t kMostRecordBytes = 4096;
-constexpr std::size_t kMostGaps = 10;
+constexpr int kMostRecordLines = 12;            // a row with every counter, wrapped by mail
+constexpr std::size_t kMostRecordBytes = 4096;  // of one line; several times the longest that a tool prints
+constexpr std::size_t kMostGaps = 10;           // of one reader, so that damage cannot flood the report
 
 bool marks_omission(std::string_view text) {
-  constexpr std::size_t kLongestMark = 24;
+  constexpr std::size_t kLongestMark = 24;  // as in "[... 120 more lines]"
   const std::size_t start = text.find_first_not_of("[<(-* ");
   if (text.size() > kLongestMark || start == std::string_view::npos) return false;
   const std::string_view mark = text.substr(start);

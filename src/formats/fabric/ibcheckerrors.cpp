@@ -63,7 +63,7 @@ class CheckReader final : public RecordReader {
     record.expect("(threshold").until(")");
     const auto address = record.at("lid") ? std::optional(read_address(record)) : std::nullopt;
     if (!record.ok()) return false;
-    if (counter && !address) unplaced_.set(*counter, value);
+    if (counter && !address) counters_awaiting_port_.set(*counter, value);
     if (counter && address && address->port) add_counter(*address, *counter, value);
     return true;
   }
@@ -75,13 +75,13 @@ class CheckReader final : public RecordReader {
     address.port = read_checked_port(record);
     if (!record.ok()) return false;
     if (address.port) {
-      for (const auto& [counter, value] : unplaced_.non_zero()) add_counter(address, counter, value);
+      for (const auto& [counter, value] : counters_awaiting_port_.non_zero()) add_counter(address, counter, value);
     } else {
       views_[views_.node(address.lid)].identity.type = NodeType::Switch;
     }
     views_.set_lid({views_.node(address.lid), address.port.value_or(0)}, address.lid);
     views_.describe(views_.node(address.lid), description);
-    unplaced_ = {};
+    counters_awaiting_port_ = {};
     return true;
   }
 
@@ -97,10 +97,10 @@ class CheckReader final : public RecordReader {
   }
 
   void end_records() override {
-    if (!unplaced_.empty()) report_cut_short();
+    if (!counters_awaiting_port_.empty()) report_cut_short();
   }
 
-  Counters unplaced_;
+  Counters counters_awaiting_port_;
 };
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 
 // ibdiagnet names a port "host/mlx5_0/P1", "switch/U1/P7", or "S<system GUID>/N<node GUID>/P7" for want of a name.
 void read_name(std::string_view name, NodeIdentity& identity) {
-  constexpr std::size_t kGuidNameLength = 17;
+  constexpr std::size_t kGuidNameLength = 17;  // a letter and sixteen digits
   const auto parts = split(name, '/');
   if (parts.size() < 2) return;
   if (parts[1].size() == kGuidNameLength && parts[1][0] == 'N') {
@@ -48,7 +48,7 @@ class CounterFileReader final : public FabricReader {
 
   // Every port lists the same fifty names.
   std::optional<Counter> counter_called(std::string_view name) {
-    constexpr std::size_t kMostNames = 1000;
+    constexpr std::size_t kMostNames = 1000;  // bounds the memory if the input is something else
     if (const auto known = names_.find(name); known != names_.end()) return known->second;
     if (names_.size() == kMostNames) names_.clear();
     return names_.emplace(name, parse_ibdiagnet_counter(name)).first->second;

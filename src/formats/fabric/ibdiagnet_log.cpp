@@ -18,9 +18,9 @@ constexpr std::array<std::string_view, 12> kMarks{"Loading IBDIAGNET from",     
                                                   "ibdiagnet fabric SM report", "GROUP PKey:0x",
                                                   "LID : Out Port(s)",          "Node Name="};
 
-class LogReader final : public FabricReader {
+class RunLogReader final : public FabricReader {
  public:
-  LogReader() : FabricReader("ibdiagnet") {}
+  RunLogReader() : FabricReader("ibdiagnet") {}
 
  private:
   bool read_line(const text::Line& line) override {
@@ -64,7 +64,7 @@ class LogReader final : public FabricReader {
 Format ibdiagnet_log_format() {
   return {.name = "ibdiagnet",
           .anchors = {"IBDIAG", "ibdiagnet", "Master SM", "PKey:0x", "Out Port(s)", "Node Name=", "ibis_gsi"},
-          .make_reader = make_reader<LogReader>,
+          .make_reader = make_reader<RunLogReader>,
           .first_words = {"-I- "}};
 }
 

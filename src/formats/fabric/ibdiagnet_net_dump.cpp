@@ -13,7 +13,7 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kMostColumns = 40;
+constexpr std::size_t kMostColumns = 40;  // about twice as many as ibdiagnet prints
 
 // A cable whose far end is known by the label on its panel, which that node's own table may come to explain.
 struct LabelledCable {

@@ -98,7 +98,7 @@ class PortListReader final : public RecordReader {
   }
 
   void end_run() {
-    constexpr std::size_t kLongestExcerpt = 100;
+    constexpr std::size_t kLongestExcerpt = 100;  // nobody picks out more lines by hand
     if (views_.is_closed() && views_.has_whole_switches()) {
       views_.view().coverage = Coverage::Subnet;
     } else if (origin_node_ || (listed_.size() > kLongestExcerpt && has_both_types())) {

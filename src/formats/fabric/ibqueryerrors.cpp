@@ -83,7 +83,7 @@ class ErrorListReader final : public RecordReader {
 
   // Rows give a switch's GUID, or that of an adapter's port. Old versions give the node's GUID for both.
   ViewBuilder::Index node_of(Guid guid) {
-    constexpr std::uint64_t kSpanOfOneNode = 16;
+    constexpr std::uint64_t kSpanOfOneNode = 16;  // an adapter's ports have GUIDs that lie close together
     const Guid first = !heading_ ? Guid{} : heading_->guid ? heading_->guid : heading_->first_port;
     if (first && guid.value - first.value > kSpanOfOneNode) heading_.reset();  // an excerpt has left its heading out
     if (!heading_) return views_.node(to_string(guid));

@@ -40,7 +40,8 @@ class TableReader final : public FabricReader {
     text.skip("valid");
     if (!text.at("lids dumped")) return false;
     // The routes that are not printed are those that the table lacks. OpenSM's count is its highest LID.
-    if (table_ && table_->has_range && (table_->counts_rows ? count == table_->rows : !has_marked_omission())) fill();
+    if (table_ && table_->has_range && (table_->counts_rows ? count == table_->rows : !has_marked_omission()))
+      mark_unlisted_as_unrouted();
     table_.reset();
     return true;
   }
@@ -111,7 +112,7 @@ class TableReader final : public FabricReader {
     entries_ += table.size() - size;
   }
 
-  void fill() {
+  void mark_unlisted_as_unrouted() {
     const ForwardingTable& table = views_[table_->node].table;
     for (unsigned value = table_->first.value; value <= table_->last.value && entries_ <= limits::kTableEntries;
          ++value) {

@@ -16,8 +16,8 @@ struct Block {
   std::optional<Lid> lid;
   std::uint64_t port = 1;  // 255 is the sum of all
   Counters counters;
-  bool has_select = false;
-  bool is_unfiltered = false;
+  bool has_port_select = false;
+  bool has_counter_select = false;
 };
 
 class CounterReader final : public FabricReader {
@@ -44,14 +44,14 @@ class CounterReader final : public FabricReader {
     const std::optional<Counter> counter = parse_counter(field.name);
     const std::optional<std::uint64_t> value = parse_number(field.value);
     const bool is_select = field.name == "PortSelect";
-    if (counter ? block_.counters.get(*counter).has_value() : is_select && block_.has_select) end_block();
+    if (counter ? block_.counters.get(*counter).has_value() : is_select && block_.has_port_select) end_block();
     if (block_.line == 0 && (counter || is_select)) block_.line = line.number;
     host_ = line.host;
     if (is_select) {
-      block_.has_select = true;
+      block_.has_port_select = true;
       if (value) block_.port = *value;
     } else if (field.name == "CounterSelect") {
-      block_.is_unfiltered = true;
+      block_.has_counter_select = true;
     } else if (counter && value) {
       block_.counters.set(*counter, *value);
     } else if (counter) {
@@ -92,8 +92,8 @@ class CounterReader final : public FabricReader {
 
   void end_input() override {
     // Every form of the output has the data counters. Lines that were picked out of it need not.
-    if (block_.is_unfiltered && !block_.counters.get(Counter::RcvData) && !block_.counters.get(Counter::VL15Dropped) &&
-        block_.lid) {
+    if (block_.has_counter_select && !block_.counters.get(Counter::RcvData) &&
+        !block_.counters.get(Counter::VL15Dropped) && block_.lid) {
       report_cut_short();
     }
     end_block();

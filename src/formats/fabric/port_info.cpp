@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "model/port_codes.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -14,11 +15,10 @@ std::string_view field(const NamedFields& fields, std::string_view name) {
 
 // "1X or 4X"
 std::uint8_t widest(std::string_view text) {
-  constexpr std::uint64_t kMostLanes = 12;
   std::uint64_t best = 0;
   for (const std::string_view word : split_words(text)) {
     const auto lanes = word.ends_with('X') ? parse_number(word.substr(0, word.size() - 1)) : std::nullopt;
-    if (lanes && *lanes <= kMostLanes) best = std::max(best, *lanes);
+    if (lanes && *lanes <= kMostLinkLanes) best = std::max(best, *lanes);
   }
   return static_cast<std::uint8_t>(best);
 }
@@ -44,14 +44,13 @@ Speed speed(const NamedFields& fields, const std::string& which) {
 }
 
 std::uint16_t mtu(std::string_view text) {
-  constexpr std::uint64_t kLargest = 4096;
   const std::uint64_t bytes = parse_number(text).value_or(0);
-  return static_cast<std::uint16_t>(bytes <= kLargest ? bytes : 0);
+  return static_cast<std::uint16_t>(bytes <= kLargestMtu ? bytes : 0);
 }
 
 // "VL0-7"
 std::uint8_t virtual_lanes(std::string_view text) {
-  constexpr std::uint64_t kLast = 14;
+  constexpr std::uint64_t kLast = 14;  // lane 15 carries no data
   if (!text.starts_with("VL0")) return 0;
   const std::uint64_t last = text.starts_with("VL0-") ? parse_number(text.substr(4)).value_or(0) : 0;
   return static_cast<std::uint8_t>(std::min(last, kLast) + 1);

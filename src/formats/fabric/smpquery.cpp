@@ -12,8 +12,8 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kMostFields = 100;
-constexpr std::size_t kMostKeys = 0x10000;
+constexpr std::size_t kMostFields = 100;    // more than PortInfo has, which is the largest answer
+constexpr std::size_t kMostKeys = 0x10000;  // every P_Key that there is
 
 // saquery's names for the fields of NodeInfo.
 std::string_view smpquery_name(std::string_view name) {

@@ -8,8 +8,8 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr int kMostAdapterPorts = 4;  // one for each plane of a multi-plane card
-constexpr int kFewestSwitchPorts = 8;
+constexpr int kMostAdapterPorts = 4;   // one for each plane of a multi-plane card
+constexpr int kFewestSwitchPorts = 8;  // the smallest switch that was sold
 
 bool has_ports_of_switch(const NodeReading& node) {
   if (node.ports.empty()) return false;

@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/host/listing.hpp"
+#include "model/port_codes.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -66,15 +67,13 @@ class DevinfoReader final : public ListingReader {
   }
 
   void set_field(std::string_view label, std::string_view value) override {
-    constexpr std::uint64_t kLargestMtu = 4096;
-    constexpr std::uint64_t kMostLanes = 12;
     NodeIdentity& identity = adapter().identity;
     if (label == "vendor_id") identity.vendor_id = number_in<std::uint32_t>(value, UINT32_MAX);
     if (label == "vendor_part_id") identity.device_id = number_in<std::uint32_t>(value, UINT16_MAX);
     if (label == "phys_port_cnt") identity.port_count = number_in<int>(value, limits::kPorts);
     if (label == "max_mtu") port().status.mtu_capacity = number_in<std::uint16_t>(value, kLargestMtu);
     if (label == "active_mtu") port().status.mtu = number_in<std::uint16_t>(value, kLargestMtu);
-    if (label == "active_width") port().status.rate.lanes = number_in<std::uint8_t>(value, kMostLanes);
+    if (label == "active_width") port().status.rate.lanes = number_in<std::uint8_t>(value, kMostLinkLanes);
     if (label == "active_speed") port().status.rate.speed = speed_of(value);
   }
 

@@ -9,8 +9,8 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kLongestLabel = 100;  // with its padding
-constexpr std::size_t kLongestCommand = 400;
+constexpr std::size_t kLongestLabel = 100;    // with its padding
+constexpr std::size_t kLongestCommand = 400;  // a longer line is a paste that was run together
 
 std::string_view host_name_at(std::string_view text) {
   constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";

@@ -9,7 +9,7 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr int kMostStrangers = 2;  // a wrapped value or a "..." does not end a record
+constexpr int kForeignLinesInRecord = 2;  // a wrapped value or a "..." does not end a record
 
 }  // namespace
 
@@ -18,15 +18,15 @@ bool ListingReader::read(const text::Line& line) {
   line_ = line.number;
   machines_.note_prefix(line.host);
   if (read_heading(line.text) || (is_open_ && (read_field(line.text) || is_other_detail(line.text)))) {
-    strangers_ = 0;
+    foreign_lines_ = 0;
     // A lone "State:" line does not yet show that the input is of a known kind.
     return !is_open_ || !adapter().identity.device.empty() || place_ > port_heading() + 1;
   }
   const ListingField* next = field_at(place_ + 1);
-  has_stump_ = (next != nullptr ? next->label : "port 1").starts_with(plain_label(line.text.substr(0, 40)));
+  ends_in_cut_label_ = (next != nullptr ? next->label : "port 1").starts_with(plain_label(line.text.substr(0, 40)));
   const auto invocation = find_invocation(line.text, machines_.tool());
-  if (++strangers_ > kMostStrangers || invocation) {
-    apply_pending();
+  if (++foreign_lines_ > kForeignLinesInRecord || invocation) {
+    apply_last_value();
     is_open_ = false;
   }
   if (invocation) machines_.start_command(invocation->host);
@@ -37,15 +37,15 @@ void ListingReader::finish(const std::string& source, Evidence& evidence) {
   if (is_cut_short()) {
     evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, machines_.tool()));
     // "Rate: 20" may have been "Rate: 200". A state is either whole or no state at all.
-    if (pending_ && strangers_ == 0 && !field_at(place_)->label.ends_with("state")) pending_.reset();
+    if (last_value_ && foreign_lines_ == 0 && !field_at(place_)->label.ends_with("state")) last_value_.reset();
   }
-  apply_pending();
+  apply_last_value();
   machines_.finish(source, evidence);
 }
 
 void ListingReader::begin_adapter(std::string_view device) {
-  apply_pending();
-  reach(0);
+  apply_last_value();
+  move_to_place(0);
   port_.reset();
   is_open_ = machines_.has_room();
   if (!is_open_) return;
@@ -57,10 +57,10 @@ void ListingReader::begin_adapter(std::string_view device) {
 }
 
 void ListingReader::begin_port(std::uint64_t number) {
-  apply_pending();
+  apply_last_value();
   is_open_ = is_open_ && number <= limits::kPorts && machines_.has_room();
   if (!is_open_) return;
-  reach(port_heading());
+  move_to_place(port_heading());
   port_ = static_cast<int>(number);
   if (adapter().find_port(*port_) != nullptr) move_to_next_machine();
   port().line = static_cast<std::uint32_t>(line_);
@@ -86,13 +86,13 @@ bool ListingReader::read_field(std::string_view text) {
   const auto found = std::ranges::find(fields, field->label, &ListingField::label);
   const std::size_t place = (port_ ? port_heading() : 0) + 1 + static_cast<std::size_t>(found - fields.begin());
   if (found == fields.end() || place <= place_) return false;
-  apply_pending();
-  reach(place);
-  pending_ = field->value;
+  apply_last_value();
+  move_to_place(place);
+  last_value_ = field->value;
   return true;
 }
 
-void ListingReader::reach(std::size_t place) {
+void ListingReader::move_to_place(std::size_t place) {
   if (place <= place_ && place_ > port_heading()) usual_end_ = place_;
   is_trimmed_ = is_trimmed_ || place > place_ + 1;
   place_ = place;
@@ -103,22 +103,22 @@ const ListingField* ListingReader::field_at(std::size_t place) const {
   return place < port_heading() ? &layout_.adapter[place - 1] : &layout_.port[place - port_heading() - 1];
 }
 
-void ListingReader::apply_pending() {
-  if (!pending_) return;
+void ListingReader::apply_last_value() {
+  if (!last_value_) return;
   const ListingField& field = *field_at(place_);
   if (field.sysfs_file.empty()) {
-    set_field(field.label, *pending_);
+    set_field(field.label, *last_value_);
   } else if (port_) {
-    set_from_sysfs(port(), field.sysfs_file, *pending_);
+    set_from_sysfs(port(), field.sysfs_file, *last_value_);
   } else {
-    set_from_sysfs(adapter().identity, field.sysfs_file, *pending_);
+    set_from_sysfs(adapter().identity, field.sysfs_file, *last_value_);
   }
-  pending_.reset();
+  last_value_.reset();
 }
 
 // Whoever trims a paste leaves lines out of the middle, or goes on to other text. A cut leaves a whole beginning.
 bool ListingReader::is_cut_short() {
-  if (!is_open_ || is_trimmed_ || strangers_ > (has_stump_ ? 1 : 0)) return false;
+  if (!is_open_ || is_trimmed_ || foreign_lines_ > (ends_in_cut_label_ ? 1 : 0)) return false;
   const ListingField* last = field_at(place_);
   if (last == nullptr || !last->may_be_last || place_ < usual_end_) return true;
   return adapter().identity.port_count > *port_;

@@ -47,8 +47,8 @@ class ListingReader : public Reader {
   virtual bool is_other_detail(std::string_view /*text*/) { return false; }
 
   bool read_field(std::string_view text);
-  void reach(std::size_t place);
-  void apply_pending();
+  void move_to_place(std::size_t place);
+  void apply_last_value();
   void move_to_next_machine();
   bool is_cut_short();
 
@@ -63,11 +63,11 @@ class ListingReader : public Reader {
   std::size_t adapter_ = 0;
   std::optional<int> port_;
   std::size_t place_ = 0;
-  std::size_t usual_end_ = 0;           // the place at which the record before ended
-  bool is_trimmed_ = false;             // lines were left out on purpose
-  std::optional<std::string> pending_;  // the last value, held back because the input may have been cut inside it
-  int strangers_ = 0;                   // lines in a row that were not ours
-  bool has_stump_ = false;              // the last of them looks like the start of the next label
+  std::size_t usual_end_ = 0;              // the place at which the record before ended
+  bool is_trimmed_ = false;                // lines were left out on purpose
+  std::optional<std::string> last_value_;  // the last value, held back because the input may have been cut inside it
+  int foreign_lines_ = 0;                  // lines in a row that were not ours
+  bool ends_in_cut_label_ = false;         // the last of them looks like the start of the next label
 };
 
 }  // namespace ibwhy::formats

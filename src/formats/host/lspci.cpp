@@ -21,10 +21,10 @@ class LspciReader final : public Reader {
     machines_.note_prefix(line.host);
     if (line.text.empty()) return false;
     if (read_own(line)) {
-      strangers_ = 0;
+      foreign_lines_ = 0;
       return records_.back().has_heading() || records_.back().has_link();
     }
-    ++strangers_;
+    ++foreign_lines_;
     if (const auto invocation = find_invocation(line.text, "lspci")) begin_command(*invocation);
     return false;
   }
@@ -46,7 +46,7 @@ class LspciReader final : public Reader {
  private:
   bool read_own(const text::Line& line) {
     if (auto record = LspciRecord::from_heading(line.text, line.number)) return begin_record(std::move(*record));
-    const bool is_open = !records_.empty() && strangers_ <= kMostForeignLines;
+    const bool is_open = !records_.empty() && foreign_lines_ <= kMostForeignLines;
     if (is_open && contains(line.text, "Unknown header type 7f")) {
       records_.back().mark_all_ones();
       return true;
@@ -63,7 +63,7 @@ class LspciReader final : public Reader {
 
   bool begin_record(LspciRecord record) {
     if (!machines_.has_room()) {
-      strangers_ = kMostForeignLines + 1;
+      foreign_lines_ = kMostForeignLines + 1;
       return false;
     }
     if (record.has_heading()) {
@@ -88,11 +88,11 @@ class LspciReader final : public Reader {
     selected_ = parse_pci_address(invocation.option("-s", "-s")).value_or("");
     selects_adapters_ = invocation.option("-d", "-d").starts_with("15b3:");
     command_start_ = records_.size();
-    strangers_ = kMostForeignLines + 1;
+    foreign_lines_ = kMostForeignLines + 1;
   }
 
   bool is_cut_short() const {
-    if (records_.empty() || strangers_ > kMostForeignLines) return false;
+    if (records_.empty() || foreign_lines_ > kMostForeignLines) return false;
     const LspciRecord& last = records_.back();
     if (!last.is_whole_listing() || last.has_ended() || last.was_denied()) return false;
     if (last.has_best_link() && !last.has_link()) return true;
@@ -152,7 +152,7 @@ class LspciReader final : public Reader {
   Machines machines_{"lspci", Coverage::Host};
   std::vector<LspciRecord> records_;  // of the current machine
   std::map<std::string, std::size_t> by_address_;
-  int strangers_ = 0;
+  int foreign_lines_ = 0;  // in a row
   // From the last command line.
   std::string host_;
   std::string selected_;

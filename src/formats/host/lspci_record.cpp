@@ -13,7 +13,7 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kLongestLine = 400;
+constexpr std::size_t kLongestLine = 400;  // more than any heading or link line of lspci
 
 std::uint32_t class_named(std::string_view name) {
   constexpr std::array<std::pair<std::string_view, std::uint32_t>, 7> kClasses{{
@@ -77,7 +77,7 @@ void add_total(std::map<std::string, std::uint64_t>& counts) {
 }  // namespace
 
 std::optional<LspciRecord> LspciRecord::from_heading(std::string_view text, std::uint64_t line) {
-  constexpr std::size_t kShortestAddress = 7;
+  constexpr std::size_t kShortestAddress = 7;  // "41:00.0"
   const std::string_view word = first_word(text);
   if (text.size() > kLongestLine || word.size() < kShortestAddress || word[word.size() - 2] != '.') return std::nullopt;
   const auto address = parse_pci_address(word.substr(word.rfind('/') + 1));

@@ -10,14 +10,14 @@ namespace ibwhy::formats {
 namespace {
 
 // "State: Down" by itself could be about anything.
-bool is_stray(const NodeReading& node) {
+bool is_only_a_state_line(const NodeReading& node) {
   const auto lacks_more = [](const PortReading& port) {
     return port.status.physical == PhysicalState::Unknown && !port.status.rate.is_known();
   };
   return node.identity.device.empty() && node.signals.empty() && std::ranges::all_of(node.ports, lacks_more);
 }
 
-void settle(NodeReading& node, const std::string& host) {
+void complete_adapter(NodeReading& node, const std::string& host) {
   node.identity.host = host;
   node.identity.is_virtual_function = is_virtual_device(node.identity.device_id);
   for (PortReading& port : node.ports) {
@@ -31,7 +31,7 @@ void settle(NodeReading& node, const std::string& host) {
 }  // namespace
 
 void Machines::start_next(std::string host) {
-  is_between_ = true;
+  is_between_machines_ = true;
   host_ = std::move(host);
   adapters_.clear();
 }
@@ -41,8 +41,8 @@ void Machines::start_command(const std::string& host) {
 }
 
 View& Machines::view() {
-  if (is_between_) views_.push_back({.tool = tool_, .coverage = coverage_, .host = host_});
-  is_between_ = false;
+  if (is_between_machines_) views_.push_back({.tool = tool_, .coverage = coverage_, .host = host_});
+  is_between_machines_ = false;
   return views_.back();
 }
 
@@ -65,11 +65,11 @@ void Machines::finish(const std::string& source, Evidence& evidence) {
     evidence.gaps.push_back(make_gap<GapKind::OutputTooManyPorts>({source}, tool_, limits::kNodes));
   }
   for (View& view : views_) {
-    if (!prefix_.empty()) view.host = prefix_;
+    if (!host_in_prefix_.empty()) view.host = host_in_prefix_;
     view.source = source;
     add_pci_observations(view, evidence);
-    std::erase_if(view.nodes, is_stray);
-    for (NodeReading& node : view.nodes) settle(node, view.host);
+    std::erase_if(view.nodes, is_only_a_state_line);
+    for (NodeReading& node : view.nodes) complete_adapter(node, view.host);
     if (!view.nodes.empty() || !view.machine.pci.empty()) evidence.views.push_back(std::move(view));
   }
 }

@@ -18,7 +18,7 @@ class Machines {
 
   const std::string& tool() const { return tool_; }
   // A `node:` prefix, which is the same on all of one reader's lines, names every machine.
-  void note_prefix(std::string_view host) { prefix_ = host; }
+  void note_prefix(std::string_view host) { host_in_prefix_ = host; }
   // Whatever comes next belongs to another machine, of this name if it is known.
   void start_next(std::string host = "");
   // The same if a command line names another host than the one before; more output of one host stays together.
@@ -37,9 +37,9 @@ class Machines {
   Coverage coverage_;
   std::vector<View> views_;
   std::map<std::string, std::size_t, std::less<>> adapters_;  // of the last view
-  std::string prefix_;
+  std::string host_in_prefix_;
   std::string host_;
-  bool is_between_ = true;
+  bool is_between_machines_ = true;
   std::size_t parts_ = 0;
 };
 

@@ -41,7 +41,7 @@ class MlxlinkReader final : public Reader {
     const auto field = reports_.read_command(line.text) ? std::nullopt : split_label(line.text);
     if (!field) {
       is_unfinished_ =
-          is_unfinished_ && section_ != nullptr && line.text.size() < kLongestStump && !contains(line.text, "...");
+          is_unfinished_ && section_ != nullptr && line.text.size() < kLabelColumns && !contains(line.text, "...");
       section_ = nullptr;
       return false;
     }
@@ -58,10 +58,10 @@ class MlxlinkReader final : public Reader {
   }
 
  private:
-  static constexpr std::size_t kLongestStump = 33;  // of a label that the end of the input cut before its colon
+  static constexpr std::size_t kLabelColumns = 33;  // up to the colon; a shorter line may be a label that was cut
 
   bool begin_section(std::string_view text) {
-    const std::string title = plain_label(text.substr(0, 2 * kLongestStump));
+    const std::string title = plain_label(text.substr(0, 2 * kLabelColumns));
     const auto found = std::ranges::find(kSections, title, &Section::title);
     if (found == kSections.end()) return false;
     if (found == kSections.begin()) reports_.end_report();

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::string_view kKey = "\"result\"";
 constexpr std::string_view kOpening = R"("result":{"output":{)";
-constexpr std::size_t kLargestReport = limits::kMebibyte;
-constexpr int kDeepestReport = 16;
+constexpr std::size_t kLargestReport = limits::kMebibyte;  // a real one has some kilobytes
+constexpr int kDeepestReport = 16;                         // a real one has five levels
 
 // A list comes as {"values": [...]}. The text form has commas between them.
 std::string text_of(const nlohmann::json& value) {

@@ -8,12 +8,12 @@
 #include "base/strings.hpp"
 #include "formats/error_rate.hpp"
 #include "formats/host/labels.hpp"
+#include "model/port_codes.hpp"
 
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kLongestValue = 300;
-constexpr std::uint64_t kMostLanes = 12;
+constexpr std::size_t kLongestValue = 300;  // room for a recommendation, or a value for each of eight lanes
 
 // "-3,-2,-1,0 [-8..4]"
 ModuleMeasure parse_measure(std::string_view name, std::string_view unit, std::string_view text) {
@@ -101,7 +101,7 @@ bool MlxlinkReports::set_link(std::string_view label, std::string_view value) {
     if (value.starts_with("IB-")) status.rate.speed = parse_speed(value.substr(3)).value_or(Speed::Unknown);
   } else if (label == "width") {
     const std::uint64_t lanes = parse_number(value.substr(0, value.find_first_of("xX"))).value_or(0);
-    status.rate.lanes = static_cast<std::uint8_t>(lanes <= kMostLanes ? lanes : 0);
+    status.rate.lanes = static_cast<std::uint8_t>(lanes <= kMostLinkLanes ? lanes : 0);
   } else if (label == "link down counter" || label == "link error recovery counter") {
     const Counter counter = label == "link down counter" ? Counter::LinkDowned : Counter::LinkErrorRecovery;
     if (const auto count = parse_number(value)) port_.counters.set(counter, *count);

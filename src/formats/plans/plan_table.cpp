@@ -14,7 +14,7 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kLongestRow = 4096;
+constexpr std::size_t kLongestRow = 4096;  // a longer line is no row, and not worth splitting
 
 struct PlannedCable {
   std::array<PlanEnd, 2> ends;

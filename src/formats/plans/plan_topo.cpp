@@ -8,7 +8,7 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kLongestLine = 4096;
+constexpr std::size_t kLongestLine = 4096;  // a longer line is no cable, and not worth splitting
 
 bool is_arrow(std::string_view word) { return word.starts_with('-') && word.ends_with("->"); }
 
@@ -27,7 +27,7 @@ class TopoReader final : public FabricReader {
   }
 
   bool read_cable(const std::vector<std::string_view>& words, std::uint64_t line) {
-    constexpr std::size_t kWords = 5;
+    constexpr std::size_t kWords = 5;  // port, arrow, type, name, port
     const auto near = parse_plan_end(system_, words[0]);
     const auto far = words.size() == kWords && is_arrow(words[1]) ? parse_plan_end(words[3], words[4]) : std::nullopt;
     const bool is_own = !system_.empty() && near && near->port != 0 && contains(words[0], "P");

@@ -29,7 +29,7 @@ struct Series {
   std::uint32_t lost = 0;
 };
 
-struct Trial {
+struct LinkTrial {
   PortRef near;
   Series series;
 };
@@ -47,8 +47,8 @@ class Prober {
     reached_[0] = {};
     std::vector<std::uint32_t> frontier{0};
     while (!frontier.empty() && may_go_on()) {
-      std::vector<Trial> trials = trials_from(frontier);
-      for (Trial& trial : trials) send_next(trial.series);
+      std::vector<LinkTrial> trials = trials_from(frontier);
+      for (LinkTrial& trial : trials) send_next(trial.series);
       survey_.engine.run();
       record(trials, measure_approaches(trials));
       frontier = advance(trials);
@@ -69,8 +69,8 @@ class Prober {
     return {node, approach.route, survey_.courier.quick_timeout_for(node), kEnoughLostBehindLoss};
   }
 
-  std::vector<Trial> trials_from(const std::vector<std::uint32_t>& frontier) {
-    std::vector<Trial> trials;
+  std::vector<LinkTrial> trials_from(const std::vector<std::uint32_t>& frontier) {
+    std::vector<LinkTrial> trials;
     for (const std::uint32_t node : frontier) {
       const Approach& approach = reached_.at(node);
       for (const PortReading& port : survey_.node(node).ports) {
@@ -105,9 +105,9 @@ class Prober {
   }
 
   // Even an approach that seemed clean: a slight loss can slip through, and must not be laid on the links behind it.
-  std::map<std::uint32_t, Series> measure_approaches(const std::vector<Trial>& trials) {
+  std::map<std::uint32_t, Series> measure_approaches(const std::vector<LinkTrial>& trials) {
     std::map<std::uint32_t, Series> approaches;
-    for (const Trial& trial : trials) {
+    for (const LinkTrial& trial : trials) {
       const std::uint32_t node = trial.near.node;
       if (trial.series.lost == 0 || node == 0) continue;
       const auto [entry, is_new] = approaches.try_emplace(node, series_to(node, reached_.at(node)));
@@ -117,8 +117,8 @@ class Prober {
     return approaches;
   }
 
-  void record(const std::vector<Trial>& trials, const std::map<std::uint32_t, Series>& approaches) {
-    for (const Trial& trial : trials) {
+  void record(const std::vector<LinkTrial>& trials, const std::map<std::uint32_t, Series>& approaches) {
+    for (const LinkTrial& trial : trials) {
       ProbeReading reading{trial.near.port, trial.series.sent, trial.series.lost};
       if (const auto approach = approaches.find(trial.near.node); approach != approaches.end()) {
         if (reading.lost != 0 && !may_go_on()) continue;  // its approach was not measured in full
@@ -134,9 +134,9 @@ class Prober {
   }
 
   // A switch behind a lossy link waits until no cleaner way to any switch is left.
-  std::vector<std::uint32_t> advance(const std::vector<Trial>& trials) {
+  std::vector<std::uint32_t> advance(const std::vector<LinkTrial>& trials) {
     std::vector<std::uint32_t> frontier;
-    for (const Trial& trial : trials) {
+    for (const LinkTrial& trial : trials) {
       const Series& series = trial.series;
       if (!is_switch(survey_.node(series.node)) || series.lost == series.sent) continue;
       if (series.lost != 0) {

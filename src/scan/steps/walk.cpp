@@ -11,7 +11,7 @@ namespace {
 
 bool has_link(const PortStatus& status) { return status.physical == PhysicalState::LinkUp; }
 
-bool makes_sense(const NodeInfo& info) {
+bool is_valid_node_info(const NodeInfo& info) {
   return info.identity.type != NodeType::Unknown && info.local_port >= 1 && info.local_port <= limits::kPorts;
 }
 
@@ -32,9 +32,9 @@ std::vector<std::uint32_t> Walk::nodes_with(Guid guid) const {
   return nodes;
 }
 
-void Walk::meet(PortRef from, const NodeInfo& info, Duration delay) {
+void Walk::on_node_info(PortRef from, const NodeInfo& info, Duration delay) {
   claims_.erase(from);
-  if (!makes_sense(info)) {
+  if (!is_valid_node_info(info)) {
     survey_.miss(GapKind::NodesUnidentified, from);
   } else if (!by_guid_.contains(info.identity.guid.value)) {
     add_node(from, info, delay);
@@ -168,7 +168,7 @@ void Walk::look_behind(PortRef port) {
   }
   survey_.courier.ask(Target::behind(port), {kNodeInfo}, [this, port](const Reply& reply) {
     if (reply.is_answered()) {
-      meet(port, decode_node_info(reply.data), reply.delay);
+      on_node_info(port, decode_node_info(reply.data), reply.delay);
     } else if (reply.outcome == Outcome::Refused) {
       survey_.miss(GapKind::NodesUnidentified, port);
     } else {

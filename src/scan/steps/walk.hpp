@@ -27,7 +27,7 @@ class Walk {
 
   void start(const NodeInfo& local);
   // Each of these asks its further questions through the survey's courier.
-  void meet(PortRef from, const NodeInfo& info, Duration delay);
+  void on_node_info(PortRef from, const NodeInfo& info, Duration delay);
   void add_node(PortRef from, const NodeInfo& info, Duration delay);
   void connect(PortRef one, PortRef other);  // parting either from any other peer
   void read_port(PortRef port);

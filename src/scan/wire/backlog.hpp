@@ -18,19 +18,19 @@ struct Recipient {
   bool operator==(const Recipient&) const = default;
 };
 
-// An item whose turn comes while its recipient is busy steps aside into that recipient's line. A line is opened only
+// An item whose turn comes while its recipient is busy steps aside into that recipient's queue. A queue is opened only
 // while the recipients of all others are busy too, so there are a few at most, and taking an item costs constant time
 // on average.
 template <typename Item>
 class Backlog {
  public:
-  bool empty() const { return queue_.empty() && lines_.empty(); }
+  bool empty() const { return queue_.empty() && recipient_queues_.empty(); }
   void push_front(Item item) { queue_.push_front(std::move(item)); }
   void push_back(Item item) { queue_.push_back(std::move(item)); }
 
   void clear() {
     queue_.clear();
-    lines_.clear();
+    recipient_queues_.clear();
   }
 
   // The first item that may go now. `recipient_of` is asked afresh, as more may be known than when the item came.
@@ -45,7 +45,7 @@ class Backlog {
   }
 
  private:
-  struct Line {
+  struct RecipientQueue {
     Recipient recipient;
     std::deque<Item> items;
   };
@@ -59,20 +59,21 @@ class Backlog {
 
   template <typename IsBusy>
   std::optional<Item> take_candidate(IsBusy is_busy) {
-    const auto line = std::ranges::find_if_not(lines_, is_busy, &Line::recipient);
-    if (line == lines_.end()) return take_first(queue_);
-    std::optional<Item> item = take_first(line->items);
-    if (line->items.empty()) lines_.erase(line);
+    const auto queue = std::ranges::find_if_not(recipient_queues_, is_busy, &RecipientQueue::recipient);
+    if (queue == recipient_queues_.end()) return take_first(queue_);
+    std::optional<Item> item = take_first(queue->items);
+    if (queue->items.empty()) recipient_queues_.erase(queue);
     return item;
   }
 
   std::deque<Item>& line_of(Recipient recipient) {
-    const auto line = std::ranges::find(lines_, recipient, &Line::recipient);
-    return line != lines_.end() ? line->items : lines_.emplace_back(Line{recipient}).items;
+    const auto queue = std::ranges::find(recipient_queues_, recipient, &RecipientQueue::recipient);
+    return queue != recipient_queues_.end() ? queue->items
+                                            : recipient_queues_.emplace_back(RecipientQueue{recipient}).items;
   }
 
   std::deque<Item> queue_;
-  std::list<Line> lines_;
+  std::list<RecipientQueue> recipient_queues_;
 };
 
 }  // namespace ibwhy::scan

@@ -194,7 +194,7 @@ void Courier::on_reply(Question& question, const Trip& trip, const Reply& reply)
   }
   const bool is_current = trip.version == ways_.version(trip.gateway);
   if (reply.lost_tries > 0 && is_current && is_directed(question.query) && !question.target.is_optional) {
-    ways_.doubt(trip.gateway, trip.ends_at_gateway);
+    ways_.note_loss(trip.gateway, trip.ends_at_gateway);
     if (trip.ends_at_gateway && ++sure_losses_ >= replan_at_) {
       replan_at_ += 4 + replan_at_ / 4;  // ever more rarely, as loss that has no way round never ends
       ways_.replan();

@@ -12,8 +12,8 @@ namespace ibwhy::scan {
 namespace {
 
 // In hops. Even the lesser is worth the two extra hops of a detour in a fat tree.
-constexpr std::uint32_t kPossibleLoss = 3;
-constexpr std::uint32_t kSureLoss = 24;
+constexpr std::uint32_t kPenaltyForPossibleLoss = 3;
+constexpr std::uint32_t kPenaltyForSureLoss = 24;
 
 }  // namespace
 
@@ -24,7 +24,7 @@ void Ways::add_local_node() {
 
 void Ways::add_node_behind(PortRef exit) {
   ways_.emplace_back();
-  settle(static_cast<std::uint32_t>(ways_.size() - 1), exit);
+  set_route(static_cast<std::uint32_t>(ways_.size() - 1), exit);
 }
 
 std::optional<PortRef> Ways::exit_towards(PortRef port) const {
@@ -47,22 +47,23 @@ void Ways::expect_behind(PortRef exit, std::uint32_t node) {
   expected[exit.port] = node;
 }
 
-void Ways::doubt(std::uint32_t node, bool is_sure) {
-  ways_[node].doubt = std::max(ways_[node].doubt, is_sure ? kSureLoss : kPossibleLoss);
+void Ways::note_loss(std::uint32_t node, bool is_sure) {
+  ways_[node].pending_penalty =
+      std::max(ways_[node].pending_penalty, is_sure ? kPenaltyForSureLoss : kPenaltyForPossibleLoss);
 }
 
 // Nobody knows which link of a route lost the question, so all pay. Only the guilty one keeps paying.
-void Ways::turn_doubts_into_penalties() {
+void Ways::charge_losses_to_links() {
   for (const Way& way : ways_) {
     const Way* below = &way;
-    while (below != &ways_.front() && ways_[below->last_exit.node].doubt < way.doubt) {
-      ways_[below->last_exit.node].doubt = way.doubt;
+    while (below != &ways_.front() && ways_[below->last_exit.node].pending_penalty < way.pending_penalty) {
+      ways_[below->last_exit.node].pending_penalty = way.pending_penalty;
       below = &ways_[below->last_exit.node];
     }
   }
   for (Way& way : ways_) {
-    if (way.doubt != 0 && &way != &ways_.front()) penalties_[way.last_exit] += way.doubt;
-    way.doubt = 0;
+    if (way.pending_penalty != 0 && &way != &ways_.front()) penalties_[way.last_exit] += way.pending_penalty;
+    way.pending_penalty = 0;
   }
 }
 
@@ -74,7 +75,7 @@ std::uint64_t Ways::cost_of(PortRef exit, PortRef entry) const {
   return cost;
 }
 
-void Ways::settle(std::uint32_t node, PortRef last_exit) {
+void Ways::set_route(std::uint32_t node, PortRef last_exit) {
   DirectedRoute route = route_to(last_exit.node);
   route.push_back(static_cast<std::uint8_t>(last_exit.port));
   ways_[node].last_exit = last_exit;
@@ -85,7 +86,7 @@ void Ways::settle(std::uint32_t node, PortRef last_exit) {
 
 // Dijkstra's algorithm over the switches. One that it cannot reach keeps the route it had.
 void Ways::replan() {
-  turn_doubts_into_penalties();
+  charge_losses_to_links();
   using Offer = std::tuple<std::uint64_t, std::uint32_t, PortRef>;  // cost, node, last exit
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
   std::vector<std::uint64_t> best(ways_.size(), UINT64_MAX);
@@ -95,7 +96,7 @@ void Ways::replan() {
     const auto [cost, node, last_exit] = offers.top();
     offers.pop();
     if (cost != best[node]) continue;
-    if (node != 0) settle(node, last_exit);
+    if (node != 0) set_route(node, last_exit);
     const NodeReading& reading = view_.nodes[node];
     if (reading.route->size() >= kMostHops) continue;
     for (const PortReading& port : reading.ports) {

@@ -29,20 +29,20 @@ class Ways {
   std::uint32_t version(std::uint32_t node) const { return ways_[node].version; }
 
   // A question was lost on the way to this node (`is_sure`), or else there or beyond it.
-  void doubt(std::uint32_t node, bool is_sure);
+  void note_loss(std::uint32_t node, bool is_sure);
   void replan();
 
  private:
   struct Way {
     PortRef last_exit;
     std::uint32_t version = 0;
-    std::uint32_t doubt = 0;
+    std::uint32_t pending_penalty = 0;
     std::vector<std::optional<std::uint32_t>> expected;  // by port
   };
 
-  void turn_doubts_into_penalties();
+  void charge_losses_to_links();
   std::uint64_t cost_of(PortRef exit, PortRef entry) const;
-  void settle(std::uint32_t node, PortRef last_exit);
+  void set_route(std::uint32_t node, PortRef last_exit);
 
   View& view_;
   std::vector<Way> ways_;

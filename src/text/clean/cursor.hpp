@@ -24,7 +24,7 @@ constexpr bool is_name_letter(char letter) {
 // A step that fails takes nothing. To try several steps, work on a copy.
 class Cursor {
  public:
-  static constexpr std::size_t kLongestWord = 255;
+  static constexpr std::size_t kLongestWord = 255;  // the longest host name
 
   explicit Cursor(std::string_view text) : rest_(text) {}
 

@@ -14,14 +14,14 @@ namespace {
 using namespace std::string_view_literals;
 
 // Devices, drivers and protocols, whose names are these letters and then a digit.
-constexpr std::array kNumberedThings{
+constexpr std::array kDeviceStems{
     "ib"sv,   "ibp"sv,  "ibs"sv,  "ibo"sv,    "ibd"sv,    "eth"sv, "eno"sv,   "ens"sv,  "enp"sv,   "em"sv,
     "bond"sv, "team"sv, "vlan"sv, "br"sv,     "virbr"sv,  "mlx"sv, "mthca"sv, "qib"sv,  "hfi"sv,   "ipath"sv,
     "rxe"sv,  "siw"sv,  "nvme"sv, "sda"sv,    "sdb"sv,    "md"sv,  "loop"sv,  "ata"sv,  "usb"sv,   "scsi"sv,
     "raid"sv, "ext"sv,  "tty"sv,  "docker"sv, "python"sv, "sha"sv, "ipv"sv,   "inet"sv, "port"sv,  "lane"sv,
     "vl"sv,   "sl"sv,   "lid"sv,  "guid"sv,   "gid"sv,    "psm"sv, "umad"sv,  "issm"sv, "ko"sv,    "uverbs"sv,
     "bnx"sv,  "cxgb"sv, "tg"sv,   "rank"sv,   "libmlx"sv, "nfs"sv, "nfsv"sv,  "pmi"sv,  "rocep"sv, "mvapich"sv};
-constexpr std::array kOtherWords{
+constexpr std::array kProgramsAndLabels{
     "kernel"sv, "dmesg"sv,   "error"sv,  "warning"sv, "log"sv,     "messages"sv, "syslog"sv, "srun"sv, "ibwarn"sv,
     "beegfs"sv, "rpcrdma"sv, "lustre"sv, "lnet"sv,    "o2iblnd"sv, "i40e"sv,     "e1000e"sv, "x86"sv,  "e820"sv,
     "note"sv,   "example"sv, "output"sv, "stderr"sv,  "stdout"sv,  "info"sv,     "date"sv,   "time"sv, "libibverbs"sv};
@@ -33,14 +33,14 @@ bool is_among(const Words& words, std::string_view word) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-bool is_something_else(std::string_view name) {
+bool is_known_not_to_be_host(std::string_view name) {
   const std::string lower = to_lower(name);
   Cursor at(lower);
   const std::string_view stem = at.take_while<is_lower>();
   // "ib0" is an interface, but "ib01" and "ib-node3" are hosts.
   const bool is_padded = at.peek() == '0' && is_digit(at.peek(1));
-  if (is_digit(at.peek()) && !is_padded && is_among(kNumberedThings, stem)) return true;
-  return is_among(kOtherWords, lower) || contains(lower, ".so.") || lower.starts_with("0x") ||
+  if (is_digit(at.peek()) && !is_padded && is_among(kDeviceStems, stem)) return true;
+  return is_among(kProgramsAndLabels, lower) || contains(lower, ".so.") || lower.starts_with("0x") ||
          std::any_of(kFileEndings.begin(), kFileEndings.end(),
                      [&](std::string_view end) { return lower.ends_with(end); });
 }
@@ -142,7 +142,7 @@ LauncherPrefixes::LauncherPrefixes(std::string_view start_of_input) {
     previous = name;
     if (name.empty() || !is_lower(name.front()) || name.find('_') != std::string_view::npos) continue;
     const bool is_host = (run >= kConvincingRun && has_indented_line) || proves_host(name, at);
-    if (is_host && !learned_hosts_.contains(name) && !is_something_else(name)) learned_hosts_.emplace(name);
+    if (is_host && !learned_hosts_.contains(name) && !is_known_not_to_be_host(name)) learned_hosts_.emplace(name);
   }
 }
 
@@ -151,14 +151,14 @@ bool LauncherPrefixes::take_host(Cursor& cursor, Line& line) const {
   const std::string_view name = take_label(at);
   if (name.empty()) return false;
   const bool is_known = learned_hosts_.contains(name);
-  if (!is_known && (!(has_shape_of_host(name) || proves_host(name, at)) || is_something_else(name))) return false;
+  if (!is_known && (!(has_shape_of_host(name) || proves_host(name, at)) || is_known_not_to_be_host(name))) return false;
   line.host = line.label = name;
   cursor = at;
   return true;
 }
 
 void LauncherPrefixes::take(Cursor& cursor, Line& line) const {
-  constexpr int kMostLabels = 4;
+  constexpr int kMostLabels = 4;  // one of each kind: srun's, a rank's, a host's and grep's
   for (int labels = 0; labels < kMostLabels; ++labels) {
     const bool has_taken = (line.task.empty() && take_srun_label(cursor, line)) || take_rank_label(cursor, line) ||
                            (line.host.empty() && take_host(cursor, line)) || take_grep_label(cursor);

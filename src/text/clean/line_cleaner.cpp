@@ -14,9 +14,9 @@
 namespace ibwhy::text {
 namespace {
 
-constexpr std::size_t kLongestPrefix = 120;
-constexpr std::size_t kLongestMendedLine = 16384;
-constexpr std::size_t kShortLine = 1000;
+constexpr std::size_t kLongestPrefix = 120;         // a date with its zone, a full host name and a program's tag
+constexpr std::size_t kLongestMendedLine = 16384;   // bounds the work where every line seems to go on
+constexpr std::size_t kLongestOrdinaryLine = 1000;  // about all that the kernel or syslog puts in one message
 constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kOpenSmError = "ERR";
 
@@ -39,7 +39,7 @@ std::size_t find_message_start(std::string_view text, std::size_t from) {
 
 // Whether one of the last few words could be the first of a time. `is_cut_prefix` decides, given the next line.
 bool may_end_inside_prefix(std::string_view text) {
-  constexpr int kMostWordsInPrefix = 7;
+  constexpr int kMostWordsInPrefix = 7;  // weekday, month, day, time, year, host and tag
   if (text.ends_with(kOpenSmError) || text.ends_with('[') || (text.ends_with(']') && text.find('.') != kNone))
     return true;
   for (int words = 0; words < kMostWordsInPrefix && !text.empty(); ++words) {
@@ -105,24 +105,26 @@ std::vector<std::string> LineCleaner::anchors() {
 void LineCleaner::feed(const RawLine& raw) {
   RawLine line = raw;
   while (line.bytes.ends_with('\r')) line.bytes.remove_suffix(1);
-  if (!is_quoted_printable_) return part_at_carriage_returns(line);
-  if (!broken_.empty() && starts_unmistakable_log_prefix(without_quoting(line.bytes))) flush();
-  if (broken_.empty()) broken_number_ = line.number;
+  if (!is_quoted_printable_) return split_at_carriage_returns(line);
+  if (!soft_broken_line_.empty() && starts_unmistakable_log_prefix(without_quoting(line.bytes))) flush();
+  if (soft_broken_line_.empty()) soft_broken_number_ = line.number;
   // A reply may have quoted the rest of the line.
-  if (!broken_.empty() && line.bytes.starts_with('>')) line.bytes = without_quoting(line.bytes);
-  broken_ += line.bytes;
-  if (ends_in_soft_break(line.bytes) && broken_.size() < kLongestMendedLine) return broken_.pop_back();
-  part_at_carriage_returns({with_printable_quotes_decoded(std::exchange(broken_, {})), broken_number_});
+  if (!soft_broken_line_.empty() && line.bytes.starts_with('>')) line.bytes = without_quoting(line.bytes);
+  soft_broken_line_ += line.bytes;
+  if (ends_in_soft_break(line.bytes) && soft_broken_line_.size() < kLongestMendedLine)
+    return soft_broken_line_.pop_back();
+  split_at_carriage_returns({with_printable_quotes_decoded(std::exchange(soft_broken_line_, {})), soft_broken_number_});
 }
 
 void LineCleaner::flush() {
-  if (!broken_.empty())
-    part_at_carriage_returns({with_printable_quotes_decoded(std::exchange(broken_, {})), broken_number_});
+  if (!soft_broken_line_.empty())
+    split_at_carriage_returns(
+        {with_printable_quotes_decoded(std::exchange(soft_broken_line_, {})), soft_broken_number_});
   release_held();
 }
 
 // Progress bars, and old Macs, end their lines so.
-void LineCleaner::part_at_carriage_returns(const RawLine& raw) {
+void LineCleaner::split_at_carriage_returns(const RawLine& raw) {
   RawLine rest = raw;
   for (std::size_t end = rest.bytes.find('\r'); end != kNone; end = rest.bytes.find('\r')) {
     clean({rest.bytes.substr(0, end), raw.number});
@@ -144,36 +146,36 @@ void LineCleaner::clean(RawLine raw) {
     Line heading{.text = text, .number = raw.number};
     return sink_(heading);
   }
-  if (parts_short_lines_) return mend_prefix(text, raw);
+  if (splits_short_lines_) return mend_prefix(text, raw);
   release_held();
-  part(text, raw);
+  split_into_messages(text, raw);
 }
 
 void LineCleaner::mend_prefix(std::string_view text, const RawLine& raw) {
-  if (!held_.empty() && !text.empty() && held_.size() < kLongestMendedLine && !starts_message(text)) {
-    const std::size_t size = held_.size();
-    held_.append(" ").append(text);
-    if (is_cut_prefix(held_, size)) {
-      if (!may_end_inside_prefix(held_)) release_held();
+  if (!held_line_.empty() && !text.empty() && held_line_.size() < kLongestMendedLine && !starts_message(text)) {
+    const std::size_t size = held_line_.size();
+    held_line_.append(" ").append(text);
+    if (is_cut_prefix(held_line_, size)) {
+      if (!may_end_inside_prefix(held_line_)) release_held();
       return;
     }
-    held_.resize(size);
+    held_line_.resize(size);
   }
   release_held();
-  if (!may_end_inside_prefix(text)) return part(text, raw);
-  held_ = text;
+  if (!may_end_inside_prefix(text)) return split_into_messages(text, raw);
+  held_line_ = text;
   held_place_ = {.number = raw.number, .indent = raw.indent};
 }
 
 void LineCleaner::release_held() {
-  if (held_.empty()) return;
-  part(held_, held_place_);
-  held_.clear();
+  if (held_line_.empty()) return;
+  split_into_messages(held_line_, held_place_);
+  held_line_.clear();
 }
 
-void LineCleaner::part(std::string_view text, const RawLine& raw) {
+void LineCleaner::split_into_messages(std::string_view text, const RawLine& raw) {
   // JSON, such as a snapshot, may quote log lines.
-  const bool may_be_flattened = (parts_short_lines_ || text.size() > kShortLine) && !holds_json(text);
+  const bool may_be_flattened = (splits_short_lines_ || text.size() > kLongestOrdinaryLine) && !holds_json(text);
   Line outer{.number = raw.number, .indent = raw.indent};
   do {
     Line line = outer;

@@ -1,4 +1,4 @@
-// Turns the lines of a file into the lines that were printed: mends those that mail broke, parts those that it ran
+// Turns the lines of a file into the lines that were printed: mends those that mail broke, splits those that it ran
 // together, and reads their prefixes.
 #pragma once
 
@@ -33,17 +33,17 @@ class LineCleaner {
   void feed(const RawLine& raw);
   // Hands over what it held back. Call it before skipping lines, and at the end.
   void flush();
-  bool needs_next_line() const { return !broken_.empty() || !held_.empty() || blocks_.is_in_heading(); }
+  bool needs_next_line() const { return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading(); }
   // Looking for prefixes inside each line is too slow for a large log, which is never flattened anyway.
-  void stop_parting_short_lines() { parts_short_lines_ = false; }
+  void stop_splitting_short_lines() { splits_short_lines_ = false; }
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
-  void part_at_carriage_returns(const RawLine& raw);
+  void split_at_carriage_returns(const RawLine& raw);
   void clean(RawLine raw);
   void mend_prefix(std::string_view text, const RawLine& raw);
   void release_held();
-  void part(std::string_view text, const RawLine& raw);
+  void split_into_messages(std::string_view text, const RawLine& raw);
   std::size_t read_prefixes(std::string_view text, Line& line) const;
   bool emit_journal_entry(std::string_view json, Line outer);
   void emit(Line& line);
@@ -52,10 +52,10 @@ class LineCleaner {
   LauncherPrefixes launchers_;
   HostBlocks blocks_;
   bool is_quoted_printable_;
-  bool parts_short_lines_ = true;
-  std::string broken_;  // up to a soft line break
-  std::uint64_t broken_number_ = 0;
-  std::string held_;  // a line that may end inside a prefix
+  bool splits_short_lines_ = true;
+  std::string soft_broken_line_;  // up to a soft line break
+  std::uint64_t soft_broken_number_ = 0;
+  std::string held_line_;  // a line that may end inside a prefix
   RawLine held_place_;
   std::string scrubbed_;
   std::uint64_t copies_ = 0;  // of lines that a heading gave to several hosts

@@ -164,7 +164,7 @@ bool is_undecoded_dmesg_time(std::string_view inside) {
 }
 
 bool take_dmesg_stamp(Cursor& cursor, Line& line) {
-  constexpr std::size_t kLongestStamp = 48;
+  constexpr std::size_t kLongestStamp = 48;  // room for a date in words, with a fraction and a zone
   Cursor at = cursor;
   if (!at.take('[')) return false;
   at.take_blanks();

@@ -146,7 +146,7 @@ std::optional<std::string_view> QuotedCommands::strip_patterns(const Line& line,
 }
 
 bool QuotedCommands::continues(const Line& line) {
-  constexpr int kMostWraps = 3;
+  constexpr int kMostWraps = 3;  // then an open quote was an apostrophe, and must hide no more
   Unfinished& command = *unfinished_;
   if (line.text.empty() || line.follows_unseen_lines) return false;
   // A pattern that holds a log's prefix was parted there. One entry of the journal may hold several lines.

@@ -33,8 +33,8 @@ bool is_printer(std::string_view name, Cursor after) {
 }
 
 bool starts_with_prompt(std::string_view text) {
-  constexpr std::size_t kLongestPrompt = 120;
-  constexpr int kMostBlanks = 4;
+  constexpr std::size_t kLongestPrompt = 120;  // a user, a host and a path
+  constexpr int kMostBlanks = 4;               // as in "(env) [root@cn1 my folder]#"; with more it is prose
   if (text.starts_with("\u276f ") || text.starts_with("\u279c ")) return true;
   int blanks = 0;
   for (std::size_t at = 0; at + 1 < std::min(text.size(), kLongestPrompt) && blanks <= kMostBlanks; ++at) {

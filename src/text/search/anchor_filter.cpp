@@ -76,8 +76,8 @@ class ProbeChoice {
   };
 
   static constexpr std::uint64_t kCostOfStop = 8;  // beside 1 for each entry, which text unlike the sample may meet
-  static constexpr std::uint64_t kCostOfComparison = 24;
-  static constexpr std::uint64_t kCostOfOpenStart = 256;
+  static constexpr std::uint64_t kCostOfComparison = 24;  // a stop, and then the words are compared
+  static constexpr std::uint64_t kCostOfOpenStart = 256;  // at least: one entry for each byte that may come first
 
   std::uint64_t cost_of(std::string_view word, int lead) const {
     std::uint64_t cost = 0;
@@ -107,7 +107,7 @@ class ProbeChoice {
 
 // Logs repeat a few hundred trigrams, so a hash that happens to keep the words off those saves much.
 ProbeChoice best_choice(const std::vector<Anchor>& anchors, std::string_view sample) {
-  constexpr unsigned kTries = 12;
+  constexpr unsigned kTries = 12;  // each takes a pass over the sample and the words
   ProbeChoice best(anchors, sample, TrigramHash(0));
   for (unsigned seed = 1; seed < kTries; ++seed) {
     ProbeChoice other(anchors, sample, TrigramHash(seed));

@@ -40,7 +40,7 @@ struct TrigramPlace {
 
 class TrigramSet {
  public:
-  static constexpr std::size_t kBatchBytes = 4096;
+  static constexpr std::size_t kBatchBytes = 4096;  // its hashes and places stay in the first-level cache
   using Places = std::array<TrigramPlace, kBatchBytes / 2 + 1>;
 
   struct Found {

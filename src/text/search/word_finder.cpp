@@ -6,7 +6,7 @@
 namespace ibwhy::text {
 namespace {
 
-constexpr unsigned kHashBits = 14;
+constexpr unsigned kHashBits = 14;  // so that a thousand words take one entry in sixteen
 constexpr std::size_t kStartBytes = sizeof(std::uint32_t);
 
 std::size_t hash_of_start(const char* text) {
