@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <ctime>
 #include <algorithm>
 
 #include "anonymize/anonymize.hpp"
@@ -46,6 +47,7 @@ void deliver(const Request& request, const os::Writer& writer) {
 
 // A failure is a gap, so that the report is not lost with the snapshot.
 void save_snapshot(const Request& request, Case& evidence) {
+  snapshot::note_time_of_saving(evidence.now, {Clock::Utc, static_cast<double>(std::time(nullptr))});
   const os::Writer writer = [&](std::ostream& out) { snapshot::write_snapshot(evidence, out); };
   if (request.save == "-") {
     if (!os::write_standard(STDOUT_FILENO, writer))

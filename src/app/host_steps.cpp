@@ -19,7 +19,8 @@ void check_hosts(const HostOptions& options, logs::LogReader& log_reader, Eviden
   host::read_live_machine(
       {.root = options.root, .seconds = options.deadline_seconds * kReadingShare, .excluded = options.excluded},
       evidence);
-  host::read_kernel_log(options.root + "/dev/kmsg", std::string(evidence.views.back().host), log_reader, evidence);
+  View& view = evidence.views.back();
+  view.machine.has_read_kernel_log = host::read_kernel_log(options.root + "/dev/kmsg", view.host, log_reader, evidence);
 }
 
 }  // namespace ibwhy::app

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "diagnose/observations.hpp"
+#include "diagnose/pipeline/coverage.hpp"
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/repairs.hpp"
-#include "diagnose/readings.hpp"
 #include "diagnose/topology.hpp"
 #include "model/gap_kinds.hpp"
 
@@ -27,12 +28,6 @@ void note_unknown_symptoms(const Context& context, Results& results) {
 
 }  // namespace
 
-Results run_rules(const Context& context) {
-  Results results;
-  for (const Rule rule : all_rules()) rule(context, results);
-  return results;
-}
-
 Report diagnose(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
   const join::Cluster cluster(evidence.now, settings);
   const join::Cluster before(evidence.before, settings);
@@ -40,22 +35,26 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   const Context context{cluster, before, baseline, settings, catalog, evidence.time};
   const PlaceFinder places(cluster);
 
+  const Scope scope(context);
+
   Results results = run_rules(context);
+  note_unchecked(context, results);
   note_unknown_symptoms(context, results);
-  note_repairs(context, places, results);
+  follow_up_earlier_faults(context, places, scope, results);
   excuse_booting_hosts(results, context);
   std::vector<Fault> faults = gather_faults(std::move(results.candidates), context, places);
   note_recoveries(faults, context, places);
   limit_health_check_messages(faults, context);
   apply_site_severities(faults, context);
   faults = fold_victims(std::move(faults), places);
-  keep_to_chosen_hosts(faults, context);
+  keep_to_chosen_hosts(faults, scope);
 
   Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context, places)};
   report.observations = observations_of(cluster);
   report.fabric = size_of(cluster);
   report.hosts_checked =
       std::ranges::count_if(cluster.hosts(), [](const auto& host) { return !host.second.views.empty(); });
+  report.checked = count_checked(context, scope, results);
   report.gaps = without_repeats(evidence.now.gaps, results.gaps);
   report.not_checked = without_repeats(evidence.now.not_checked, results.not_checked);
   if (settings.wants_topology) report.topology = marked_topology(cluster, places, report.findings);

@@ -109,6 +109,9 @@ Fact fact_of(const Observation& message) {
   return {text, to_string(message.source)};
 }
 
+bool is_failed_request(const Observation& message) { return message.fields.has("status"); }
+bool may_be_of_any_pci_device(const Observation& message) { return message.fields.has("needs_adapter"); }
+
 Suspect logging_adapter(const Fields& fields, const join::Cluster& cluster) {
   Suspect adapter{.type = SuspectType::Adapter,
                   .host = fields.text("host"),
@@ -137,7 +140,8 @@ Candidate candidate_for(const Observation& message, const knowledge::Symptom& sy
                       .facts = {fact_of(message)},
                       .when = message.when,
                       .count = message.count,
-                      .observation = &message};
+                      .observation = &message,
+                      .is_failed_request = is_failed_request(message)};
   switch (symptom.blames) {
     case Blames::Adapter: candidate.suspects = {logging_adapter(fields, cluster)}; break;
     case Blames::Host: candidate.suspects = {host_suspect(fields.text("host"))}; break;

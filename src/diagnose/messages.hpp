@@ -8,6 +8,9 @@
 namespace ibwhy::diagnose {
 
 Fact fact_of(const Observation& message);
+bool is_failed_request(const Observation& message);
+bool may_be_of_any_pci_device(const Observation& message);
+
 // The adapter that a message's host, PCI address or device names, with whatever the cluster adds.
 Suspect logging_adapter(const Fields& fields, const join::Cluster& cluster);
 Candidate candidate_for(const Observation& message, const knowledge::Symptom& symptom, const join::Cluster& cluster);

@@ -1,3 +1,6 @@
+#include <array>
+#include <iterator>
+
 #include "diagnose/rule.hpp"
 
 namespace ibwhy::diagnose {
@@ -24,34 +27,58 @@ void find_pcie_errors(const Context& context, Results& results);
 void find_mixed_firmware(const Context& context, Results& results);
 void find_signal_faults(const Context& context, Results& results);
 void check_cabling(const Context& context, Results& results);
-void note_unchecked(const Context& context, Results& results);
 
-const std::vector<Rule>& all_rules() {
-  static const std::vector<Rule> rules{
-      find_logged_faults,
-      locate_failed_pairs,
-      find_link_errors,
-      find_flapping_links,
-      find_lossy_links,
-      find_degraded_links,
-      find_dead_links,
-      find_manager_faults,
-      find_duplicates,
-      find_route_faults,
-      find_setting_mismatches,
-      find_unusable_adapters,
-      find_obstacles_to_programs,
-      find_host_port_faults,
-      find_slow_host_ports,
-      find_hosts_short_of_ports,
-      find_degraded_pcie_links,
-      find_pcie_errors,
-      find_mixed_firmware,
-      find_signal_faults,
-      check_cabling,
-      note_unchecked,
-  };
-  return rules;
+namespace {
+
+struct Rule {
+  void (*find)(const Context& context, Results& results);
+  Aspect aspect;  // on which its candidates rest, unless they name another
+};
+
+constexpr auto kRules = std::to_array<Rule>({
+    {find_logged_faults, Aspect::Messages},
+    {locate_failed_pairs, Aspect::Messages},
+    {find_link_errors, Aspect::Counters},
+    {find_flapping_links, Aspect::Counters},
+    {find_lossy_links, Aspect::Probes},
+    {find_degraded_links, Aspect::Rate},
+    {find_dead_links, Aspect::PortState},
+    {find_manager_faults, Aspect::Managers},
+    {find_duplicates, Aspect::Nodes},
+    {find_route_faults, Aspect::Routes},
+    {find_setting_mismatches, Aspect::LinkSettings},
+    {find_unusable_adapters, Aspect::Cards},
+    {find_obstacles_to_programs, Aspect::Access},
+    {find_host_port_faults, Aspect::PortState},
+    {find_slow_host_ports, Aspect::Rate},
+    {find_hosts_short_of_ports, Aspect::PortState},
+    {find_degraded_pcie_links, Aspect::PcieLink},
+    {find_pcie_errors, Aspect::PcieErrors},
+    {find_mixed_firmware, Aspect::Firmware},
+    {find_signal_faults, Aspect::Signal},
+    {check_cabling, Aspect::Cabling},
+});
+
+template <typename Item>
+void append(std::vector<Item>& all, std::vector<Item>& more) {
+  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+}  // namespace
+
+Results run_rules(const Context& context) {
+  Results all;
+  for (const Rule& rule : kRules) {
+    Results own;
+    rule.find(context, own);
+    for (Candidate& candidate : own.candidates) candidate.aspect = candidate.aspect.value_or(rule.aspect);
+    append(all.candidates, own.candidates);
+    append(all.superseded, own.superseded);
+    append(all.compared, own.compared);
+    append(all.gaps, own.gaps);
+    append(all.not_checked, own.not_checked);
+  }
+  return all;
 }
 
 }  // namespace ibwhy::diagnose

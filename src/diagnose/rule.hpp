@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "join/cluster.hpp"
+#include "join/earlier.hpp"
 #include "knowledge/catalog.hpp"
 #include "model/finding.hpp"
 #include "model/gap.hpp"
@@ -20,6 +21,9 @@ struct Context {
   const Settings& settings;
   const knowledge::Catalog& catalog;
   Moment time;
+
+  join::Earlier earlier() const { return {cluster, before}; }
+  join::Earlier planned() const { return {cluster, baseline}; }
 };
 
 // One fault of one part, before folding and grouping.
@@ -28,7 +32,7 @@ struct Candidate {
   std::vector<Suspect> suspects;     // if the confidence is `possible`, a shortlist with the best first
   std::optional<Severity> severity;  // where it differs from the symptom's; so too the confidence
   std::optional<Confidence> confidence;
-  Fields details;  // fill the placeholders in the symptom's title and advice
+  Fields details;  // what was said or measured: it chooses the symptom's variant, and fills its placeholders
   std::vector<Fact> facts;
   std::vector<std::string> explains;  // victims that the rule itself has accounted for
   std::vector<Suspect> impairs;       // parts besides the suspects whose trouble this would explain
@@ -36,19 +40,24 @@ struct Candidate {
   std::optional<TimeSpan> when;
   std::uint64_t count = 1;
   const Observation* observation = nullptr;  // the message that it stands for, if any
+  std::optional<Aspect> aspect;              // the measurement that it rests on, where that is not its rule's usual one
+  bool is_failed_request = false;            // a work request's completion, which brings down its whole job
+  bool is_by_design = false;                 // a note that is no trace of a fault
+  bool is_located = false;                   // failed pairs that one part accounts for
 };
 
 struct Results {
   std::vector<Candidate> candidates;
+  std::vector<Candidate> superseded;  // what a reading showed that a newer one has replaced
+  // A part that is judged by comparison counts as checked only if there was something to compare it with.
+  std::vector<std::pair<Aspect, join::NodeId>> compared;
   std::vector<Gap> gaps;
   std::vector<Gap> not_checked;
 
   void add(Candidate candidate) { candidates.push_back(std::move(candidate)); }
 };
 
-using Rule = void (*)(const Context& context, Results& results);
-
-const std::vector<Rule>& all_rules();
+// Each rule starts from empty results, so none can depend on another or on their order.
 Results run_rules(const Context& context);
 
 }  // namespace ibwhy::diagnose

@@ -7,8 +7,7 @@ namespace ibwhy::diagnose {
 std::optional<std::string> panel_label(const join::Node& node, int port) {
   // A tool that gives no count may still have listed every port.
   const int highest = node.ports.empty() ? 0 : node.ports.back().id.number;
-  const int listed =
-      std::ssize(node.ports) >= highest && node.sightings.front().view->coverage == Coverage::Subnet ? highest : 0;
+  const int listed = std::ssize(node.ports) >= highest && node.newest_view().coverage == Coverage::Subnet ? highest : 0;
   return ibwhy::panel_label(node.identity, node.identity.port_count != 0 ? node.identity.port_count : listed, port);
 }
 

@@ -49,17 +49,15 @@ void list_ports(const input::FileTree& tree, PendingPort like, NodeReading& node
 void read_port(const input::FileTree& tree, const PendingPort& pending, PortReading& port) {
   const std::string& folder = pending.folder;
   for (const char* file : {"state", "phys_state", "rate"}) read_file(tree, folder, file, port);
-  if (pending.is_ethernet) {
-    // It counts RDMA alone, and so tells a rail from a port that merely could be one.
-    if (pending.wants_counters && port.status.state == PortState::Active)
-      read_file(tree, folder, "counters/port_xmit_data", port);
-    return;
+  if (!pending.is_ethernet) {
+    for (const char* file : kInfinibandFiles) read_file(tree, folder, file, port);
   }
-  for (const char* file : kInfinibandFiles) read_file(tree, folder, file, port);
-  if (!pending.wants_counters) return;
+  if (!pending.wants_counters || (pending.is_ethernet && port.status.state != PortState::Active)) return;
   // Each read is a query to the firmware, so only counters that the rules know are asked for.
   for (const std::string& name : tree.list(folder + "/counters")) {
-    if (parse_counter(name)) read_file(tree, folder, "counters/" + name, port);
+    const std::optional<Counter> counter = parse_counter(name);
+    // On Ethernet these files count RDMA's traffic alone, which tells a rail from a port that merely could be one.
+    if (counter && (!pending.is_ethernet || quantity_of(*counter).meaning == Meaning::Volume)) read_file(tree, folder, "counters/" + name, port);
   }
 }
 

@@ -61,14 +61,14 @@ std::string as_dmesg(std::string_view records) {
   return text;
 }
 
-void read_kernel_log(const std::string& device, const std::string& host, logs::LogReader& log_reader,
+bool read_kernel_log(const std::string& device, const std::string& host, logs::LogReader& log_reader,
                      Evidence& evidence) {
   const os::Descriptor log(::open(device.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY));
   if (!log.is_open()) {
     const bool needs_root = errno == EPERM || errno == EACCES;
     evidence.not_checked.push_back(needs_root ? make_gap<GapKind::KernelLogNeedsRoot>()
                                               : make_gap<GapKind::KernelLogUnreadable>({}, std::strerror(errno)));
-    return;
+    return false;
   }
   ::lseek(log.get(), 0, SEEK_DATA);  // on this device: past all that `dmesg -C` has cleared
   const std::string source = host.empty() ? "dmesg" : "dmesg of " + host;
@@ -80,6 +80,7 @@ void read_kernel_log(const std::string& device, const std::string& host, logs::L
   const auto consumer = log_reader.make_consumer(source, host, evidence);
   const std::array consumers{consumer.get()};
   evidence.append({.gaps = text::read_lines(stream, consumers)});
+  return true;
 }
 
 }  // namespace ibwhy::host

@@ -12,7 +12,8 @@ namespace ibwhy::host {
 std::string as_dmesg(std::string_view records);
 
 // Reads what the kernel's ring buffer holds now, and never waits for more. A log that we may not read is not checked.
-void read_kernel_log(const std::string& device, const std::string& host, logs::LogReader& log_reader,
+// Returns whether it was read.
+bool read_kernel_log(const std::string& device, const std::string& host, logs::LogReader& log_reader,
                      Evidence& evidence);
 
 }  // namespace ibwhy::host

@@ -130,6 +130,7 @@ void read_live_machine(const LiveOptions& options, Evidence& evidence) {
   view.tool = "host";
   view.time = now();
   view.machine.obstacles = find_obstacles(options.root, view);
+  view.machine.has_checked_access = true;
   view.source = !view.host.empty() ? "sysfs of " + view.host : options.root + "/sys";
   if (!surveyed.is_done) evidence.gaps.push_back(unfinished(view, surveyed));
   for (std::size_t index = 0; index < outcomes.size(); ++index) {

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "join/layout.hpp"
+#include "join/ordering.hpp"
 
 namespace ibwhy::join {
 namespace {
@@ -17,10 +18,20 @@ Port& ensure_port(std::vector<Node>& nodes, PortId id, const View& view) {
   return *ports.insert(place, Port{.id = id, .sightings = {{&view, &kUnread}}});
 }
 
-Rate rate_between(const PortStatus& one, const PortStatus& other) {
-  if (one.state == PortState::Down || other.state == PortState::Down) return {};  // what the fields hold is left over
+Rate rate_between(const Port& one, const Port& other) {
+  // What the fields of a port that is down hold is left over.
+  if (one.status.state == PortState::Down || other.status.state == PortState::Down) return {};
+  const Rate ours = one.status.rate;
+  const Rate theirs = other.status.rate;
+  if (ours.is_known() && theirs.is_known() && nominal_gigabits(ours) != nominal_gigabits(theirs)) {
+    const Sighting* here = one.newest(Aspect::Rate);
+    const Sighting* there = other.newest(Aspect::Rate);
+    const bool are_two_readings = here != nullptr && there != nullptr && here->view != there->view;
+    if (are_two_readings && supersedes(*here, *there)) return ours;
+    if (are_two_readings && supersedes(*there, *here)) return theirs;
+  }
   // Both ends run at one rate. They differ where one tool cannot tell FDR10 from QDR, or did not say.
-  return {one.rate.lanes != 0 ? one.rate.lanes : other.rate.lanes, std::max(one.rate.speed, other.rate.speed)};
+  return {ours.lanes != 0 ? ours.lanes : theirs.lanes, std::max(ours.speed, theirs.speed)};
 }
 
 void add_link(std::vector<Node>& nodes, const View& view, std::array<PortId, 2> ends, std::vector<Link>& links) {
@@ -30,7 +41,9 @@ void add_link(std::vector<Node>& nodes, const View& view, std::array<PortId, 2> 
   Port& far = *find_port(nodes, ends[1]);
   if (near.link || far.link) return;
   near.link = far.link = static_cast<LinkId>(links.size());
-  links.push_back({.id = *near.link, .ends = ends, .rate = rate_between(near.status, far.status)});
+  links.push_back({.id = *near.link, .ends = ends, .rate = rate_between(near, far)});
+  near.aspects.add(Aspect::Cabling);
+  far.aspects.add(Aspect::Cabling);
 }
 
 void assign_tiers(std::vector<Node>& nodes, const std::vector<Link>& links) {

@@ -5,12 +5,12 @@
 #include "join/identity.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
+#include "join/roles.hpp"
 #include "model/description.hpp"
+#include "model/measured.hpp"
 
 namespace ibwhy::join {
 namespace {
-
-constexpr int kMostLidBits = 7;
 
 // "cn012-ib0" is the usual name for the IPoIB address of cn012.
 std::string without_interface_suffix(const std::string& key) {
@@ -29,50 +29,6 @@ std::string alias_key(std::string_view name) {
 
 }  // namespace
 
-const Sighting* Port::counter_sighting(Counter which) const {
-  const Sighting* best = nullptr;
-  for (const Sighting& sighting : sightings) {
-    const auto value = sighting.reading->counters.get(which);
-    if (!value) continue;
-    if (best != nullptr && sighting.view->is_hearsay && !best->view->is_hearsay) break;
-    if (sighting.view->time) return &sighting;
-    if (best == nullptr || *value > *best->reading->counters.get(which)) best = &sighting;
-  }
-  return best;
-}
-
-std::optional<std::uint64_t> Port::counter(Counter which) const {
-  const Sighting* sighting = counter_sighting(which);
-  return sighting != nullptr ? sighting->reading->counters.get(which) : std::nullopt;
-}
-
-Guid Node::any_guid() const {
-  if (identity.guid) return identity.guid;
-  for (const Port& port : ports) {
-    if (port.status.guid) return port.status.guid;
-  }
-  return {};
-}
-
-const Port* Node::find_port(int number) const {
-  const auto place = std::ranges::lower_bound(ports, number, {}, [](const Port& port) { return port.id.number; });
-  return place != ports.end() && place->id.number == number ? &*place : nullptr;
-}
-
-Lid Node::lid() const {
-  for (const Port& port : ports) {
-    if (port.status.lid && port.status.lid->is_assigned()) return *port.status.lid;
-  }
-  return {};
-}
-
-std::optional<std::uint8_t> Node::exit_port(Lid destination) const {
-  for (const NodeSighting& sighting : sightings) {
-    if (const auto exit = sighting.reading->table.exit_port(destination)) return exit;
-  }
-  return std::nullopt;
-}
-
 Cluster::Cluster(const Evidence& evidence, const Settings& settings)
     : evidence_(&evidence), views_(distinct_views(evidence)), observations_(distinct_observations(evidence)) {
   MergedNodes merged = merge_nodes(views_);
@@ -82,6 +38,8 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
   node_ids_ = std::move(merged.ids);
   index_addresses();
   index_hosts();
+  build_machines(settings.expected_ports);
+  gather_aspects();
 }
 
 void Cluster::index_addresses() {
@@ -131,6 +89,59 @@ void Cluster::index_hosts() {
   }
 }
 
+void Cluster::build_machines(const ExpectedPorts& expected) {
+  for (const auto& [key, host] : hosts_) {
+    if (host.name.empty()) {
+      for (const View* view : host.views) machines_.push_back(build_machine(*this, "", {view}));
+    } else if (!host.views.empty()) {
+      machines_.push_back(build_machine(*this, host.name, host.views));
+    }
+  }
+  for (Machine& machine : machines_) {
+    assign_roles(machine, expected);
+    for (const Node* adapter : machine.adapters) machines_by_adapter_.emplace(adapter->id, &machine);
+  }
+}
+
+const Machine* Cluster::machine_of(const Node& adapter) const {
+  const auto found = machines_by_adapter_.find(adapter.id);
+  return found == machines_by_adapter_.end() ? nullptr : found->second;
+}
+
+void Cluster::gather_aspects() {
+  for (const View* view : views_) aspects_.add(aspects_of(*view));
+  for (const Machine& machine : machines_) aspects_.add(machine.aspects);
+  for (const Node& node : nodes_) {
+    aspects_.add(node.aspects);
+    for (const Port& port : node.ports) aspects_.add(port.aspects);
+  }
+}
+
+const Machine* Cluster::find_machine(std::string_view name) const {
+  const auto key_of = [](const Machine& machine) { return host_key(machine.name); };
+  const auto found = std::ranges::lower_bound(machines_, host_key(name), {}, key_of);
+  return found != machines_.end() && key_of(*found) == host_key(name) ? &*found : nullptr;
+}
+
+bool Cluster::has_whole_subnet() const {
+  return std::ranges::any_of(views_, [](const View* view) { return view->coverage == Coverage::Subnet; });
+}
+
+std::uint32_t Cluster::subnet_of(const View& view) const {
+  const Node& first = node(node_of(view, view.origin ? view.origin->node : 0));
+  const Port* local = view.origin ? first.find_port(view.origin->port) : nullptr;
+  return local != nullptr ? local->subnet : first.subnet;
+}
+
+std::optional<Source> Cluster::where_seen(const Link& link) const {
+  for (const PortId end : link.ends) {
+    for (const Sighting& seen : port(end).sightings) {
+      if (seen.reading->peer && seen.view->coverage != Coverage::Plan) return seen.source();
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<PortId> Cluster::peer(const Port& port) const {
   return port.link ? std::optional(links_[*port.link].across_from(port.id)) : std::nullopt;
 }
@@ -150,14 +161,6 @@ std::vector<PortId> Cluster::ports_with_lid(Lid lid) const {
     if (port(entry->second).owns(lid)) found.push_back(entry->second);
   }
   return found;
-}
-
-int Port::lid_count() const {
-  return status.lid && status.lid->is_assigned() ? 1 << std::min<int>(status.lmc, kMostLidBits) : 0;
-}
-
-bool Port::owns(Lid lid) const {
-  return lid_count() > 0 && lid >= *status.lid && lid.value - status.lid->value < lid_count();
 }
 
 std::string Cluster::host_name(std::string_view name_or_address) const {

@@ -107,8 +107,10 @@ Endpoint local_endpoint(const Cluster& cluster, const Fields& fields) {
 }
 
 Endpoint remote_endpoint(const Cluster& cluster, const Fields& fields) {
-  // Libraries pair like rails, so the peer's device most likely has the sender's name.
-  Endpoint remote = endpoint_of_host(cluster, fields.text("peer"), fields.text("device"));
+  // Libraries keep traffic on its rail, so the peer's device most likely has the sender's name.
+  const std::string device = fields.text("device");
+  Endpoint remote = endpoint_of_host(cluster, fields.text("peer"), device);
+  if (remote.is_host && !fields.has("peer_lid") && !fields.has("peer_gid")) remote.assumed_device = device;
   remote = sharpened(std::move(remote), endpoint_of_gid(cluster, fields.text("peer_gid")));
   Endpoint by_lid = endpoint_of_lid(cluster, fields.number("peer_lid").value_or(0));
   if (by_lid.ports.size() > 1) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "join/readings.hpp"
 #include "model/description.hpp"
 
 namespace ibwhy::join {
@@ -20,47 +21,6 @@ Strength strength_of(const NodeReading& reading) {
   if (reading.identity.guid) return Strength::NodeGuid;
   const auto has_guid = [](const PortReading& port) { return static_cast<bool>(port.status.guid); };
   return std::ranges::any_of(reading.ports, has_guid) ? Strength::PortGuid : Strength::NoGuid;
-}
-
-template <typename Value>
-void fill(Value& merged, const Value& read) {
-  if (merged == Value{}) merged = read;
-}
-
-void fill(NodeIdentity& merged, const NodeIdentity& read) {
-  fill(merged.type, read.type);
-  fill(merged.guid, read.guid);
-  fill(merged.system_guid, read.system_guid);
-  fill(merged.vendor_id, read.vendor_id);
-  fill(merged.device_id, read.device_id);
-  fill(merged.port_count, read.port_count);
-  fill(merged.description, read.description);
-  fill(merged.host, read.host);
-  fill(merged.device, read.device);
-  fill(merged.pci, read.pci);
-  fill(merged.firmware, read.firmware);
-  fill(merged.board, read.board);
-  fill(merged.is_virtual_function, read.is_virtual_function);
-}
-
-void fill(PortStatus& merged, const PortStatus& read) {
-  fill(merged.guid, read.guid);
-  if (!merged.lid || merged.lid == read.lid) fill(merged.lmc, read.lmc);
-  fill(merged.lid, read.lid);
-  fill(merged.sm_lid, read.sm_lid);
-  fill(merged.state, read.state);
-  fill(merged.physical, read.physical);
-  fill(merged.layer, read.layer);
-  fill(merged.rate.lanes, read.rate.lanes);
-  fill(merged.rate.speed, read.rate.speed);
-  fill(merged.best_enabled, read.best_enabled);
-  fill(merged.mtu, read.mtu);
-  fill(merged.mtu_capacity, read.mtu_capacity);
-  fill(merged.virtual_lanes, read.virtual_lanes);
-}
-
-std::string stated_host(const View& view, const NodeReading& reading) {
-  return reading.identity.host.empty() && view.coverage == Coverage::Host ? view.host : reading.identity.host;
 }
 
 // Every name under which another reading might know this node, the most trustworthy first.
@@ -179,32 +139,6 @@ class Matcher {
   std::unordered_map<std::string, std::vector<NodeId>> by_alias_;
 };
 
-void add_port(Node& node, const View& view, const PortReading& reading) {
-  auto place =
-      std::ranges::lower_bound(node.ports, reading.number, {}, [](const Port& port) { return port.id.number; });
-  if (place == node.ports.end() || place->id.number != reading.number) {
-    place = node.ports.insert(place, Port{.id = {node.id, reading.number}});
-    place->status.is_silent = reading.status.is_silent;
-  }
-  // ibstat prints only the product of width and speed, so any tool that prints both knows better.
-  const auto has_exact_rate = [](const Sighting& seen) {
-    return seen.view->tool != "ibstat" && seen.reading->status.rate.is_known();
-  };
-  const bool is_first_exact = has_exact_rate({&view, &reading}) &&
-                              std::none_of(place->sightings.rbegin(), place->sightings.rend(), has_exact_rate);
-  if (is_first_exact && place->status.rate.is_known()) place->status.rate = reading.status.rate;
-  fill(place->status, reading.status);
-  place->sightings.push_back({&view, &reading});
-}
-
-void add_sighting(Node& node, const View& view, const NodeReading& reading) {
-  node.sightings.push_back({&view, &reading});
-  fill(node.identity, reading.identity);
-  fill(node.identity.host, stated_host(view, reading));
-  node.ports.reserve(reading.ports.size());
-  for (const PortReading& port : reading.ports) add_port(node, view, port);
-}
-
 }  // namespace
 
 MergedNodes merge_nodes(const std::vector<const View*>& newest_first) {
@@ -224,9 +158,10 @@ MergedNodes merge_nodes(const std::vector<const View*>& newest_first) {
   for (const View* view : newest_first) {
     const std::vector<NodeId>& ids = merged.ids[view];
     for (std::size_t index = 0; index < ids.size(); ++index) {
-      add_sighting(merged.nodes[ids[index]], *view, view->nodes[index]);
+      merged.nodes[ids[index]].sightings.push_back({view, &view->nodes[index], view->nodes[index].line});
     }
   }
+  for (Node& node : merged.nodes) merge_sightings(node);
   return merged;
 }
 

@@ -9,6 +9,12 @@
 namespace ibwhy::join {
 namespace {
 
+// Orders views that have a time. Another tool's has no zone, so it must be a day later to outrank one of ours.
+double standing(const View& view) {
+  constexpr double kDaySeconds = 86'400;
+  return view.time->seconds + (view.is_live() ? kDaySeconds : 0);
+}
+
 // Of the copies of one thing, the one that came by the shortest way is kept.
 auto way_of(const View& view) { return std::tuple(view.is_hearsay, view.source.size(), std::string_view(view.source)); }
 auto way_of(const Observation& seen) { return std::pair(seen.source.name.size(), std::string_view(seen.source.name)); }
@@ -19,6 +25,7 @@ bool is_copy(const View& view, const View& other) {
   View renamed = view;
   renamed.source = other.source;
   renamed.is_hearsay = other.is_hearsay;
+  renamed.saved = other.saved;
   return renamed == other;
 }
 
@@ -72,14 +79,29 @@ void drop_copies_in_other_sources(std::vector<const Observation*>& observations)
 }  // namespace
 
 std::vector<const View*> distinct_views(const Evidence& evidence) {
-  auto distinct = sorted_without_repeats(evidence.views, [](const View& view) {
-    const double age = view.time ? -view.time->seconds : 1;
-    return std::tuple(!view.is_live(), age, view.coverage != Coverage::Subnet, origin_of(view.source),
-                      std::string_view(view.host), std::string_view(view.tool),
-                      view.nodes.empty() ? 0 : view.nodes.front().line);
+  const auto rank = [](const View& view) {
+    const bool is_first_hand = view.is_live() && carriers_of(view.source).empty();
+    return std::tuple(view.is_hearsay, !is_first_hand, view.time ? -standing(view) : 1, view.coverage != Coverage::Subnet,
+                      view.saved ? -view.saved->seconds : 1);
+  };
+  std::vector<const View*> distinct = sorted_without_repeats(evidence.views, [](const View& view) {
+    return std::tuple(origin_of(view.source), std::string_view(view.host), std::string_view(view.tool),
+                      view.nodes.empty() ? 0 : view.nodes.front().line, view.time ? -view.time->seconds : 1);
   });
-  std::ranges::stable_partition(distinct, std::logical_not(), &View::is_hearsay);
+  std::ranges::stable_sort(distinct, {}, [&](const View* view) { return rank(*view); });
   return distinct;
+}
+
+bool is_one_text(const View& one, const View& other) {
+  return one.source == other.source && one.time == other.time && one.saved == other.saved && one.is_hearsay == other.is_hearsay;
+}
+
+bool supersedes(const View& one, std::uint32_t line, const View& other, std::uint32_t other_line) {
+  if (one.is_hearsay != other.is_hearsay) return other.is_hearsay;
+  if (is_one_text(one, other)) return line > other_line;
+  if (other.time) return one.time && standing(one) > standing(other);
+  const std::optional<Moment>& time = one.is_live() ? one.time : one.saved;
+  return time && other.saved && time->seconds > other.saved->seconds;
 }
 
 std::vector<const Observation*> distinct_observations(const Evidence& evidence) {

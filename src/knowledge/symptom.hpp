@@ -10,10 +10,14 @@
 
 namespace ibwhy::knowledge {
 
+// What a family's faults do, where a step of the diagnosis must know.
+enum class Effect : std::uint8_t { Other, PortDown, BusReset, Noise, Slowness };
+
 // A stage in the chain from cause to consequence.
 struct Family {
   std::string id;
   std::set<std::string> explains;  // families whose faults can follow from this one's
+  Effect effect = Effect::Other;
   bool reaches_whole_subnet = false;
   bool is_alarm_with_victims = false;  // `info` alone, yet it explains those who failed towards its host
   int order = 0;                       // its place in the catalog: nearer to a root cause comes first

@@ -1,4 +1,5 @@
 // Reads [[symptom]], [[family]] and [[finding]].
+#include <algorithm>
 #include <array>
 
 #include "knowledge/contents.hpp"
@@ -21,6 +22,12 @@ std::optional<Blames> parse_blames(std::string_view name) {
     if (known == name) return blames;
   }
   return std::nullopt;
+}
+
+std::optional<Effect> parse_effect(std::string_view name) {
+  constexpr std::array<std::string_view, 5> kNames{"other", "port_down", "bus_reset", "noise", "slowness"};
+  const auto found = std::ranges::find(kNames, name);
+  return found == kNames.end() ? std::nullopt : std::optional(static_cast<Effect>(found - kNames.begin()));
 }
 
 std::vector<Cause> read_causes(const Value& list) {
@@ -113,8 +120,9 @@ std::vector<Variant> read_variants(const Value& symptom_table, Catalog::Contents
 }
 
 Family read_family(const Value& table, Catalog::Contents& contents) {
-  table.allow_only({"id", "explains", "reaches_whole_subnet", "is_alarm_with_victims"});
+  table.allow_only({"id", "effect", "explains", "reaches_whole_subnet", "is_alarm_with_victims"});
   Family family{.id = table.require("id").text(), .order = static_cast<int>(contents.families.size())};
+  if (const Value* effect = table.find("effect")) family.effect = read_choice(*effect, parse_effect);
   table.read("reaches_whole_subnet", family.reaches_whole_subnet);
   table.read("is_alarm_with_victims", family.is_alarm_with_victims);
   for (const Value& other : table.items_of("explains")) {

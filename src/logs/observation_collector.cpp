@@ -56,7 +56,7 @@ void ObservationCollector::make_key(const Message& message, std::string_view hos
     if (const auto* number = std::get_if<std::uint64_t>(&value)) {
       append_bytes(key_, *number);
     } else {
-      key_ += std::get<std::string>(value);
+      key_ += message.fields.text(name);
     }
   }
 }

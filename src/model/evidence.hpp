@@ -60,9 +60,11 @@ struct View {
   Coverage coverage = Coverage::Fragment;
   std::string host;  // on which it was taken
   std::optional<Moment> time;
+  std::optional<Moment> saved;  // of a view with no time: when it first went into a snapshot
   std::vector<NodeReading> nodes;
   std::optional<PortRef> origin;  // the local port, where directed routes start
   std::vector<ManagerReading> managers;
+  bool lists_all_adapters = false;  // of a subnet, though perhaps none of its links
   bool has_sought_managers = false;  // every port that may hold one was asked
   bool has_all_tables = false;       // whole forwarding tables were asked for, not single entries
   bool may_route_adaptively = false;

@@ -16,11 +16,12 @@ struct PciLink {
   bool operator==(const PciLink&) const = default;
 };
 
-// Advanced Error Reporting: a count for each error name, and "TOTAL". A status bit that is set counts as 1.
+// Advanced Error Reporting: a count for each error name, and "TOTAL" even if it is zero. A flag that is set counts as 1.
 struct AerCounts {
   std::map<std::string, std::uint64_t> correctable;
   std::map<std::string, std::uint64_t> non_fatal;
   std::map<std::string, std::uint64_t> fatal;
+  bool are_flags = false;  // status bits, which tell neither how often nor since when
 
   bool operator==(const AerCounts&) const = default;
 };
@@ -81,6 +82,8 @@ struct MachineReading {
   std::optional<std::uint64_t> memlock_bytes;
   bool is_exempt_from_memlock = false;  // the process that ran the check, as root is
   bool is_container = false;
+  bool has_checked_access = false;  // so that no obstacle means that there is none
+  bool has_read_kernel_log = false;
   VendorTools vendor_tools = VendorTools::Unknown;
   std::optional<double> uptime_seconds;
   std::string boot_id;

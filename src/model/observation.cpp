@@ -1,5 +1,9 @@
 #include "model/observation.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 namespace ibwhy {
 
 std::string to_string(const Source& source) {
@@ -37,6 +41,11 @@ Fields::Fields(std::initializer_list<Map::value_type> values) {
 }
 
 void Fields::set(std::string_view name, Value value) {
+  // JSON does not tell 3.0 from 3, and a field must come back from a snapshot as it went in.
+  constexpr double kLargestExact = 0x1p53;
+  if (const auto* real = std::get_if<double>(&value);
+      real != nullptr && *real >= 0 && *real <= kLargestExact && *real == std::floor(*real))
+    value = static_cast<std::uint64_t>(*real);
   const auto* text = std::get_if<std::string>(&value);
   if (text == nullptr || !text->empty()) values_.insert_or_assign(std::string(name), std::move(value));
 }
@@ -48,8 +57,15 @@ void Fields::erase(std::string_view name) {
 std::string Fields::text(std::string_view name) const {
   const auto found = values_.find(name);
   if (found == values_.end()) return {};
-  const auto* number = std::get_if<std::uint64_t>(&found->second);
-  return number != nullptr ? std::to_string(*number) : std::get<std::string>(found->second);
+  const auto* text = std::get_if<std::string>(&found->second);
+  return text != nullptr ? *text : std::visit([](const auto& number) { return fmt::to_string(number); }, found->second);
+}
+
+std::optional<double> Fields::real(std::string_view name) const {
+  if (const std::optional<std::uint64_t> whole = number(name)) return static_cast<double>(*whole);
+  const auto found = values_.find(name);
+  const auto* real = found == values_.end() ? nullptr : std::get_if<double>(&found->second);
+  return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
 std::optional<std::uint64_t> Fields::number(std::string_view name) const {

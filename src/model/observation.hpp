@@ -35,7 +35,7 @@ std::string_view file_of(std::string_view name);      // the one that this run r
 // Named values: what a message said, or what a rule measured.
 class Fields {
  public:
-  using Value = std::variant<std::uint64_t, std::string>;
+  using Value = std::variant<std::uint64_t, std::string, double>;
   using Map = std::map<std::string, Value, std::less<>>;
 
   Fields() = default;
@@ -46,6 +46,7 @@ class Fields {
   bool has(std::string_view name) const { return values_.contains(name); }
   std::string text(std::string_view name) const;  // empty if absent; a number comes in decimal
   std::optional<std::uint64_t> number(std::string_view name) const;
+  std::optional<double> real(std::string_view name) const;  // a whole number too
   const Map& all() const { return values_; }
   auto operator<=>(const Fields&) const = default;
 

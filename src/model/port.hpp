@@ -34,6 +34,8 @@ struct PortStatus {
   LinkLayer layer = LinkLayer::Unknown;
   Rate rate;                       // active
   Rate best_enabled;               // the widest width and the fastest speed that the port may use
+  Rate best_supported;  // by both ends of its link, where a tool says that the link could be faster
+  bool is_rate_total_only = false;  // only the product of width and speed was given, so each of them is a guess
   std::uint16_t mtu = 0;           // bytes, in use towards the neighbour
   std::uint16_t mtu_capacity = 0;  // bytes
   std::uint8_t virtual_lanes = 0;  // operational data lanes
@@ -64,8 +66,7 @@ struct ProbeReading {
 
 // A module's own measurement and the alarm limits that it stores.
 struct ModuleMeasure {
-  std::string name;  // "temperature", "voltage", "bias current", "rx power", "tx power"
-  std::string unit;
+  Gauge gauge = Gauge::RawBer;
   std::vector<double> values;  // one for each lane
   std::optional<double> low;
   std::optional<double> high;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 #include "base/strings.hpp"
 
@@ -65,5 +66,12 @@ std::optional<Rate> parse_rate(std::string_view text) {
 double lane_gigabits(Speed speed) { return facts(speed).gigabits; }
 
 double gigabits(Rate rate) { return rate.lanes * lane_gigabits(rate.speed); }
+
+int nominal_gigabits(Rate rate) {
+  const double lane = lane_gigabits(rate.speed);
+  const double round =
+      rate.speed >= Speed::EDR ? 25 * std::floor(lane / 25) : (rate.speed >= Speed::QDR ? std::floor(lane) : lane);
+  return static_cast<int>(rate.lanes * round);
+}
 
 }  // namespace ibwhy

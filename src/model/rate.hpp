@@ -28,6 +28,7 @@ std::optional<Rate> parse_rate(std::string_view text);  // "4xEDR", "4X EDR"
 
 double lane_gigabits(Speed speed);  // signalling rate
 double gigabits(Rate rate);
+int nominal_gigabits(Rate rate);  // the round figure that tools print, as 200 for 4xHDR
 // Forward error correction hides raw errors from the port counters.
 inline bool may_use_fec(Speed speed) { return speed >= Speed::FDR; }
 

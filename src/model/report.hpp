@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/aspect.hpp"
 #include "model/finding.hpp"
 #include "model/gap.hpp"
 #include "model/observation.hpp"
@@ -30,7 +32,8 @@ struct Report {
   std::vector<Finding> findings;  // the most important first
   std::vector<Observation> observations;
   FabricSize fabric;
-  std::size_t hosts_checked = 0;  // machines whose own adapters were read
+  std::size_t hosts_checked = 0;          // machines whose own adapters were read
+  std::map<Aspect, std::size_t> checked;  // how many parts were judged in each; never zero
   std::vector<Gap> gaps;
   std::vector<Gap> not_checked;
   Topology topology;               // only if Settings::wants_topology

@@ -31,7 +31,7 @@ struct Thresholds {
   std::uint64_t logged_fault_seconds = 86'400;  // after which a message is history to a host check
 };
 
-// The rate that links of matching nodes should have. It replaces the comparison with their like.
+// The rate that links of matching nodes should have. It replaces the comparison with similar links.
 struct ExpectedRate {
   std::string nodes = "*";  // a glob, matched against the name at either end
   Rate rate;                // either half may be unknown

@@ -44,6 +44,7 @@ class Page {
       out_ << "<h2>Notes</h2>\n";
       write_findings(notes);
     }
+    if (!report.checked.empty()) write_section("Checked", {describe_checked(report)});
     if (!report.not_checked.empty()) write_section("Not checked", describe(report.not_checked));
     out_ << "</main>\n</body>\n</html>\n";
   }

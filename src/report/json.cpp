@@ -119,6 +119,8 @@ void write_observation(JsonWriter& json, const Observation& observation) {
     if (std::ranges::find(kOurs, name) != kOurs.end()) continue;
     if (const auto* number = std::get_if<std::uint64_t>(&value)) {
       json.key(name).number(*number);
+    } else if (const auto* real = std::get_if<double>(&value)) {
+      json.key(name).real(*real);
     } else {
       json.key(name).text(std::get<std::string>(value));
     }
@@ -202,6 +204,9 @@ void render_json(const Report& report, const Style& /*style*/, std::ostream& out
   if (!report.traces.empty()) write_all(json, "traces", report.traces, write_trace);
   write_fabric(json, report.fabric);
   json.number_if_known("hosts_checked", report.hosts_checked);
+  json.key("checked").open_object(kOneLine);
+  for (const auto& [aspect, parts] : report.checked) json.key(names_of(aspect).id).number(parts);
+  json.close();
   json.key("gaps").texts(describe(report.gaps));
   write_gap_details(json, report.gaps);
   json.key("not_checked").texts(describe(report.not_checked));

@@ -51,6 +51,11 @@ void JsonWriter::number(std::uint64_t value) {
   buffer_ += std::to_string(value);
 }
 
+void JsonWriter::real(double value) {
+  start_item();
+  buffer_ += nlohmann::json(value).dump();
+}
+
 void JsonWriter::boolean(bool value) {
   start_item();
   buffer_ += value ? "true" : "false";

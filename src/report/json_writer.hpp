@@ -22,6 +22,7 @@ class JsonWriter {
 
   void text(std::string_view value);  // comes out as ASCII; a stray byte is replaced
   void number(std::uint64_t value);
+  void real(double value);
   void boolean(bool value);
   void texts(const std::vector<std::string>& values, Layout layout = Layout::Indented);
 

@@ -45,6 +45,7 @@ class Ticket {
                                             << rest << '\n'; });
     write_list("## Notes", notes_of(report), [](const Numbered& note) { return describe_note(*note.finding); });
     write_list("## Gaps", describe(report.gaps), markdown);
+    if (!report.checked.empty()) out_ << "\n## Checked\n\n" << capitalised(describe_checked(report)) << ".\n";
     write_list("## Not checked", describe(report.not_checked), markdown);
   }
 

@@ -50,6 +50,7 @@ class TextReport {
     write_alarms(alarms_of(report));
     write_notes(notes_of(report));
     write_list({"Gaps: these should have been seen, and were not", Ink::Unknown}, describe(report.gaps));
+    write_checked(describe_checked(report));
     write_not_checked(describe(report.not_checked));
   }
 
@@ -175,6 +176,12 @@ class TextReport {
     terminal_.blank_line();
     terminal_.paragraph({}, {heading});
     list(items, kMostItems, 3, [&](const std::string& item) { terminal_.paragraph({" - "}, {{item}}); });
+  }
+
+  void write_checked(const std::string& text) {
+    if (text.empty()) return;
+    terminal_.blank_line();
+    terminal_.paragraph({"Checked: ", Ink::Bold}, {{text}});
   }
 
   void write_not_checked(const std::vector<std::string>& items) {

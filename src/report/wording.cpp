@@ -72,6 +72,23 @@ std::string summary(const Report& report) {
                      counted(distinct_gaps(report.gaps).size(), "gap"));
 }
 
+std::string describe_checked(const Report& report) {
+  // Aspects that were judged on equally many parts of one kind share a phrase.
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+  for (const auto& [aspect, count] : report.checked) {
+    const std::string parts = counted(count, names_of(aspect).part);
+    auto group = std::ranges::find(groups, parts, &decltype(groups)::value_type::first);
+    if (group == groups.end()) group = groups.emplace(group, parts, std::vector<std::string>{});
+    if (!names_of(aspect).words.empty()) group->second.emplace_back(names_of(aspect).words);
+  }
+  std::vector<std::string> phrases(groups.size());
+  std::ranges::transform(groups, phrases.begin(), [](const auto& group) {
+    const auto& [parts, aspects] = group;
+    return aspects.empty() ? parts : fmt::format("the {} of {}", listed(aspects, kAspectCount), parts);
+  });
+  return fmt::format("{}", fmt::join(phrases, "; "));
+}
+
 std::string describe_causes(const Finding& finding) {
   std::string text;
   for (const Cause cause : finding.causes) text.append(text.empty() ? "" : "; else ").append(describe(cause));

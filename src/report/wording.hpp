@@ -11,6 +11,8 @@ namespace ibwhy::report {
 
 // "1 fault in 16 switches, 120 adapters, 180 links". It holds no text from any input.
 std::string summary(const Report& report);
+// "the state and rate of 8 ports", and so on; empty if nothing was judged.
+std::string describe_checked(const Report& report);
 std::string describe_causes(const Finding& finding);  // "PCIe slot or riser; else power; else heat"
 std::string describe_span(const TimeSpan& span);      // "Mar 4 02:17:03, for 12 min"
 std::string describe_event(const Event& event);       // without its time

@@ -37,6 +37,14 @@ void cite_carrier(Case& read, const std::string& carrier) {
   });
 }
 
+void note_time_of_saving(Evidence& evidence, Moment time) {
+  // Beside a view that an earlier snapshot held, a file's may well be the older one.
+  if (std::ranges::any_of(evidence.views, [](const View& view) { return view.saved.has_value(); })) return;
+  for (View& view : evidence.views) {
+    if (!view.time) view.saved = time;
+  }
+}
+
 std::size_t count_sources(const Case& read) {
   std::size_t count = read.now.gaps.size();
   for_each_source(read, [&](const std::string& /*name*/) { ++count; });

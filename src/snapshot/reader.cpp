@@ -13,6 +13,7 @@
 #include "snapshot/provenance.hpp"
 #include "snapshot/schema.hpp"
 #include "snapshot/snapshot.hpp"
+#include "snapshot/upgrade.hpp"
 
 namespace ibwhy::snapshot {
 namespace {
@@ -37,6 +38,7 @@ class Parser {
     } catch (const SnapshotDamage& damage) {
       give_up(damage.gap);
     }
+    upgrade(target_, version_);
     if (has_known_version()) return problem_;
     target_ = {};
     if (version_ == 0) return problem_.value_or(make_gap<GapKind::SnapshotWithoutVersion>());

@@ -76,6 +76,8 @@ void fields(Of<PortStatus>, auto field) {
   field("layer", &PortStatus::layer);
   field("rate", &PortStatus::rate);
   field("enabled", &PortStatus::best_enabled);
+  field("supported", &PortStatus::best_supported);
+  field("total_only", &PortStatus::is_rate_total_only);
   field("mtu", &PortStatus::mtu);
   field("mtu_cap", &PortStatus::mtu_capacity);
   field("vls", &PortStatus::virtual_lanes);
@@ -104,8 +106,7 @@ void fields(Of<ProbeReading>, auto field) {
 }
 
 void fields(Of<ModuleMeasure>, auto field) {
-  field("name", &ModuleMeasure::name, Holds::Nothing);
-  field("unit", &ModuleMeasure::unit, Holds::Nothing);
+  field("name", &ModuleMeasure::gauge);
   field("values", &ModuleMeasure::values);
   field("low", &ModuleMeasure::low);
   field("high", &ModuleMeasure::high);
@@ -185,6 +186,7 @@ void fields(Of<AerCounts>, auto field) {
   field("correctable", &AerCounts::correctable);
   field("non_fatal", &AerCounts::non_fatal);
   field("fatal", &AerCounts::fatal);
+  field("flags", &AerCounts::are_flags);
 }
 
 void fields(Of<PciFunction>, auto field) {
@@ -222,6 +224,8 @@ void fields(Of<MachineReading>, auto field) {
   field("memlock_bytes", &MachineReading::memlock_bytes);
   field("memlock_exempt", &MachineReading::is_exempt_from_memlock);
   field("container", &MachineReading::is_container);
+  field("checked_access", &MachineReading::has_checked_access);
+  field("read_kernel_log", &MachineReading::has_read_kernel_log);
   field("vendor_tools", &MachineReading::vendor_tools);
   field("uptime_seconds", &MachineReading::uptime_seconds);
   field("boot_id", &MachineReading::boot_id, Holds::Identifier);
@@ -236,9 +240,11 @@ void fields(Of<View>, auto field) {
   field("coverage", &View::coverage);
   field("host", &View::host, Holds::Host);
   field("time", &View::time);
+  field("saved", &View::saved);
   field("nodes", &View::nodes);
   field("origin", &View::origin);
   field("managers", &View::managers);
+  field("all_adapters", &View::lists_all_adapters);
   field("sought_managers", &View::has_sought_managers);
   field("all_tables", &View::has_all_tables);
   field("adaptive_routing", &View::may_route_adaptively);
@@ -307,6 +313,9 @@ constexpr auto names(Of<NodeType>) { return list("unknown", "adapter", "switch",
 constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethernet"); }
 constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
 constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
+constexpr auto names(Of<Gauge>) {
+  return list("raw_ber", "effective_ber", "symbol_ber", "temperature", "voltage", "bias current", "rx power", "tx power");
+}
 constexpr auto names(Of<PortState>) { return list("unknown", "down", "init", "armed", "active"); }
 constexpr auto names(Of<PhysicalState>) {
   return list("unknown", "sleep", "polling", "disabled", "training", "linkup", "recovery", "phytest");
@@ -331,6 +340,6 @@ inline constexpr std::array kCounterBits{
     Counter::XmitData,
     Counter::RcvData,
 };
-static_assert(kCounterBits.size() == kCounterCount);
+static_assert(kCounterBits.size() == kCounterCount && (std::uint64_t{1} << kCounterBits.size()) <= kLargestExactNumber);
 
 }  // namespace ibwhy::snapshot::schema

@@ -190,6 +190,9 @@ struct Kind<Fields> {
     if (const auto* text = std::get_if<std::string>(&value)) {
       context.hold(kMapEntryBytes + context.key.size() + text->size());
       static_cast<Fields*>(target)->set(context.key, *text);
+    } else if (const auto* real = std::get_if<double>(&value)) {
+      context.hold(kMapEntryBytes + context.key.size());
+      static_cast<Fields*>(target)->set(context.key, *real);
     } else {
       set_number(target, value, context);
     }

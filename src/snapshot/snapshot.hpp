@@ -13,6 +13,8 @@
 namespace ibwhy::snapshot {
 
 void write_snapshot(const Case& saved, std::ostream& out);
+// For views that have no time, so that of two saved pastes the later is believed.
+void note_time_of_saving(Evidence& evidence, Moment time);
 
 // Whether the stream starts with a snapshot. It only peeks.
 bool starts_with_snapshot(input::Stream& stream);

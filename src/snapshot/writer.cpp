@@ -5,8 +5,8 @@
 #include <concepts>
 #include <utility>
 
-#include "model/gap_kinds.hpp"
 #include "base/utf8.hpp"
+#include "model/gap_kinds.hpp"
 #include "snapshot/schema.hpp"
 #include "snapshot/snapshot.hpp"
 #include "snapshot/table.hpp"
@@ -111,7 +111,9 @@ class Writer {
   // A field may be a text of digits, so a number that is written as text gets brackets.
   void write(const Fields::Value& value) {
     const auto* number = std::get_if<std::uint64_t>(&value);
-    if (number == nullptr) {
+    if (const auto* real = std::get_if<double>(&value)) {
+      write(*real);
+    } else if (number == nullptr) {
       write(std::get<std::string>(value));
     } else if (*number <= schema::kLargestExactNumber) {
       write(*number);
@@ -121,9 +123,9 @@ class Writer {
   }
 
   void write(const Counters& counters) {
-    unsigned mask = 0;
+    std::uint64_t mask = 0;
     for (std::size_t bit = 0; bit < schema::kCounterBits.size(); ++bit) {
-      if (counters.get(schema::kCounterBits[bit])) mask |= 1U << bit;
+      if (counters.get(schema::kCounterBits[bit])) mask |= std::uint64_t{1} << bit;
     }
     buffer_ += '{';
     write_member(schema::kReadCountersKey, mask);

@@ -49,9 +49,9 @@ TEST(Signal, UnusedAndEthernetPortsAreNoAlarmButTheirModulesAre) {
 }
 
 TEST(Signal, AModuleIsHeldToItsOwnLimits) {
-  EXPECT_EQ(alarms({.module = {{"temperature", "C", {84}, -5, 75}}}), Alarms{"warning module.fault"});
-  EXPECT_EQ(alarms({.module = {{"temperature", "C", {30}, 0, 0}}}), Alarms{});  // copper
-  const SignalReading half_dark{.module = {{"rx power", "dBm", {1, 1, -40, -40}, -9, 5}}};
+  EXPECT_EQ(alarms({.module = {{Gauge::Temperature, {84}, -5, 75}}}), Alarms{"warning module.fault"});
+  EXPECT_EQ(alarms({.module = {{Gauge::Temperature, {30}, 0, 0}}}), Alarms{});  // copper
+  const SignalReading half_dark{.module = {{Gauge::RxPower, {1, 1, -40, -40}, -9, 5}}};
   EXPECT_EQ(alarms(half_dark), Alarms{"warning link.signal"});
   PortStatus split = kUp;
   split.rate.lanes = 2;

@@ -155,7 +155,7 @@ TEST(Mlxlink, TextAndJsonAgree) {
                              .symbol_ber = 0,
                              .status_opcode = 15,
                              .recommendation = "Bad signal integrity",
-                             .module = {{"rx power", "dBm", {-1.5, -12.25}, -9.5, 4}}};
+                             .module = {{Gauge::RxPower, {-1.5, -12.25}, -9.5, 4}}};
   for (const std::string text : {kMlxlink, kMlxlinkJson}) {
     const Evidence evidence = read("Here it is:\n" + text + text + "Thanks\n");
     ASSERT_EQ(evidence.views.size(), 1U);

@@ -151,15 +151,8 @@ TEST(Iblinkinfo, LineModeNamesBothEndsByGuid) {
   EXPECT_THAT(read.gaps, IsEmpty());
   EXPECT_THAT(cables_of(read.view()), ElementsAre("cn2 mlx5_0/1 - leaf1/8 4xDDR"));
   EXPECT_EQ(node_called(read.view(), "leaf1").identity.type, NodeType::Switch);
-  EXPECT_EQ(port_of(node_called(read.view(), "leaf1"), 8).status.best_enabled, (Rate{4, Speed::QDR}));
+  EXPECT_EQ(port_of(node_called(read.view(), "leaf1"), 8).status.best_supported, (Rate{4, Speed::QDR}));
   EXPECT_FALSE(node_called(read.view(), "cn2 mlx5_0").identity.guid);
-}
-
-TEST(Iblinkinfo, WhatEveryLinkCouldBeIsByDesign) {
-  const Read read = read_output(replaced(kLinkInfo, "\" ( )", "\" ( Could be 53.125 Gbps)"));
-  const NodeReading& leaf = node_called(read.view(), "leaf1");
-  EXPECT_EQ(port_of(leaf, 1).status.best_enabled, Rate{});
-  EXPECT_EQ(port_of(leaf, 2).status.best_enabled.lanes, 4);
 }
 
 TEST(Iblinkinfo, APortThatIsUpWithNobodyBehindItIsSilent) {

@@ -59,6 +59,7 @@ TEST(Sysfs, ASavedCopyReadsAsTheLiveTreeDoes) {
 
   EXPECT_FALSE(saved.views.at(0).is_live());
   EXPECT_EQ(saved.views[0].nodes, view_of(sysfs).nodes);
+  EXPECT_FALSE(std::exchange(saved.views[0].machine.has_checked_access, true));
   EXPECT_EQ(saved.views[0].machine, view_of(sysfs).machine);
 }
 

@@ -26,6 +26,7 @@ TEST(Json, AlwaysHasTheListsOfTheContract) {
   "findings": [],
   "observations": [],
   "fabric": {"switches": 0, "adapters": 0, "links": 0},
+  "checked": {},
   "gaps": [],
   "not_checked": []
 }

@@ -50,7 +50,9 @@ sim_command 'Error "spine01"[1] 30'
 expect "a lossy uplink" "link.* leaf01/19 spine01/1" "$(alarms scan --probe=100)"
 
 # These probes would take minutes. The recording, which has no name yet, shows when they have begun.
-has_begun_to_probe() { [[ -n $(find -L "/proc/$scan/fd" -maxdepth 1 -type f -size +1000k 2>/dev/null) ]]; }
+has_begun_to_probe() {
+  [[ -n $(find "/proc/$scan/fd" -lname "$WORK/*" -exec find -L {} -maxdepth 0 -size +1000k \; 2>/dev/null) ]]
+}
 managed_fabric '/"leaf02"\[20\]\|"spine02"\[2\]/s/4xEDR/1xEDR/'
 (sim_exec env --default-signal=INT "$IBWHY" scan --probe=100000 --record "$WORK/mads" >"$WORK/report" 2>&1) &
 scan=$!

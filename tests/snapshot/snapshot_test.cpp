@@ -224,6 +224,25 @@ TEST(Snapshot, ReadsVersionOneAsItWasFirstWritten) {
   EXPECT_TRUE(replayed(saved(read)) == read);
 }
 
+TEST(Snapshot, AFieldKeepsItsKindOfNumber) {
+  const Fields fields{{"whole", std::uint64_t{3}}, {"real", 3.0}, {"small", 2.5e-15}, {"negative", -12.0}};
+  const Case original{.now = {.observations = {{.kind = "signal", .fields = fields}}}};
+  EXPECT_TRUE(replayed(saved(original)) == original);
+  EXPECT_EQ(fields.text("small"), "2.5e-15");
+  EXPECT_EQ(fields.real("whole"), 3.0);
+}
+
+TEST(Snapshot, VersionOneToldHowAViewWasMeasuredByItsTool) {
+  const Case read = replayed(R"({"about":"ibwhy-snapshot","version":1,"now":{"views":[
+    {"tool":"ibstat","nodes":[{"ports":[{"port":1,"status":{"rate":"4xEDR"}}]}]},
+    {"tool":"ibnodes","nodes":[{"identity":{"type":"adapter"}}]},
+    {"tool":"lspci","machine":{"pci":[{"errors":{"fatal":{"DLP":1}}}]}}]}})");
+  EXPECT_TRUE(read.now.views.at(0).nodes.at(0).ports.at(0).status.is_rate_total_only);
+  EXPECT_FALSE(read.now.views.at(0).lists_all_adapters);
+  EXPECT_TRUE(read.now.views.at(1).lists_all_adapters);
+  EXPECT_TRUE(read.now.views.at(2).machine.pci.at(0).errors.are_flags);
+}
+
 TEST(Snapshot, ReadsVersionTwoAsItWasFirstWritten) {
   const Case read = replayed(fixture("snapshot-v2.json"));
 

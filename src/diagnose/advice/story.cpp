@@ -13,7 +13,6 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr std::size_t kMostFacts = 100;
 constexpr std::size_t kMostEvents = 8;
 
 std::string noun_of(const Fault& fault) {
@@ -103,7 +102,6 @@ std::vector<Fact> evidence_of(const std::vector<Fault>& group) {
   std::vector<Fact> facts;
   if (const auto dumps = compare_dumps(group)) facts.push_back(*dumps);
   for (const Fault& fault : group) {
-    if (facts.size() >= kMostFacts) break;
     facts.insert(facts.end(), fault.candidate.facts.begin(), fault.candidate.facts.end());
     if (fault.recovery != nullptr) {
       const Fact recovery = fact_of(*fault.recovery);
@@ -112,25 +110,24 @@ std::vector<Fact> evidence_of(const std::vector<Fault>& group) {
     add_victims_facts(fault, facts);
   }
   std::set<Fact> seen;
-  std::erase_if(facts, [&](const Fact& fact) { return seen.size() >= kMostFacts || !seen.insert(fact).second; });
+  std::erase_if(facts, [&](const Fact& fact) { return !seen.insert(fact).second; });
   return facts;
 }
 
 std::vector<std::string> victims_of(const std::vector<Fault>& group) {
-  std::vector<std::pair<std::string, std::uint64_t>> tallies;
+  std::vector<std::pair<std::string, std::uint64_t>> counts;
   std::vector<std::string> texts;
   for (const Fault& fault : group) {
     texts.insert(texts.end(), fault.candidate.explains.begin(), fault.candidate.explains.end());
     for (const Fault& victim : fault.victims) {
       if (victim.symptom->finding == fault.symptom->finding) continue;  // more evidence, not a consequence
       const std::string noun = noun_of(victim);
-      auto tally = std::ranges::find(tallies, noun, &decltype(tallies)::value_type::first);
-      if (tally == tallies.end()) tally = tallies.emplace(tally, noun, 0);
-      tally->second += victim.candidate.count;
+      auto entry = std::ranges::find(counts, noun, &decltype(counts)::value_type::first);
+      if (entry == counts.end()) entry = counts.emplace(entry, noun, 0);
+      entry->second += victim.candidate.count;
     }
   }
-  if (texts.size() > kMostFacts) texts.resize(kMostFacts);
-  for (const auto& [noun, count] : tallies) texts.push_back(counted(count, noun));
+  for (const auto& [noun, count] : counts) texts.push_back(counted(count, noun));
   return texts;
 }
 

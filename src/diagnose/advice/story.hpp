@@ -1,4 +1,4 @@
-// Tells what supports a group of like faults, what they explain, and in which order it happened.
+// Tells what supports a group of similar faults, what they explain, and in which order it happened.
 #pragma once
 
 #include <vector>

@@ -105,7 +105,7 @@ class Targets {
       const std::optional<std::string> label = node != nullptr ? panel_label(*node, end.port) : std::nullopt;
       values_.set("mlxlink_label", label ? label->substr(label->find('/') + 1) : "PANEL_LABEL");
     }
-    const bool is_read_locally = node == nullptr || node->sightings.front().view->coverage == Coverage::Host;
+    const bool is_read_locally = node == nullptr || node->newest_view().coverage == Coverage::Host;
     if (is_switch || (!is_read_locally && end.lid.is_assigned())) {
       set_by_lid(end.lid);
     } else {

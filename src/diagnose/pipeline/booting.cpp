@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include "diagnose/pipeline/fault.hpp"
-#include "diagnose/rules/hosts/machines.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
@@ -38,7 +37,7 @@ Gap booting_gap(const std::map<std::string, BootingHost>& hosts, const Threshold
 
 void excuse_booting_hosts(Results& results, const Context& context) {
   std::map<std::string, BootingHost> booting;
-  for (const Machine& machine : machines_of(context.cluster)) {
+  for (const join::Machine& machine : context.cluster.machines()) {
     if (machine.is_booting(context.settings.thresholds))
       booting[host_key(machine.name)] = {machine.name, machine.reading().uptime_seconds.value_or(0)};
   }

@@ -97,12 +97,16 @@ void escalate(std::vector<Fault>& faults, const knowledge::Catalog& catalog) {
 void Fault::adopt(const knowledge::Symptom& entry, const knowledge::Catalog& catalog) {
   symptom = &entry;
   family = catalog.find_family(entry.family);
+  takes_port_down = family != nullptr && std::ranges::any_of(family->explains, [&](const std::string& id) {
+                      return catalog.find_family(id)->effect == knowledge::Effect::PortDown;
+                    });
   severity = candidate.severity.value_or(entry.severity);
   confidence = candidate.confidence.value_or(entry.confidence);
 }
 
 void Fault::absorb(Fault&& repeat) {
   candidate.count += repeat.candidate.count;
+  candidate.is_failed_request |= repeat.candidate.is_failed_request;
   widen(candidate.when, repeat.candidate.when);
   for (const auto& [name, value] : repeat.candidate.details.all()) {
     if (!candidate.details.has(name)) candidate.details.set(name, value);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/pipeline/scope.hpp"
 #include "diagnose/place.hpp"
 #include "diagnose/rule.hpp"
 
@@ -24,11 +25,13 @@ struct Fault {
   std::optional<double> age;                 // in seconds, where that is why it is over
   Severity ceiling = Severity::Critical;     // the most that it can be by itself, whatever it is able to explain
   bool has_site_severity = false;
-  std::vector<Fault> victims;  // none of which has victims of its own
+  bool takes_port_down = false;  // it is of a family that can
+  std::vector<Fault> victims;    // none of which has victims of its own
 
   // Takes severity, confidence and family from `entry`, unless the candidate has its own.
   void adopt(const knowledge::Symptom& entry, const knowledge::Catalog& catalog);
   void absorb(Fault&& repeat);  // the same fault of the same part, seen again
+  bool is_of_a_down_port() const { return family->effect == knowledge::Effect::PortDown; }
   bool is_failed_pair() const { return symptom->blames == knowledge::Blames::Pair; }
 };
 
@@ -43,8 +46,10 @@ void apply_site_severities(std::vector<Fault>& faults, const Context& context);
 // Moves each fault that another explains among that one's victims.
 std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& places);
 // Drops what concerns neither Settings::only_hosts nor the paths between them.
-void keep_to_chosen_hosts(std::vector<Fault>& faults, const Context& context);
-// Acknowledges, groups like faults, and ranks.
+void keep_to_chosen_hosts(std::vector<Fault>& faults, const Scope& scope);
+// Returns the note for a fault all of whose parts are acknowledged, and lowers it to `info`.
+std::string acknowledge(Fault& fault, const Context& context);
+// Acknowledges, groups similar faults, and ranks.
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places);
 
 // How long before a host was read the fault was last logged, if the two clocks can be compared.

@@ -1,4 +1,4 @@
-// The last steps: acknowledgements, one finding for like faults, and ranking.
+// The last steps: acknowledgements, one finding for similar faults, and ranking.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,26 +37,6 @@ const Acknowledgement* acknowledgement_of(const Fault& fault, const Suspect& par
     if (std::ranges::count(keys, entry.key) > 0) return &entry;
   }
   return nullptr;
-}
-
-// Returns the note for a fault all of whose parts are acknowledged, and lowers it to `info`.
-std::string acknowledge(Fault& fault, const Context& context) {
-  if (context.settings.acknowledgements.empty()) return {};
-  std::vector<Suspect> parts = faulty_parts(fault);
-  if (parts.empty()) parts.emplace_back();
-  std::string note;
-  for (const Suspect& part : parts) {
-    const Acknowledgement* entry = acknowledgement_of(fault, part, context);
-    if (entry == nullptr) return {};
-    if (seconds_between(context.time, entry->expires).value_or(0) < 0) {
-      fault.candidate.facts.push_back(
-          {fmt::format("its acknowledgement expired on {}", to_string(entry->expires)), ""});
-      return {};
-    }
-    note = fmt::format("{} (until {})", entry->reason, to_string(entry->expires));
-  }
-  fault.severity = Severity::Info;
-  return note;
 }
 
 // In order of first mention; but the shortlists of failed pairs are merged by vote.
@@ -133,6 +113,25 @@ std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> fault
 
 }  // namespace
 
+std::string acknowledge(Fault& fault, const Context& context) {
+  if (context.settings.acknowledgements.empty()) return {};
+  std::vector<Suspect> parts = faulty_parts(fault);
+  if (parts.empty()) parts.emplace_back();
+  std::string note;
+  for (const Suspect& part : parts) {
+    const Acknowledgement* entry = acknowledgement_of(fault, part, context);
+    if (entry == nullptr) return {};
+    if (seconds_between(context.time, entry->expires).value_or(0) < 0) {
+      fault.candidate.facts.push_back(
+          {fmt::format("its acknowledgement expired on {}", to_string(entry->expires)), ""});
+      return {};
+    }
+    note = fmt::format("{} (until {})", entry->reason, to_string(entry->expires));
+  }
+  fault.severity = Severity::Info;
+  return note;
+}
+
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
   const Adviser adviser(context, places);
   // With its family's order, and whether it is the failed pairs that no part accounts for.
@@ -146,7 +145,7 @@ std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& conte
     };
     for (const std::vector<Fault>& group : split_into_incidents(std::move(alike), when_of)) {
       const Fault& first = group.front();
-      const bool is_leftover = first.is_failed_pair() && !first.candidate.details.has("located");
+      const bool is_leftover = first.is_failed_pair() && !first.candidate.is_located;
       ranked.emplace_back(first.family->order, is_leftover, finding_for(group, std::get<3>(likeness), adviser));
     }
   }

@@ -67,9 +67,9 @@ bool may_follow(const Fault& cause, const Fault& victim) {
   return may_follow_in_time(cause, victim);
 }
 
-class Folder {
+class CauseIndex {
  public:
-  explicit Folder(const std::vector<Fault>& faults) {
+  explicit CauseIndex(const std::vector<Fault>& faults) {
     std::set<std::string> hosts;
     for (const Fault& fault : faults) {
       for (const MachinePart& part : fault.place.machine_parts) hosts.insert(host_key(part.host));
@@ -118,7 +118,7 @@ class Folder {
   }
 
   bool touches(const Explainer& cause, const Fault& victim, const Place& needs) const {
-    // The same symptom elsewhere is not a victim but a like fault, for grouping.
+    // The same symptom elsewhere is not a victim but a similar fault, for grouping.
     const bool is_alike = cause.fault->symptom == victim.symptom;
     if (cause.fault->family->reaches_whole_subnet && !is_alike) return true;
     const bool is_one_input = cause.fault->input == victim.input;
@@ -126,8 +126,8 @@ class Folder {
     if (std::ranges::find_first_of(labels, cause.reach.fabric_parts) != labels.end()) return true;
     if (is_one_input && !victim.messages.empty() && victim.candidate.suspects.empty()) {
       // One failed request brings down its whole job, on every host.
-      const bool is_in_a_job = cause.fault->is_failed_pair() || cause.fault->candidate.details.has("status");
-      if (has_no_place(needs) || (is_in_a_job && victim.candidate.details.has("status"))) return true;
+      const bool is_in_a_job = cause.fault->is_failed_pair() || cause.fault->candidate.is_failed_request;
+      if (has_no_place(needs) || (is_in_a_job && victim.candidate.is_failed_request)) return true;
     }
     if (is_alike && cause.fault->messages.empty()) return false;
     return share_machine_part(cause.reach, needs, is_one_input || has_one_host_);
@@ -157,18 +157,18 @@ void sort_causes_first(std::vector<Fault>& faults) {
 
 // For each fault, the index of the one at the head of its chain: its own, if nothing explains it.
 std::vector<std::size_t> find_roots(const std::vector<Fault>& faults, const PlaceFinder& places) {
-  Folder folder(faults);
+  CauseIndex causes(faults);
   std::vector<std::size_t> roots;
   for (const Fault& fault : faults) {
     const Candidate& candidate = fault.candidate;
     // A failed pair's suspects are guesses. What it is known to depend on is in `relies_on`.
     const Place needs =
         places.locate(fault.is_failed_pair() ? candidate.relies_on : joined(candidate.suspects, candidate.relies_on));
-    const Explainer* cause = folder.find_cause(fault, needs);
+    const Explainer* cause = causes.find_cause(fault, needs);
     roots.push_back(cause != nullptr ? cause->root : roots.size());
     const bool blames_nothing = candidate.suspects.empty() || fault.is_failed_pair();
     Place reach = blames_nothing ? needs : places.reach_of(joined(candidate.suspects, candidate.impairs));
-    folder.add({&fault, std::move(reach), roots.back()});
+    causes.add({&fault, std::move(reach), roots.back()});
   }
   return roots;
 }

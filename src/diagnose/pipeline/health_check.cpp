@@ -6,7 +6,6 @@
 #include <map>
 
 #include "diagnose/pipeline/fault.hpp"
-#include "diagnose/rules/hosts/machines.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -24,14 +23,14 @@ bool is_on(const MachinePart& part, const NodeIdentity& adapter) {
   return part.device.empty() ? pci_card(adapter.pci) == part.card : adapter.device == part.device;
 }
 
-bool is_excluded(const MachinePart& part, const Machine& machine) {
+bool is_excluded(const MachinePart& part, const join::Machine& machine) {
   return std::ranges::any_of(machine.reading().excluded, [&](const std::string& name) {
     return name == part.device || (!part.node && pci_card(name) == part.card);
   });
 }
 
 // Then the card is there for the readings to judge, or this was a virtual function of one that is.
-bool is_on_a_used_bus(const MachinePart& part, const Machine& machine) {
+bool is_on_a_used_bus(const MachinePart& part, const join::Machine& machine) {
   const std::string bus = part.card.substr(0, part.card.rfind(':') + 1);
   return !bus.empty() && std::ranges::any_of(machine.functions, [&](const auto& entry) {
     return !entry.second->is_bridge && entry.first.starts_with(bus);
@@ -40,22 +39,22 @@ bool is_on_a_used_bus(const MachinePart& part, const Machine& machine) {
 
 // The readings judge an InfiniBand port that is down, and any that is expected. Of other RoCE ports only the log can
 // tell that one had a link to lose.
-bool is_beyond_readings(const HostPort& port, const Fault& fault, const ExpectedPorts& expected) {
+bool is_beyond_readings(const join::HostPort& port, const Fault& fault, const ExpectedPorts& expected) {
   const bool is_lost_roce_link =
-      port.is_down() && port.status.layer == LinkLayer::Ethernet && fault.family->id == "link";
+      port.is_down() && port.status.layer == LinkLayer::Ethernet && fault.is_of_a_down_port();
   return port.status.state == PortState::Unknown || (is_lost_roce_link && !expected.is_given());
 }
 
-CardState state_of_card(const Fault& fault, const Machine& machine, const Settings& settings) {
+CardState state_of_card(const Fault& fault, const join::Machine& machine, const Settings& settings) {
   const std::vector<MachinePart>& parts = fault.place.machine_parts;
   const auto named =
       std::ranges::find_if(parts, [](const MachinePart& part) { return !part.card.empty() || !part.device.empty(); });
   if (named == parts.end()) return CardState::Unnamed;
   if (is_excluded(*named, machine)) return CardState::Excluded;
-  const auto is_here = [&](const HostPort& port) { return is_on(*named, port.node->identity); };
-  const auto is_active_here = [&](const HostPort& port) { return is_here(port) && port.is_active(); };
+  const auto is_here = [&](const join::HostPort& port) { return is_on(*named, port.node->identity); };
+  const auto is_active_here = [&](const join::HostPort& port) { return is_here(port) && port.is_active(); };
   if (std::ranges::any_of(machine.job_ports(), is_active_here)) return CardState::Working;
-  const auto is_unproven_here = [&](const HostPort& port) {
+  const auto is_unproven_here = [&](const join::HostPort& port) {
     return is_here(port) && is_beyond_readings(port, fault, settings.expected_ports);
   };
   if (std::ranges::any_of(machine.job_ports(), is_unproven_here)) return CardState::Unproven;
@@ -63,15 +62,15 @@ CardState state_of_card(const Fault& fault, const Machine& machine, const Settin
   return is_accounted_for || machine.is_confined() ? CardState::Aside : CardState::Unproven;
 }
 
-bool may_drain(const Fault& fault, CardState card, const Machine& machine, const Thresholds& thresholds) {
+bool may_drain(const Fault& fault, CardState card, const join::Machine& machine, const Thresholds& thresholds) {
   const knowledge::Blames blames = fault.symptom->blames;
   const bool is_own = blames == knowledge::Blames::Adapter || blames == knowledge::Blames::OwnLink;
-  if (!is_own || fault.candidate.details.has("peer") || !fault.family->explains.contains("link")) return false;
+  if (!is_own || fault.candidate.details.has("peer") || !fault.takes_port_down) return false;
   if (blames == knowledge::Blames::OwnLink) return card == CardState::Unproven && !machine.is_booting(thresholds);
   return card == CardState::Unproven || (card == CardState::Working && fault.symptom->outlasts_link);
 }
 
-void age_out(Fault& fault, double age, const Machine* machine) {
+void age_out(Fault& fault, double age, const join::Machine* machine) {
   // The line that tells why a card died still explains it, for as long as that card is dead.
   const auto is_dead = [&](const MachinePart& part) {
     return machine != nullptr && machine->broken_cards.contains(part.card);
@@ -83,7 +82,7 @@ void age_out(Fault& fault, double age, const Machine* machine) {
   fault.candidate.facts.push_back({fmt::format("this is old: it was last logged {} ago", describe_duration(age)), ""});
 }
 
-void limit(Fault& fault, const Machine* machine, const Context& context) {
+void limit(Fault& fault, const join::Machine* machine, const Context& context) {
   const Thresholds& thresholds = context.settings.thresholds;
   const std::optional<double> age =
       age_of(fault, machine != nullptr ? *machine->views.front() : View{.time = context.time});
@@ -104,10 +103,10 @@ void limit_health_check_messages(std::vector<Fault>& faults, const Context& cont
     return !fault.messages.empty() && std::ranges::all_of(fault.messages, &Observation::is_in_health_check);
   };
   if (std::ranges::none_of(faults, is_concerned)) return;
-  const std::vector<Machine> machines = machines_of(context.cluster);
-  std::map<std::string, const Machine*> by_name;
-  for (const Machine& machine : machines) {
-    if (machine.views.front()->is_live()) by_name.emplace(host_key(machine.name), &machine);
+  const std::vector<join::Machine>& machines = context.cluster.machines();
+  std::map<std::string, const join::Machine*> by_name;
+  for (const join::Machine& machine : machines) {
+    if (machine.is_live()) by_name.emplace(host_key(machine.name), &machine);
   }
   for (Fault& fault : faults) {
     if (!is_concerned(fault)) continue;

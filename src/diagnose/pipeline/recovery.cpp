@@ -39,7 +39,7 @@ bool is_below_bridge(const Fault& fault, const Observation& message) {
 
 bool ends(const Recovery& recovery, const Fault& fault) {
   if (std::ranges::count(recovery.symptom->recovers, fault.family->id) == 0) return false;
-  if (recovery.message->fields.has("needs_adapter"))
+  if (may_be_of_any_pci_device(*recovery.message))
     return is_below_bridge(fault, *recovery.message) && comes_after(*recovery.message, fault);
   const bool is_one_input = recovery.message->source.name == fault.input;
   const auto& labels = fault.place.fabric_parts;
@@ -50,15 +50,17 @@ bool ends(const Recovery& recovery, const Fault& fault) {
 }
 
 bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& thresholds) {
-  const join::Sighting& newest = port.sightings.front();
-  if (newest.view->tool != "host" || newest.reading->status.state != PortState::Active) return false;
-  const auto is_overruled = [&](const Observation* message) { return newest.view->may_overrule(*message); };
+  const join::Sighting* state = port.newest(Aspect::PortState);
+  if (state == nullptr) return false;
+  const View& check = *state->view;
+  if (!check.is_live() || check.coverage != Coverage::Host || port.status.state != PortState::Active) return false;
+  const auto is_overruled = [&](const Observation* message) { return check.may_overrule(*message); };
   if (!std::ranges::all_of(fault.messages, is_overruled)) return false;
-  const std::optional<double> age = age_of(fault, *newest.view);
+  const std::optional<double> age = age_of(fault, check);
   if (age && *age < 0) return false;
   // An active port disproves a dead card or a down link, but not heat, noise or a link that keeps dropping.
-  const bool would_be_down = fault.family->explains.contains("link") && !fault.symptom->outlasts_link &&
-                             (fault.severity == Severity::Critical || fault.family->id == "link");
+  const bool would_be_down = fault.takes_port_down && !fault.symptom->outlasts_link &&
+                             (fault.severity == Severity::Critical || fault.is_of_a_down_port());
   return would_be_down || age.value_or(0) > static_cast<double>(thresholds.logged_fault_seconds);
 }
 

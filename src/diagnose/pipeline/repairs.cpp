@@ -1,107 +1,114 @@
 #include "diagnose/pipeline/repairs.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "diagnose/physical_errors.hpp"
+#include "diagnose/pipeline/fault.hpp"
+#include "diagnose/pipeline/recheck.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
-std::vector<std::string> keys_of(const Candidate& candidate, const knowledge::Symptom& symptom) {
+std::vector<std::string> part_keys(const Candidate& candidate) {
   std::vector<std::string> keys;
   for (const Suspect& suspect : candidate.suspects) {
-    keys.push_back(symptom.finding + " " + part_key(suspect));
-    for (const LinkEnd& end : suspect.ends) keys.push_back(symptom.finding + " " + part_key(end));
+    keys.push_back(part_key(suspect));
+    for (const LinkEnd& end : suspect.ends) keys.push_back(part_key(end));
   }
-  if (keys.empty()) keys.push_back(symptom.finding);
+  if (keys.empty()) keys.emplace_back();
   return keys;
 }
 
-bool is_up(const join::Port& port) { return port.status.state == PortState::Active && !port.status.is_silent; }
-
-bool lacks_a_counter_of(const join::Port& earlier, const join::Port* port) {
-  const auto is_unread = [&](Counter counter) { return port == nullptr || !port->counter(counter); };
-  return std::ranges::any_of(physical_errors(earlier), is_unread, &Tally::counter) ||
-         (earlier.counter(Counter::LinkDowned).value_or(0) > 0 && is_unread(Counter::LinkDowned));
-}
-
-// The port is up, and what had counted errors at either end of its cable was read again.
-bool is_up_and_read(const Context& context, const join::Port& port) {
-  if (!is_up(port)) return false;
-  const join::Port* earlier = earlier_port(context.before, context.cluster.node(port.id.node), port);
-  if (earlier == nullptr) return true;
-  if (lacks_a_counter_of(*earlier, &port)) return false;
-  const std::optional<join::PortId> earlier_peer = context.before.peer(*earlier);
-  const std::optional<join::PortId> peer = context.cluster.peer(port);
-  return !earlier_peer ||
-         !lacks_a_counter_of(context.before.port(*earlier_peer), peer ? &context.cluster.port(*peer) : nullptr);
-}
-
-// A scan sees a host's port, and nothing of its PCIe bus or its settings.
-bool lacks_host_check(const Context& context, const Suspect& suspect) {
-  const auto is_checked_in = [&](const join::Cluster& cluster) {
-    const join::Host* host = cluster.find_host(suspect.host);
-    return host != nullptr && !host->views.empty();
-  };
-  return suspect.ends.empty() && is_checked_in(context.before) && !is_checked_in(context.cluster);
-}
-
-// A part that was not seen again is not repaired, and neither is a fault that nobody looked for again.
-bool was_checked_again(const Candidate& earlier, const knowledge::Symptom& symptom, const Context& context,
-                       const PlaceFinder& places) {
-  const join::Cluster& cluster = context.cluster;
-  const auto any_view = [&](auto test) { return std::ranges::any_of(cluster.views(), test); };
-  if (earlier.details.has("from_tables") && (!any_view(&View::has_all_tables) || !cluster.evidence().gaps.empty()))
-    return false;
-  if (symptom.finding == "link.lossy" && std::ranges::all_of(cluster.nodes(), [](const join::Node& node) {
-        return node.sightings.front().reading->probes.empty();
-      })) {
-    return false;
+// What the rules find now.
+class Present {
+ public:
+  Present(const std::vector<Candidate>& candidates, const knowledge::Catalog& catalog) {
+    for (const Candidate& candidate : candidates) {
+      const knowledge::Symptom* symptom = catalog.refine(candidate.symptom, candidate.details);
+      if (symptom == nullptr || candidate.is_by_design) continue;
+      for (const std::string& key : part_keys(candidate)) {
+        findings_.emplace(symptom->finding, key);
+        if (!key.empty() && candidate.severity.value_or(symptom->severity) != Severity::Info) faulty_parts_.insert(key);
+      }
+    }
   }
-  if (earlier.suspects.empty()) return any_view([](const View* view) { return view->has_sought_managers; });
-  if (lacks_host_check(context, earlier.suspects.front())) return false;
-  const Place place = places.locate({earlier.suspects.front()});
-  const auto has_port_up = [&](join::NodeId id) { return std::ranges::any_of(cluster.node(id).ports, is_up); };
-  const auto is_link_up = [&](join::LinkId id) {
-    return is_up_and_read(context, cluster.port(cluster.link(id).ends[0]));
-  };
-  const auto is_adapter_up = [&](const MachinePart& part) {
-    if (!part.node) return false;
-    const join::Port* port = cluster.node(*part.node).find_port(part.port);
-    return port != nullptr && is_up_and_read(context, *port);
-  };
-  return std::ranges::any_of(place.links, is_link_up) || std::ranges::any_of(place.nodes, has_port_up) ||
-         std::ranges::any_of(place.machine_parts, is_adapter_up);
+
+  bool has(const Fault& fault) const {
+    return std::ranges::any_of(part_keys(fault.candidate), [&](const std::string& key) {
+      return findings_.contains({fault.symptom->finding, key});
+    });
+  }
+
+  bool accuses_part_of(const Fault& fault) const {
+    return std::ranges::any_of(part_keys(fault.candidate),
+                               [&](const std::string& key) { return faulty_parts_.contains(key); });
+  }
+
+ private:
+  std::set<std::pair<std::string, std::string>> findings_;  // the id and a part's key
+  std::set<std::string> faulty_parts_;
+};
+
+std::vector<Fault> vanished_alarms(std::vector<Candidate> candidates, const Present& present, const Context& context,
+                                   const PlaceFinder& places) {
+  std::erase_if(candidates, [](const Candidate& candidate) {
+    return candidate.aspect == Aspect::Messages || candidate.facts.empty();
+  });
+  std::vector<Fault> faults = gather_faults(std::move(candidates), context, places);
+  std::erase_if(faults, [&](const Fault& fault) { return fault.severity == Severity::Info || present.has(fault); });
+  return faults;
+}
+
+std::string place_of(const Fault& fault) {
+  return fault.candidate.suspects.empty() ? "the subnet" : describe(fault.candidate.suspects.front());
+}
+
+Candidate as_mended(const Fault& fault) {
+  const std::string& finding = fault.symptom->finding;
+  const Fact& first = fault.candidate.facts.front();
+  return {.symptom = "fault_gone",
+          .suspects = fault.candidate.suspects,
+          .details = {{"was", finding}, {"place", place_of(fault)}},
+          .facts = {{"before (" + finding + "): " + first.text, first.source}},
+          .aspect = fault.candidate.aspect};
+}
+
+// Only those that the operator would be told of.
+void note_unmeasured(std::vector<Fault> faults, const Context& context, const Scope& scope, Results& results) {
+  apply_site_severities(faults, context);
+  keep_to_chosen_hosts(faults, scope);
+  std::map<std::pair<std::string, Aspect>, std::vector<std::string>> places;
+  for (Fault& fault : faults) {
+    acknowledge(fault, context);
+    if (fault.severity != Severity::Info)
+      places[{fault.symptom->finding, *fault.candidate.aspect}].push_back(place_of(fault));
+  }
+  for (const auto& [kind, parts] : places)
+    results.gaps.push_back(
+        make_gap<GapKind::EarlierFaultNotMeasured>({}, kind.first, parts, names_of(kind.second).words));
 }
 
 }  // namespace
 
-void note_repairs(const Context& context, const PlaceFinder& places, Results& results) {
-  if (context.before.nodes().empty()) return;
-  std::set<std::string> present;
-  for (const Candidate& candidate : results.candidates) {
-    const knowledge::Symptom* symptom = context.catalog.refine(candidate.symptom, candidate.details);
-    if (symptom == nullptr) continue;
-    for (std::string& key : keys_of(candidate, *symptom)) present.insert(std::move(key));
-  }
+void follow_up_earlier_faults(const Context& context, const PlaceFinder& places, const Scope& scope, Results& results) {
+  if (context.before.views().empty() && results.superseded.empty()) return;
+  const Present present(results.candidates, context.catalog);
+  for (const Fault& fault : vanished_alarms(std::move(results.superseded), present, context, places))
+    results.add(as_mended(fault));
+
   const Evidence nothing;
   const join::Cluster no_history(nothing, context.settings);
   const Context earlier{context.before, no_history, context.baseline, context.settings, context.catalog, context.time};
-  for (Candidate& candidate : run_rules(earlier).candidates) {
-    const knowledge::Symptom* symptom = context.catalog.refine(candidate.symptom, candidate.details);
-    if (symptom == nullptr || candidate.observation != nullptr || candidate.facts.empty()) continue;
-    const bool is_still_there =
-        std::ranges::any_of(keys_of(candidate, *symptom), [&](const auto& key) { return present.contains(key); });
-    if (is_still_there || candidate.severity.value_or(symptom->severity) == Severity::Info) continue;
-    if (!was_checked_again(candidate, *symptom, context, places)) continue;
-    const std::string place = candidate.suspects.empty() ? "the subnet" : describe(candidate.suspects.front());
-    results.add({.symptom = "fault_gone",
-                 .suspects = std::move(candidate.suspects),
-                 .details = {{"was", symptom->finding}, {"place", place}},
-                 .facts = {{"before (" + symptom->finding + "): " + candidate.facts.front().text,
-                            candidate.facts.front().source}}});
+  const PlaceFinder earlier_places(context.before);
+  std::vector<Fault> unmeasured;
+  for (Fault& fault : vanished_alarms(run_rules(earlier).candidates, present, context, places)) {
+    const Recheck result = recheck(fault.candidate, context, places, earlier_places);
+    if (result == Recheck::Sound) results.add(as_mended(fault));
+    if (result == Recheck::Lacking && !present.accuses_part_of(fault)) unmeasured.push_back(std::move(fault));
   }
+  note_unmeasured(std::move(unmeasured), context, scope, results);
 }
 
 }  // namespace ibwhy::diagnose

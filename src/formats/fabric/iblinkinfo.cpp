@@ -54,6 +54,8 @@ class LinkInfoReader final : public RecordReader {
     status.state = row->state;
     status.physical = row->physical;
     status.rate = row->rate;
+    if (const auto [lanes, speed] = row->could_be; row->could_be != Rate{})
+      status.best_supported = {std::max(lanes, row->rate.lanes), std::max(speed, row->rate.speed)};
     if (row->near.lid.is_assigned()) views_.add_key(node_key(row->near), where.node);
     rows_.push_back({.row = std::move(*row), .where = where, .line = views_.line()});
     return true;
@@ -140,25 +142,6 @@ class LinkInfoReader final : public RecordReader {
     return ambiguous;
   }
 
-  // "Could be" compares with what the ports support. Where many links say so, or it asks for more than four lanes,
-  // the fabric was built that way.
-  void note_what_could_be() {
-    constexpr std::ptrdiff_t kFew = 4;
-    const auto is_below = [](const PlacedRow& placed) { return placed.row.could_be != Rate{}; };
-    const auto cabled =
-        std::ranges::count_if(rows_, [](const PlacedRow& placed) { return placed.row.far.has_value(); });
-    const auto below = std::ranges::count_if(rows_, is_below);
-    for (const PlacedRow& placed : rows_) {
-      const auto& [lanes, speed] = placed.row.could_be;
-      const Rate active = placed.row.rate;
-      const bool is_unusual = cabled <= kFew || below * kFew <= cabled || active.lanes == 1;
-      const std::optional<PortRef> peer = views_.port(placed.where).peer;
-      if (!is_below(placed) || !is_unusual || lanes > 4 || !peer) continue;
-      const Rate best{std::max(lanes, active.lanes), std::max(speed, active.speed)};
-      views_.port(placed.where).status.best_enabled = views_.port(*peer).status.best_enabled = best;
-    }
-  }
-
   // A port that is up with nobody behind it. Where most are like that, the walk was told to stop there.
   void note_silent_ports() {
     std::unordered_map<ViewBuilder::Index, int> answered_less_silent;
@@ -176,7 +159,6 @@ class LinkInfoReader final : public RecordReader {
     constexpr std::size_t kLongestExcerpt = 100;
     const std::uint32_t line = views_.line();
     const std::size_t ambiguous = link_rows();
-    note_what_could_be();
     note_silent_ports();
     views_.infer_switches();
     if (ambiguous > 0) {

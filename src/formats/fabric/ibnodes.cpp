@@ -44,6 +44,7 @@ class NodeListReader final : public RecordReader {
       own.lmc = static_cast<std::uint8_t>(record.at_most(record.expect("lmc").number(), 7));
     }
     if (!record.ok()) return false;
+    views_.view().lists_all_adapters |= identity.type == NodeType::Adapter;
     const ViewBuilder::Index index = views_.node(identity.guid);
     views_[index].identity = std::move(identity);
     if (own.lid) views_.port({index, 0}).status = own;

@@ -86,7 +86,10 @@ class IbstatReader final : public ListingReader {
   }
 
   void set_field(std::string_view label, std::string_view value) override {
-    if (label == "rate") port().status.rate = rate_of(value);
+    if (label == "rate") {
+      port().status.rate = rate_of(value);
+      port().status.is_rate_total_only = true;
+    }
     if (label == "port guid") port().status.guid = parse_guid(value).value_or(Guid{});
     if (label == "number of ports") {
       adapter().identity.port_count =

@@ -116,12 +116,14 @@ bool LspciRecord::read(const Labelled& field) {
   } else if (label == "lnksta") {
     function_.link = link_in(value);
   } else if (label == "uesta") {
+    function_.errors.are_flags = true;
     uncorrected_ = flags_set_in(value);
   } else if (label == "uemsk") {
     masked_ = flags_set_in(value);
   } else if (label == "uesvrt") {
     fatal_ = flags_set_in(value);
   } else if (label == "cesta") {
+    function_.errors.are_flags = true;
     function_.errors.correctable.clear();
     for (const std::string& flag : flags_set_in(value)) function_.errors.correctable[flag] = 1;
   } else if (has_nvswitch_mark(value)) {

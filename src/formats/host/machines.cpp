@@ -21,10 +21,7 @@ void complete_adapter(NodeReading& node, const std::string& host) {
   node.identity.host = host;
   node.identity.is_virtual_function = is_virtual_device(node.identity.device_id);
   for (PortReading& port : node.ports) {
-    if (port.status.layer != LinkLayer::Ethernet) continue;
-    // These are made up from the MAC address, or count something else.
-    port.status.guid = {};
-    port.counters = {};
+    if (port.status.layer == LinkLayer::Ethernet) port.status.guid = {};  // it is made up from the MAC address
   }
 }
 

@@ -16,8 +16,8 @@ namespace {
 constexpr std::size_t kLongestValue = 300;  // room for a recommendation, or a value for each of eight lanes
 
 // "-3,-2,-1,0 [-8..4]"
-ModuleMeasure parse_measure(std::string_view name, std::string_view unit, std::string_view text) {
-  ModuleMeasure measure{.name = std::string(name), .unit = std::string(unit)};
+ModuleMeasure parse_measure(Gauge gauge, std::string_view text) {
+  ModuleMeasure measure{.gauge = gauge};
   for (const std::string_view lane : split(text.substr(0, text.find('[')), ',')) {
     if (const auto value = parse_real(lane)) measure.values.push_back(*value);
   }
@@ -112,11 +112,12 @@ bool MlxlinkReports::set_link(std::string_view label, std::string_view value) {
 }
 
 bool MlxlinkReports::set_signal(std::string_view label, std::string_view value) {
-  if (label == "raw physical ber") {
+  const std::optional<Gauge> gauge = parse_gauge(label);
+  if (gauge == Gauge::RawBer) {
     signal_.raw_ber = parse_error_rate(value);
-  } else if (label == "effective physical ber") {
+  } else if (gauge == Gauge::EffectiveBer) {
     signal_.effective_ber = parse_error_rate(value);
-  } else if (label == "symbol ber") {
+  } else if (gauge == Gauge::SymbolBer) {
     signal_.symbol_ber = parse_error_rate(value);
   } else if (label == "symbol errors") {
     symbol_errors_ = parse_number(value);
@@ -134,22 +135,15 @@ bool MlxlinkReports::set_signal(std::string_view label, std::string_view value) 
 }
 
 bool MlxlinkReports::set_module(std::string_view label, std::string_view value) {
-  constexpr std::array<std::array<std::string_view, 3>, 5> kMeasures{{
-      {"temperature [c]", "temperature", "C"},
-      {"voltage [mv]", "voltage", "mV"},
-      {"bias current [ma]", "bias current", "mA"},
-      {"rx power current [dbm]", "rx power", "dBm"},
-      {"tx power current [dbm]", "tx power", "dBm"},
-  }};
   // Always in this order, by which the anonymiser tells the serial number from the rest.
   constexpr std::array<std::string_view, 3> kCableLabels{"vendor name", "vendor part number", "vendor serial number"};
   if (const auto part = std::ranges::find(kCableLabels, label); part != kCableLabels.end()) {
     if (value != "N/A") cable_[part - kCableLabels.begin()] = value;
     return true;
   }
-  const auto found = std::ranges::find_if(kMeasures, [&](const auto& measure) { return measure[0] == label; });
-  if (found == kMeasures.end()) return false;
-  ModuleMeasure measure = parse_measure((*found)[1], (*found)[2], value);
+  const std::optional<Gauge> gauge = parse_gauge(label);
+  if (!gauge || quantity_of(*gauge).aspect != Aspect::Module) return false;
+  ModuleMeasure measure = parse_measure(*gauge, value);
   if (!measure.values.empty()) signal_.module.push_back(std::move(measure));
   return true;
 }

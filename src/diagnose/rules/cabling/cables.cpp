@@ -15,7 +15,9 @@ using join::PortId;
 
 // A cable that is there and in no layout, taken for an expected one with an end in the wrong place.
 struct Move {
-  int doubt = 0;
+  // What speaks against it, the weightiest first: both ends would be wrong; the far end is at another node; the cable
+  // is recognised by a switch's port and not by a host; and, to break ties, it is the first end that would move.
+  std::array<bool, 4> doubts{};
   std::size_t cable = 0;
   std::size_t side = 0;  // the end of the expected cable that is not as it should be
   PortId kept;
@@ -31,6 +33,7 @@ class Comparison {
   bool run(Results& results) {
     constexpr std::size_t kFewCables = 20;
     sort_cables();
+    // No installer gets three cables in four wrong. Most of them must be elsewhere, though, and not just unplugged.
     if (wrong_.size() > kFewCables && wrong_.size() > 3 * right_ && count_strays() * 2 > wrong_.size()) {
       results.gaps.push_back(make_gap<GapKind::BaselineNumbersPortsDifferently>({layout_.cables.front().source.name},
                                                                                 wrong_.size(), wrong_.size() + right_));
@@ -38,6 +41,9 @@ class Comparison {
     }
     report_moves(choose_moves(), results);
     for (const std::size_t cable : wrong_) report_missing(layout_.cables[cable], results);
+    for (const join::Link& link : cluster_.links()) {
+      if (is_explained_[link.id]) results.compared.emplace_back(Aspect::Cabling, link.ends[0].node);
+    }
     if (clashes_ > 0) {
       results.not_checked.push_back(make_gap<GapKind::BaselineUsesPortTwice>({}, clashes_));
     }
@@ -112,9 +118,8 @@ class Comparison {
       // Another kind of node in a switch's port has a cable of its own.
       const bool is_same_kind = cluster_.node(moved.node).is_switch() == target.is_switch();
       if (!is_near_miss && (!is_kept_right || !is_same_kind || (is_on_switch && !target.is_switch()))) continue;
-      const int doubt =
-          (is_kept_right ? 0 : 8) + (is_near_miss ? 0 : 4) + (is_on_switch ? 2 : 0) + static_cast<int>(1 - side);
-      moves.push_back({doubt, index, side, port->id, moved, is_kept_right});
+      moves.push_back(
+          {{!is_kept_right, !is_near_miss, is_on_switch, side == 0}, index, side, port->id, moved, is_kept_right});
       if (moves.size() > kMostMoves) return;
     }
   }
@@ -125,7 +130,7 @@ class Comparison {
       add_possible_moves(index, 0, possible);
       add_possible_moves(index, 1, possible);
     }
-    std::ranges::stable_sort(possible, {}, &Move::doubt);
+    std::ranges::stable_sort(possible, {}, &Move::doubts);
     std::vector<Move> chosen;
     for (const Move& move : possible) {
       const join::LinkId link = *cluster_.port(move.kept).link;
@@ -197,7 +202,7 @@ class Comparison {
       if (is_silent(read)) return;  // it is plugged in, and other rules say what is wrong with it
       const auto& matches = layout_.nodes[end.node].matches;
       is_known_absent = is_known_absent || (read != nullptr && read->status.state == PortState::Down) ||
-                        is_in_whole_subnet(cluster_.node(matches.front()));
+                        cluster_.node(matches.front()).is_in_whole_subnet;
       if (port) candidate.facts.push_back(state_of(cluster_, *port));
       if (matches.size() > 1) candidate.confidence = Confidence::Likely;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/rules/cabling/steps.hpp"
+#include "diagnose/rules/lost_links.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
@@ -11,7 +12,8 @@ namespace {
 using cabling::Accounted;
 using cabling::Layout;
 
-// Either side may be a small part of the other, so the smaller one sets the measure.
+// Either side may be a small part of the other, so the smaller one sets the measure. A quarter of it is
+// enough: a plan may be old, and chance gives two fabrics far fewer names in common.
 bool describes_this_fabric(const Layout& layout, const join::Cluster& cluster) {
   const auto found = std::ranges::count_if(layout.nodes, [](const auto& node) { return !node.matches.empty(); });
   const auto cabled = std::ranges::count_if(cluster.nodes(), [](const join::Node& node) {
@@ -21,7 +23,7 @@ bool describes_this_fabric(const Layout& layout, const join::Cluster& cluster) {
 }
 
 void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
-  const bool is_whole = cabling::has_whole_subnet(cluster);
+  const bool is_whole = cluster.has_whole_subnet();
   if (!is_whole) results.not_checked.push_back(make_gap<GapKind::BaselineNeedsFabric>());
   if (cluster.views().empty() && cluster.observations().empty()) {
     results.gaps.push_back(make_gap<GapKind::BaselineAlone>({layout.cables.front().source.name}));
@@ -41,7 +43,7 @@ void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounte
 
 // An earlier reading is no plan: cables may have moved since on purpose. It does tell which switch has gone.
 void compare_with_earlier(const Context& context, Accounted& accounted, Results& results) {
-  if (context.before.links().empty() || !cabling::has_whole_subnet(context.cluster)) return;
+  if (context.before.links().empty() || !context.cluster.has_whole_subnet()) return;
   Layout layout = cabling::layout_of(context.before);
   cabling::match_nodes(layout, context.cluster);
   if (describes_this_fabric(layout, context.cluster)) {
@@ -50,16 +52,17 @@ void compare_with_earlier(const Context& context, Accounted& accounted, Results&
 }
 
 // A link that an earlier reading shows in use is reported as having gone down, which says more.
-void drop_links_seen_going_down(Results& results) {
+void drop_links_seen_going_down(const Context& context, Results& results) {
   std::set<std::pair<Guid, int>> down;
-  for (const Candidate& candidate : results.candidates) {
-    if (candidate.symptom != "link_went_down") continue;
-    for (const LinkEnd& end : candidate.suspects.front().ends) {
-      if (end.guid) down.insert({end.guid, end.port});
+  for (const join::Node& node : context.cluster.nodes()) {
+    for (const join::Port& port : node.ports) {
+      if (const std::optional<FarEnd> far = lost_far_end(port, context))
+        down.insert({{node.any_guid(), port.id.number}, {far->end.guid, far->end.port}});
     }
   }
   const auto is_down = [&](const Suspect& part) {
-    return std::ranges::any_of(part.ends, [&](const LinkEnd& end) { return down.contains({end.guid, end.port}); });
+    return std::ranges::any_of(part.ends,
+                               [&](const LinkEnd& end) { return end.guid && down.contains({end.guid, end.port}); });
   };
   std::erase_if(results.candidates, [&](const Candidate& candidate) {
     const bool is_cable = candidate.symptom == "cable_missing" || candidate.symptom == "host_cable_missing";
@@ -74,7 +77,7 @@ void check_cabling(const Context& context, Results& results) {
   Accounted accounted;
   if (Layout layout = cabling::layout_of(context.baseline); !layout.cables.empty()) {
     compare_with_baseline(std::move(layout), context.cluster, accounted, results);
-    drop_links_seen_going_down(results);
+    drop_links_seen_going_down(context, results);
   } else {
     cabling::note_uneven_uplinks(context.cluster, results);
   }

@@ -9,23 +9,15 @@
 #include "join/endpoints.hpp"
 #include "model/description.hpp"
 #include "model/gap_kinds.hpp"
+#include "model/measured.hpp"
 
 namespace ibwhy::diagnose::cabling {
 namespace {
 
-bool lists_all_hosts(const View& view) {
-  return view.coverage == Coverage::Subnet ||
-         (view.tool == "ibnodes" && std::ranges::any_of(view.nodes, [](const NodeReading& node) {
-            return node.identity.type == NodeType::Adapter;
-          }));
-}
-
 bool is_in_fabric(const join::Cluster& cluster, const std::string& name) {
   const join::Host* host = name.empty() ? nullptr : cluster.find_host(name);
   return host != nullptr && std::ranges::any_of(host->adapters, [&](join::NodeId id) {
-           return std::ranges::any_of(cluster.node(id).sightings, [](const join::NodeSighting& seen) {
-             return seen.view->coverage == Coverage::Subnet || seen.view->tool == "ibnodes";
-           });
+           return cluster.node(id).aspects.has(Aspect::Nodes);
          });
 }
 
@@ -35,7 +27,7 @@ std::optional<Candidate> explain_absence(const Layout& layout, std::size_t index
   const ExpectedNode& adapter = layout.nodes[index];
   const ExpectedEnd& far = cable.across_from(index);
   const std::vector<join::NodeId>& neighbours = layout.nodes[far.node].matches;
-  if (neighbours.empty() || !is_in_whole_subnet(cluster.node(neighbours.front()))) return std::nullopt;
+  if (neighbours.empty() || !cluster.node(neighbours.front()).is_in_whole_subnet) return std::nullopt;
   const std::optional<join::PortId> port = exact_port(layout, far, cluster);
   if (is_silent(find_port(cluster, port))) return std::nullopt;
 
@@ -110,7 +102,8 @@ void find_absent_hosts(const Layout& layout, const join::Cluster& cluster, Accou
 void find_expected_hosts(const Context& context, const Accounted& accounted, Results& results) {
   const join::Cluster& cluster = context.cluster;
   if (context.settings.expected_hosts.empty() && context.settings.only_hosts.empty()) return;
-  const auto list = std::ranges::find_if(cluster.views(), [](const View* view) { return lists_all_hosts(*view); });
+  const auto list =
+      std::ranges::find_if(cluster.views(), [](const View* view) { return aspects_of(*view).has(Aspect::Nodes); });
   if (list == cluster.views().end()) {
     note_unheard_hosts(context, results);
     return;
@@ -127,7 +120,10 @@ void find_expected_hosts(const Context& context, const Accounted& accounted, Res
       cluster.nodes(), [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); }));
   for (const std::string& host : expected) {
     if (is_in_fabric(cluster, host) || !known.insert(host_key(host)).second) continue;
-    Candidate candidate{.symptom = "host_missing", .suspects = {host_suspect(host)}, .details = {{"node", host}}};
+    Candidate candidate{.symptom = "host_missing",
+                        .suspects = {host_suspect(host)},
+                        .details = {{"node", host}},
+                        .aspect = Aspect::Nodes};
     candidate.facts.push_back({host + " is expected, and no adapter in the fabric bears its name", (*list)->source});
     if (unnamed > 0) {
       candidate.confidence = Confidence::Possible;

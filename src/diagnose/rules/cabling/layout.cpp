@@ -34,15 +34,6 @@ void add_plan(Layout& layout, const View& plan) {
   }
 }
 
-std::optional<Source> where_read(const join::Cluster& reference, const join::Link& link) {
-  for (const join::PortId end : link.ends) {
-    for (const join::Sighting& sighting : reference.port(end).sightings) {
-      if (sighting.reading->peer && sighting.view->coverage != Coverage::Plan) return sighting.source();
-    }
-  }
-  return std::nullopt;
-}
-
 void add_readings(Layout& layout, const join::Cluster& reference) {
   std::unordered_map<join::NodeId, std::size_t> indexes;
   const auto end_at = [&](join::PortId port) {
@@ -56,7 +47,7 @@ void add_readings(Layout& layout, const join::Cluster& reference) {
     return ExpectedEnd{place->second, port.number};
   };
   for (const join::Link& link : reference.links()) {
-    const std::optional<Source> source = where_read(reference, link);
+    const std::optional<Source> source = reference.where_seen(link);
     const auto is_internal = [&](join::PortId end) { return reference.node(end.node).is_aggregation_node; };
     if (!source || std::ranges::any_of(link.ends, is_internal)) continue;
     add_cable(layout, {.ends = {end_at(link.ends[0]), end_at(link.ends[1])}, .source = *source});
@@ -78,15 +69,6 @@ Layout layout_of(const join::Cluster& reference) {
   }
   add_readings(layout, reference);
   return layout;
-}
-
-bool has_whole_subnet(const join::Cluster& cluster) {
-  return std::ranges::any_of(cluster.views(), [](const View* view) { return view->coverage == Coverage::Subnet; });
-}
-
-bool is_in_whole_subnet(const join::Node& node) {
-  return std::ranges::any_of(node.sightings,
-                             [](const join::NodeSighting& seen) { return seen.view->coverage == Coverage::Subnet; });
 }
 
 bool fits(const Layout& layout, const ExpectedEnd& end, const join::Cluster& cluster, join::PortId port) {

@@ -47,9 +47,6 @@ Layout layout_of(const join::Cluster& reference);
 // By GUID, else by name, else by position. Also gives each planned node a type.
 void match_nodes(Layout& layout, const join::Cluster& cluster);
 
-// Whether an absence from the cluster means anything.
-bool has_whole_subnet(const join::Cluster& cluster);
-bool is_in_whole_subnet(const join::Node& node);
 // Whether a port that is there can be this end.
 bool fits(const Layout& layout, const ExpectedEnd& end, const join::Cluster& cluster, join::PortId port);
 // The one port that this end stands for, if the names leave no doubt. The cluster need not have read it.

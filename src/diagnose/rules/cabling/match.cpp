@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rules/cabling/layout.hpp"
 #include "model/description.hpp"
@@ -71,7 +72,7 @@ class NameIndex {
 class Matcher {
  public:
   Matcher(Layout& layout, const join::Cluster& cluster)
-      : layout_(layout), cluster_(cluster), is_whole_(has_whole_subnet(cluster)), is_taken_(cluster.nodes().size()) {
+      : layout_(layout), cluster_(cluster), is_whole_(cluster.has_whole_subnet()), is_taken_(cluster.nodes().size()) {
     for (const join::Node& node : cluster.nodes()) index(node);
   }
 
@@ -87,7 +88,7 @@ class Matcher {
 
  private:
   // A switch that only an old list or a log names is not there.
-  bool is_there(const join::Node& node) const { return !node.is_switch() || !is_whole_ || is_in_whole_subnet(node); }
+  bool is_there(const join::Node& node) const { return !node.is_switch() || !is_whole_ || node.is_in_whole_subnet; }
 
   void index(const join::Node& node) {
     if (!is_there(node) || node.is_aggregation_node) return;
@@ -174,21 +175,19 @@ class Matcher {
       identity.host = identity.description.substr(0, identity.description.find(' '));
   }
 
-  // The stranger at the far end of most of the cables that should lead to this node.
+  // The unmatched node at the far end of most of the cables that should lead to this node.
   std::optional<NodeId> occupant_of(std::size_t index) const {
     const ExpectedNode& node = layout_.nodes[index];
-    std::map<NodeId, std::size_t> votes;
-    std::size_t in_use = 0;
+    Majority<std::optional<NodeId>> occupants;
     for (const std::size_t cable : node.cables) {
       const join::Port* port =
           find_port(cluster_, exact_port(layout_, layout_.cables[cable].across_from(index), cluster_));
       if (port == nullptr || !port->link) continue;
-      ++in_use;
       const join::Node& occupant = cluster_.node(cluster_.peer(*port)->node);
-      if (!is_taken_[occupant.id] && may_stand_for(occupant, node)) ++votes[occupant.id];
+      const bool is_candidate = !is_taken_[occupant.id] && may_stand_for(occupant, node);
+      occupants.add(is_candidate ? std::optional(occupant.id) : std::nullopt);
     }
-    const auto best = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; });
-    return best != votes.end() && best->second * 2 > in_use ? std::optional(best->first) : std::nullopt;
+    return occupants.has_most() ? occupants.leader() : std::nullopt;
   }
 
   // Another host in its place is no replacement, unless the plan calls all hosts by other names.

@@ -80,7 +80,7 @@ class AbsentSwitches {
   bool is_absent(std::size_t index) const { return layout_.nodes[index].matches.empty(); }
 
   bool is_reached(std::size_t index) const {
-    return !is_absent(index) && is_in_whole_subnet(cluster_.node(layout_.nodes[index].matches.front()));
+    return !is_absent(index) && cluster_.node(layout_.nodes[index].matches.front()).is_in_whole_subnet;
   }
 
   bool borders_on_fabric(std::size_t index) const {
@@ -201,7 +201,7 @@ void find_remembered_switches(const join::Cluster& cluster, Accounted& accounted
     }
   }
   for (const auto& [guid, known] : switches) {
-    const auto answers = [&](join::NodeId id) { return is_in_whole_subnet(cluster.node(id)); };
+    const auto answers = [&](join::NodeId id) { return cluster.node(id).is_in_whole_subnet; };
     if (std::ranges::any_of(cluster.nodes_with_guid(guid), answers)) continue;
     if (std::ranges::any_of(known.ports, [&](PortId port) { return accounted.ports.contains(port); })) continue;
     const std::string& description = known.identity->description;

@@ -1,10 +1,11 @@
-// With no baseline, only its like show that a leaf lacks a cable.
+// With no baseline, only similar leaves show that a leaf lacks a cable.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/suspects.hpp"
@@ -22,7 +23,7 @@ struct Leaf {
 };
 
 std::optional<Leaf> as_leaf(const join::Node& node, const join::Cluster& cluster) {
-  if (!node.is_switch() || !is_in_whole_subnet(node)) return std::nullopt;
+  if (!node.is_switch() || !node.is_in_whole_subnet) return std::nullopt;
   Leaf leaf{.node = &node};
   std::size_t hosts = 0;
   for (const join::Port& port : node.ports) {
@@ -47,14 +48,14 @@ void note_uneven_uplinks(const join::Cluster& cluster, Results& results) {
       alike[{node.subnet, node.identity.device_id, family}].push_back(*leaf);
   }
   for (const auto& [kind, leaves] : alike) {
-    std::map<std::size_t, std::size_t> bearers;
-    for (const Leaf& leaf : leaves) ++bearers[leaf.uplinks];
-    const auto [usual, count] = *std::ranges::max_element(bearers, {}, [](const auto& entry) { return entry.second; });
-    if (count < kFewestAlike || count * 2 <= leaves.size()) continue;
+    Majority<std::size_t> uplinks;
+    for (const Leaf& leaf : leaves) uplinks.add(leaf.uplinks);
+    const std::size_t usual = uplinks.leader();
+    if (uplinks.leading_votes() < kFewestAlike || !uplinks.has_most()) continue;
     for (const Leaf& leaf : leaves) {
       if (leaf.uplinks >= usual) continue;
-      const std::string fact = fmt::format("{} has {}; {} like it have {}", leaf.node->name,
-                                           counted(leaf.uplinks, "uplink"), counted(count, "switch"), usual);
+      const std::string fact = fmt::format("{} has {}; {} have {}", leaf.node->name, counted(leaf.uplinks, "uplink"),
+                                           counted(uplinks.leading_votes(), "similar switch"), usual);
       results.add({.symptom = "leaf_has_fewer_uplinks",
                    .suspects = {node_suspect(*leaf.node)},
                    .facts = {{fact, to_string(leaf.node->source())}}});

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "diagnose/rules/hosts/rails.hpp"
+#include "diagnose/rules/machines.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/gap_kinds.hpp"
 
@@ -14,7 +14,7 @@ using ObstacleKind = Obstacle::Kind;
 const HostPort* port_in_use(const Machine& machine, const std::string& device) {
   const std::vector<HostPort>& ports = machine.job_ports();
   const auto found = std::ranges::find_if(ports, [&](const HostPort& port) {
-    return port.node->identity.device == device && port.is_up() && !is_idle_ethernet(port);
+    return port.node->identity.device == device && port.is_up() && !port.is_idle_ethernet();
   });
   return found == ports.end() ? nullptr : &*found;
 }
@@ -24,7 +24,7 @@ Candidate about_obstacle(const Machine& machine, const Obstacle& obstacle, Suspe
     return Candidate{.symptom = symptom,
                      .suspects = {suspect},
                      .details = {{"file", obstacle.path}},
-                     .facts = {{obstacle.path + " " + text, machine.views.front()->source}}};
+                     .facts = {{obstacle.path + " " + text, machine.source()}}};
   };
   const bool is_confined = machine.is_confined();
   switch (obstacle.kind) {
@@ -47,7 +47,7 @@ void find_obstacles(const Machine& machine, Results& results) {
       if (port != nullptr && libraries.insert(obstacle.path).second)
         results.add(about_obstacle(machine, obstacle, host_suspect(machine.name)));
     } else if (obstacle.device.empty()) {
-      if (!std::ranges::all_of(machine.job_ports(), is_idle_ethernet))
+      if (!std::ranges::all_of(machine.job_ports(), &HostPort::is_idle_ethernet))
         results.add(about_obstacle(machine, obstacle, host_suspect(machine.name)));
     } else if (port != nullptr && !machine.is_confined() && obstacle.kind != ObstacleKind::Denied) {
       // A container or a job may be given only some of the devices. A host has them all.
@@ -68,13 +68,14 @@ void find_low_memlock(const Machine& machine, const Settings& settings, Results&
   results.add({.symptom = "host_memlock_low",
                .suspects = {host_suspect(machine.name)},
                .details = {{"limit", limit}},
-               .facts = {{"the process that ran the check may lock " + limit, machine.views.front()->source}}});
+               .facts = {{"the process that ran the check may lock " + limit, machine.source()}},
+               .aspect = Aspect::MemoryLimit});
 }
 
 }  // namespace
 
 void find_obstacles_to_programs(const Context& context, Results& results) {
-  for (const Machine& machine : machines_of(context.cluster)) {
+  for (const Machine& machine : context.cluster.machines()) {
     find_obstacles(machine, results);
     find_low_memlock(machine, context.settings, results);
   }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "diagnose/rules/hosts/machines.hpp"
+#include "diagnose/rules/machines.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
@@ -18,10 +18,11 @@ std::set<std::string> find_cards_off_the_bus(const Machine& machine, Results& re
   for (const auto& [address, function] : machine.functions) {
     if (function->is_bridge || !function->reads_all_ones || !cards.emplace(pci_card(address)).second) continue;
     Candidate candidate{.symptom = "host_card_off_the_bus",
-                        .suspects = {machine.suspect(*function)},
-                        .facts = {machine.fact(*function, "reads all ones in its PCI configuration space")}};
+                        .suspects = {card_suspect(machine, *function)},
+                        .facts = {fact_about(machine, *function, "reads all ones in its PCI configuration space")}};
     if (const PciFunction* bridge = machine.bridge_above(*function); bridge != nullptr && bridge->reads_all_ones) {
-      candidate.facts.push_back(machine.fact(*bridge, "reads all ones too, so the fault is at or above that bridge"));
+      candidate.facts.push_back(
+          fact_about(machine, *bridge, "reads all ones too, so the fault is at or above that bridge"));
     }
     results.add(std::move(candidate));
   }
@@ -35,7 +36,8 @@ std::set<std::string> find_cards_off_the_bus(const Machine& machine, Results& re
                  .suspects = {suspect},
                  .facts = {{fmt::format("{} gives its firmware version as {}, which is all ones", node->name,
                                         identity.firmware),
-                            to_string(node->source())}}});
+                            to_string(node->source())}},
+                 .aspect = Aspect::Firmware});
   }
   return cards;
 }
@@ -44,10 +46,9 @@ void find_hung_reads(const Machine& machine, Results& results) {
   for (const HungRead& read : machine.reading().hung_reads) {
     const auto adapter = machine.adapter_at.find(read.pci);
     const Suspect unread{.type = SuspectType::Adapter, .host = machine.name, .pci = read.pci, .device = read.device};
-    Candidate candidate{
-        .symptom = read.is_of_ethernet_port ? "host_ethernet_read_slow" : "host_read_hangs",
-        .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
-        .facts = {{"reading " + read.path + " had not returned by the deadline", machine.views.front()->source}}};
+    Candidate candidate{.symptom = read.is_of_ethernet_port ? "host_ethernet_read_slow" : "host_read_hangs",
+                        .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
+                        .facts = {{"reading " + read.path + " had not returned by the deadline", machine.source()}}};
     if (read.is_of_ethernet_port && !machine.runs_jobs_on_ethernet()) candidate.severity = Severity::Info;
     results.add(std::move(candidate));
   }
@@ -63,21 +64,21 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
   for (const auto& [address, function] : machine.functions) {
     const std::string card(pci_card(address));
     if (function->is_bridge || function->is_virtual_function || explained.contains(card)) continue;
-    Candidate candidate{.suspects = {machine.suspect(*function)}};
+    Candidate candidate{.suspects = {card_suspect(machine, *function)}};
     if (function->driver == "" && class_of(*function) == kMemoryClass) {
       candidate.symptom = "host_card_in_flash_recovery";
-      candidate.facts = {machine.fact(*function, "presents itself as a memory controller")};
+      candidate.facts = {fact_about(machine, *function, "presents itself as a memory controller")};
     } else if (function->driver == "") {
       candidate.symptom = machine.is_spare(*function) ? "host_spare_card" : "host_card_without_driver";
-      candidate.facts = {machine.fact(*function, "has no driver bound to it")};
-    } else if (machine.bus->is_live() && should_have_device(*function) && !machine.adapter_at.contains(address)) {
+      candidate.facts = {fact_about(machine, *function, "has no driver bound to it")};
+    } else if (machine.is_live() && should_have_device(*function) && !machine.adapter_at.contains(address)) {
       if (machine.is_confined() && !machine.adapters.empty()) {
         results.not_checked.push_back(make_gap<GapKind::AdaptersOutsideContainer>());
         continue;
       }
       candidate.symptom = machine.is_confined() ? "container_without_device" : "host_card_without_device";
-      candidate.facts = {
-          machine.fact(*function, "is bound to " + *function->driver + " and has no entry in /sys/class/infiniband")};
+      candidate.facts = {fact_about(machine, *function,
+                                    "is bound to " + *function->driver + " and has no entry in /sys/class/infiniband")};
     } else {
       continue;
     }
@@ -89,7 +90,7 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
 }  // namespace
 
 void find_unusable_adapters(const Context& context, Results& results) {
-  for (const Machine& machine : machines_of(context.cluster)) {
+  for (const Machine& machine : context.cluster.machines()) {
     std::set<std::string> explained = find_cards_off_the_bus(machine, results);
     find_hung_reads(machine, results);
     for (const HungRead& read : machine.reading().hung_reads) explained.emplace(pci_card(read.pci));

@@ -2,40 +2,38 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <variant>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
-#include "diagnose/rules/hosts/machines.hpp"
-#include "diagnose/rules/majority.hpp"
+#include "diagnose/rules/machines.hpp"
 #include "diagnose/suspects.hpp"
-#include "model/description.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
-// So many hosts that lack the same number of cards were built that way.
+// So many hosts that lack the same number of cards were built that way: four, and one in twenty of a large family.
 constexpr std::size_t kHostsOfAnotherBuild = 4;
-constexpr std::size_t kMostIdlePorts = 16;
+constexpr std::size_t kHostsForEachFaultyOne = 20;
 
-struct Family {
-  Majority<std::size_t> ports_up;
-  Majority<std::uint32_t> models;
-  std::map<std::string, std::size_t> hosts_with_port_up;  // by its name
-
-  bool is_usually_up(const HostPort& port) const {
-    const auto found = hosts_with_port_up.find(port.name());
-    return found != hosts_with_port_up.end() && 2 * found->second > ports_up.total();
-  }
+struct Fleet {
+  using Whole = std::monostate;
+  SimilarHosts<Whole, std::size_t> ports_up;
+  SimilarHosts<Whole, std::uint32_t> models;
+  SimilarHosts<join::Rail, bool> is_up;
 };
 
 bool is_comparable(const Machine& machine) {
-  const bool shows_ports = !machine.all_ports.empty() || machine.views.front()->is_live();
+  const bool shows_ports = !machine.all_ports.empty() || machine.is_live();
   return !machine.name.empty() && shows_ports && !machine.is_partly_seen();
 }
 
 std::size_t ports_up(const Machine& machine) { return std::ranges::count_if(machine.ports, &HostPort::is_up); }
 
-void judge_host(const Machine& machine, const Family& family, const Context& context, Results& results) {
-  const std::size_t usual = family.ports_up.leader();
+void judge_host(const Machine& machine, const Fleet& fleet, const Context& context, Results& results) {
+  const Majority<std::size_t>& counts = fleet.ports_up.at(machine, {});
+  if (!counts.is_clear()) return;
+  const std::size_t usual = counts.leader();
   std::size_t accounted_for = ports_up(machine);
   std::vector<HostPort> unused;
   for (const HostPort& port : machine.ports) {
@@ -50,14 +48,15 @@ void judge_host(const Machine& machine, const Family& family, const Context& con
   if (accounted_for >= usual || has_none_up) return;
 
   const Fact comparison{
-      fmt::format("{} has {} up; {} of {} like hosts have {}", machine.name, counted(ports_up(machine), "port"),
-                  with_commas(family.ports_up.votes(usual)), with_commas(family.ports_up.total()), usual),
-      machine.views.front()->source};
-  std::erase_if(unused, [&](const HostPort& port) { return !family.is_usually_up(port); });
-  unused.resize(std::min(unused.size(), kMostIdlePorts));
+      fmt::format("{} has {} up; {} of {} similar hosts have {}", machine.name, counted(ports_up(machine), "port"),
+                  with_commas(counts.votes(usual)), with_commas(counts.total()), usual),
+      machine.source()};
+  std::erase_if(unused, [&](const HostPort& port) {
+    return 2 * fleet.is_up.at(machine, port.rail()).votes(true) <= counts.total();
+  });
   for (const HostPort& port : unused) {
     Candidate candidate = about_port("fleet_port_down", port, context.cluster);
-    candidate.facts = {port.fact("is " + port.state_text()), comparison};
+    candidate.facts = {fact_about(port, "is " + port.state_text()), comparison};
     if (accounted_for + unused.size() > usual) candidate.confidence = Confidence::Possible;
     results.add(std::move(candidate));
   }
@@ -66,9 +65,9 @@ void judge_host(const Machine& machine, const Family& family, const Context& con
   Candidate candidate{
       .symptom = "fleet_ports_missing", .suspects = {host_suspect(machine.name)}, .facts = {comparison}};
   const bool has_other_cards =
-      !machine.ports.empty() && machine.ports.front().node->identity.device_id != family.models.leader();
+      !machine.ports.empty() && machine.ports.front().node->identity.device_id != fleet.models.at(machine, {}).leader();
   if (has_other_cards ||
-      family.ports_up.votes(ports_up(machine)) >= std::max(kHostsOfAnotherBuild, family.ports_up.total() / 20)) {
+      counts.votes(ports_up(machine)) >= std::max(kHostsOfAnotherBuild, counts.total() / kHostsForEachFaultyOne)) {
     candidate.severity = Severity::Info;
   }
   results.add(std::move(candidate));
@@ -78,18 +77,15 @@ void judge_host(const Machine& machine, const Family& family, const Context& con
 
 void find_hosts_short_of_ports(const Context& context, Results& results) {
   if (context.settings.expected_ports.is_given()) return;  // the operator's word replaces the comparison
-  std::vector<Machine> machines = machines_of(context.cluster);
-  std::erase_if(machines, [](const Machine& machine) { return !is_comparable(machine); });
-  std::map<std::string, Family> families;
-  for (const Machine& machine : machines) {
-    Family& family = families[name_family(machine.name)];
-    family.ports_up.add(ports_up(machine));
-    if (!machine.ports.empty()) family.models.add(machine.ports.front().node->identity.device_id);
-    for (const HostPort& port : machine.ports) family.hosts_with_port_up[port.name()] += port.is_up() ? 1 : 0;
+  Fleet fleet;
+  for (const Machine& machine : context.cluster.machines()) {
+    if (!is_comparable(machine)) continue;
+    fleet.ports_up.add(machine, {}, ports_up(machine));
+    if (!machine.ports.empty()) fleet.models.add(machine, {}, machine.ports.front().node->identity.device_id);
+    for (const HostPort& port : machine.ports) fleet.is_up.add(machine, port.rail(), port.is_up());
   }
-  for (const Machine& machine : machines) {
-    const Family& family = families.at(name_family(machine.name));
-    if (family.ports_up.is_clear()) judge_host(machine, family, context, results);
+  for (const Machine& machine : context.cluster.machines()) {
+    if (is_comparable(machine)) judge_host(machine, fleet, context, results);
   }
 }
 

@@ -4,19 +4,18 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "diagnose/rules/hosts/rails.hpp"
+#include "diagnose/rules/hosts/rail_count.hpp"
 #include "diagnose/suspects.hpp"
+#include "join/roles.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr std::size_t kLongestShortlist = 16;
-
 Candidate down_port(const std::string& symptom, const HostPort& port, const std::string& why, const Context& context) {
   Candidate candidate = about_port(symptom, port, context.cluster);
   candidate.details.set("physical_state", std::string(to_string(port.status.physical)));
-  candidate.facts = {port.fact(fmt::format("is {}, and {}", port.state_text(), why))};
+  candidate.facts = {fact_about(port, fmt::format("is {}, and {}", port.state_text(), why))};
   return candidate;
 }
 
@@ -24,27 +23,29 @@ Candidate down_port(const std::string& symptom, const HostPort& port, const std:
 Candidate shortlist(const std::string& symptom, const std::vector<HostPort>& ports, const std::string& why,
                     const Context& context) {
   Candidate candidate = down_port(symptom, ports.front(), why, context);
-  for (std::size_t index = 1; index < std::min(ports.size(), kLongestShortlist); ++index) {
+  for (std::size_t index = 1; index < ports.size(); ++index) {
     const HostPort& port = ports[index];
     const Candidate other = about_port(symptom, port, context.cluster);
     candidate.suspects.insert(candidate.suspects.end(), other.suspects.begin(), other.suspects.end());
-    candidate.facts.push_back(port.fact("is " + port.state_text()));
+    candidate.facts.push_back(fact_about(port, "is " + port.state_text()));
     candidate.confidence = Confidence::Possible;
   }
   return candidate;
 }
 
 // Link comes up by itself; only a subnet manager takes a port from there to Active.
-void find_unmanaged_ports(const Machine& machine, const RailCount& count, const Context& context, Results& results) {
+void find_unmanaged_ports(const Machine& machine, const Context& context, Results& results) {
   const bool has_active_port = std::ranges::any_of(machine.ports, &HostPort::is_active);
   for (const HostPort& port : machine.ports) {
     if (!port.is_up() || port.is_active()) continue;
     Candidate candidate = about_port("host_port_unmanaged", port, context.cluster);
     candidate.suspects = {node_suspect(*port.node)};
     const bool has_manager = port.status.sm_lid && port.status.sm_lid->is_assigned();
-    candidate.facts = {port.fact(fmt::format(
-        "is {}{}", port.state_text(), port.status.sm_lid && !has_manager ? " and knows of no subnet manager" : ""))};
-    const bool is_expected = count.holds(port) || is_expected_by_name(port, context.settings);
+    candidate.facts = {
+        fact_about(port, fmt::format("is {}{}", port.state_text(),
+                                     port.status.sm_lid && !has_manager ? " and knows of no subnet manager" : ""))};
+    const ExpectedPorts& expected = context.settings.expected_ports;
+    const bool is_expected = (expected.is_given() && port.is_rail()) || is_expected_by_name(port, expected);
     if (has_active_port && !is_expected) candidate.severity = Severity::Warning;
     results.add(std::move(candidate));
   }
@@ -53,13 +54,13 @@ void find_unmanaged_ports(const Machine& machine, const RailCount& count, const 
 // Returns the down ports that nothing shows to be wanted.
 std::vector<HostPort> find_lost_ports(const Machine& machine, const Context& context, Results& results) {
   for (const HostPort& port : machine.all_ports) {
-    if (port.is_down() && is_expected_by_name(port, context.settings)) {
+    if (port.is_down() && is_expected_by_name(port, context.settings.expected_ports)) {
       results.add(down_port("host_expected_port_down", port, "--expect-ports lists it", context));
     }
   }
   std::vector<HostPort> unused;
   for (const HostPort& port : machine.ports) {
-    if (!port.is_down() || is_expected_by_name(port, context.settings)) continue;
+    if (!port.is_down() || is_expected_by_name(port, context.settings.expected_ports)) continue;
     if (const std::string sign = sign_of_use(port, context); !sign.empty()) {
       results.add(down_port("host_port_went_down", port, sign, context));
     } else {
@@ -83,8 +84,7 @@ void find_missing_names(const Machine& machine, const Settings& settings, Result
     results.add({.symptom = "host_expected_port_missing",
                  .suspects = {{.type = SuspectType::Adapter, .host = machine.name, .device = device}},
                  .details = {{"wanted", name}},
-                 .facts = {{fmt::format("--expect-ports lists {}, which does not exist", name),
-                            machine.views.front()->source}}});
+                 .facts = {{fmt::format("--expect-ports lists {}, which does not exist", name), machine.source()}}});
   }
 }
 
@@ -93,21 +93,22 @@ std::string expectation(const ExpectedPorts& expected) {
   return counted(expected.count, "port") + rate;
 }
 
-Candidate missing_rails(const Machine& machine, const RailCount& count, std::size_t missing, const Context& context) {
+Candidate missing_rails(const Machine& machine, std::size_t missing, const Context& context) {
   const ExpectedPorts& expected = context.settings.expected_ports;
-  const std::string& source = machine.views.front()->source;
+  const std::string& source = machine.source();
   Candidate candidate{.symptom = "host_expected_port_missing",
                       .suspects = {host_suspect(machine.name)},
                       .details = {{"wanted", fmt::format("{} of its {}", missing, expectation(expected))}},
                       .facts = {{fmt::format("--expect-ports asks for {}, and the host has {}", expectation(expected),
-                                             count.rails.size()),
+                                             machine.rails().size()),
                                  source}}};
   std::vector<std::string> others;
   for (const HostPort& port : machine.all_ports) {
-    if (port.is_up() && !count.holds(port)) others.push_back(port.name());
+    if (port.is_up() && !port.is_rail()) others.push_back(port.name());
   }
   if (!others.empty()) candidate.facts.push_back({"not counted, being of another kind: " + listed(others), source});
-  if (count.idle.size() >= missing && count.rails.empty()) {
+  const std::size_t idle = std::ranges::count(machine.job_ports(), join::Role::Idle, &HostPort::role);
+  if (expected.gigabits == 0 && idle >= missing && machine.rails().empty()) {
     candidate.symptom = "host_only_idle_ethernet";
   } else if (others.size() >= missing) {
     candidate.confidence = Confidence::Likely;
@@ -128,12 +129,12 @@ void find_shortfall(const Machine& machine, const RailCount& count, const Contex
   std::vector<std::string> excluded = machine.reading().excluded;
   std::erase_if(excluded, [](const std::string& name) { return parse_pci_address(name).has_value(); });
   if (excluded.size() < missing) {
-    results.add(missing_rails(machine, count, missing, context));
+    results.add(missing_rails(machine, missing, context));
     return;
   }
   // An excluded device may be that rail, or a storage port beside a rail that has gone.
-  results.gaps.push_back(make_gap<GapKind::ExpectedPortsExcluded>({machine.views.front()->source}, expected.count,
-                                                                  expected.gigabits, count.rails.size(), excluded));
+  results.gaps.push_back(make_gap<GapKind::ExpectedPortsExcluded>({machine.source()}, expected.count, expected.gigabits,
+                                                                  machine.rails().size(), excluded));
 }
 
 // Storage ports that are up do not make a host with every rail down a sound one.
@@ -155,7 +156,7 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
     results.add(shortlist("host_no_port_up", unused, "no InfiniBand port shown for the host is up", context));
   } else if (const std::vector<HostPort> dead = dead_majority(machine, unused); !dead.empty()) {
     results.add(shortlist("host_no_rail_up", dead, "so is every port of its kind", context));
-  } else if (machine.views.front()->is_live() && !machine.is_booting(context.settings.thresholds)) {
+  } else if (machine.is_live() && !machine.is_booting(context.settings.thresholds)) {
     results.not_checked.push_back(make_gap<GapKind::UnusedPorts>());
   } else {
     for (const HostPort& port : unused)
@@ -165,10 +166,9 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
 
 // With its rails gone from the bus, a host still has these.
 void note_lack_of_rails(const Machine& machine, Results& results) {
-  const bool has_nothing_else = std::ranges::all_of(machine.job_ports(), is_idle_ethernet);
-  if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.views.front()->is_live())
-    return;
-  const Source source{machine.views.front()->source};
+  const bool has_nothing_else = std::ranges::all_of(machine.job_ports(), &HostPort::is_idle_ethernet);
+  if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.is_live()) return;
+  const Source source{machine.source()};
   results.gaps.push_back(machine.ethernet_ports.empty() ? make_gap<GapKind::OnlyNvswitchPorts>(source)
                                                         : make_gap<GapKind::OnlyIdleEthernetPorts>(source));
 }
@@ -176,10 +176,10 @@ void note_lack_of_rails(const Machine& machine, Results& results) {
 }  // namespace
 
 void find_host_port_faults(const Context& context, Results& results) {
-  for (const Machine& machine : machines_of(context.cluster)) {
-    if (machine.adapters.empty() && !machine.views.front()->is_live()) continue;  // lspci shows no ports
+  for (const Machine& machine : context.cluster.machines()) {
+    if (machine.adapters.empty() && !machine.is_live()) continue;  // lspci shows no ports
     const RailCount count = count_rails(machine, context);
-    find_unmanaged_ports(machine, count, context, results);
+    find_unmanaged_ports(machine, context, results);
     const std::vector<HostPort> unused = find_lost_ports(machine, context, results);
     if (count.lacking > 0) find_shortfall(machine, count, context, results);
     find_missing_names(machine, context.settings, results);

@@ -1,33 +1,24 @@
-// A host's port that is slower than its like: the same port on hosts of its family, or else its twins in the host.
+// A host's port that is slower than similar ones: the same port on hosts of its family, or else its twins in the host.
 // Where a topology shows the link, the fabric's rules know more and judge it instead.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
-#include "diagnose/rules/hosts/rails.hpp"
-#include "diagnose/rules/majority.hpp"
-#include "model/description.hpp"
+#include "diagnose/rates.hpp"
+#include "diagnose/rules/hosts/rail_count.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
 bool has_rate(const HostPort& port) { return port.is_up() && port.status.rate.is_known(); }
-bool is_total_only(const HostPort& port) { return port.sighting.view->tool == "ibstat"; }
 
 std::string rate_text(const HostPort& port) {
   const int gigabits = port.gigabits();
-  return is_total_only(port) ? fmt::format("{} Gb/s", gigabits)
-                             : fmt::format("{} Gb/s ({})", gigabits, to_string(port.status.rate));
-}
-
-// No one designs for these: a link falls back to one lane, or to the speed at which training starts.
-bool is_fallback(Rate rate) { return (rate.lanes == 1 && rate.speed < Speed::NDR) || rate.speed == Speed::SDR; }
-
-using Rail = std::tuple<std::string, CardModel, std::string, int>;  // family of hosts, model, device and port
-Rail rail_of(const Machine& machine, const HostPort& port) {
-  return {name_family(machine.name), model_of(port), port.node->identity.device, port.port->id.number};
+  return port.status.is_rate_total_only ? fmt::format("{} Gb/s", gigabits)
+                                        : fmt::format("{} Gb/s ({})", gigabits, to_string(port.status.rate));
 }
 
 // The port is among them. Ports that answer to different managers are on different fabrics, and need not be alike;
@@ -38,7 +29,7 @@ std::vector<HostPort> twins_of(const Machine& machine, const HostPort& port) {
   std::vector<HostPort> twins;
   std::set<Lid> managers;
   for (const HostPort& other : machine.ports) {
-    if (!has_rate(other) || model_of(other) != model_of(port)) continue;
+    if (!has_rate(other) || other.model() != port.model()) continue;
     twins.push_back(other);
     managers.insert(manager_of(other));
   }
@@ -51,22 +42,21 @@ Candidate slow_port(const HostPort& port, const std::string& comparison, Severit
   Candidate candidate = about_port("host_port_slow", port, context.cluster);
   candidate.severity = severity;
   candidate.details.set("rate", rate_text(port));
-  candidate.facts = {port.fact(fmt::format("runs at {}; {}", rate_text(port), comparison))};
+  candidate.facts = {fact_about(port, fmt::format("runs at {}; {}", rate_text(port), comparison))};
   return candidate;
 }
 
-std::string like_text(const Majority<int>& like, int gigabits, const char* whom) {
-  return fmt::format("{} of {} {} at {} Gb/s", with_commas(like.votes(gigabits)), with_commas(like.total()), whom,
+std::string votes_text(const Majority<int>& rates, int gigabits, const char* whom) {
+  return fmt::format("{} of {} {} at {} Gb/s", with_commas(rates.votes(gigabits)), with_commas(rates.total()), whom,
                      gigabits);
 }
 
 // Whether --expect-ports is met without this port, which is then no rail.
 bool is_beyond_expectation(const Machine& machine, const HostPort& port, const Context& context) {
   const std::size_t wanted = context.settings.expected_ports.count;
-  const RailCount count = count_rails(machine, context);
   const std::size_t faster =
-      std::ranges::count_if(count.rails, [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
-  return !may_be_a_rail(port, count, context.settings) || (wanted > 0 && faster >= wanted);
+      std::ranges::count_if(machine.rails(), [&](const HostPort& other) { return other.gigabits() > port.gigabits(); });
+  return !port.is_rail() || (wanted > 0 && faster >= wanted);
 }
 
 // How grave it is that twins run twice as fast. Without the board, they may be other cards with the same chip.
@@ -74,28 +64,19 @@ Severity halving_severity(const Machine& machine, const HostPort& port, const Co
   std::vector<HostPort> faster = twins_of(machine, port);
   const std::size_t others =
       std::erase_if(faster, [&](const HostPort& twin) { return twin.gigabits() < 2 * port.gigabits(); });
-  if (faster.empty() || model_of(port).second.empty() || is_beyond_expectation(machine, port, context))
+  if (faster.empty() || port.model().second.empty() || is_beyond_expectation(machine, port, context))
     return Severity::Info;
   // The second port of each card may be cabled to something slower.
-  if (std::ranges::count(faster, position_of(port), position_of) == 0) return Severity::Info;
+  if (std::ranges::count(faster, port.position(), &HostPort::position) == 0) return Severity::Info;
   if (faster.size() > others) return Severity::Critical;
   // So may one card of two. Among more, the operator's word that they are all rails settles it.
   const bool is_a_rail = context.settings.expected_ports.is_given() && faster.size() + others > 2;
   return is_a_rail ? Severity::Critical : Severity::Warning;
 }
 
-const ExpectedRate* configured_rate(const HostPort& port, const Settings& settings) {
-  const auto found = std::ranges::find_if(settings.expected_rates,
-                                          [&](const ExpectedRate& entry) { return port.node->is_called(entry.nodes); });
-  return found == settings.expected_rates.end() ? nullptr : &*found;
-}
-
 void judge_by_configuration(const Machine& machine, const HostPort& port, Rate expected, const Context& context,
                             Results& results) {
-  const Rate rate = port.status.rate;
-  const bool is_slow = is_total_only(port) ? expected.is_known() && port.gigabits() < nominal_gigabits(expected)
-                                           : rate.lanes < expected.lanes || rate.speed < expected.speed;
-  if (!is_slow) return;
+  if (!below_expected(port.status.rate, port.status.is_rate_total_only, expected)) return;
   const Severity severity = std::max(Severity::Warning, halving_severity(machine, port, context));
   results.add(slow_port(port, "the configuration expects " + to_string(expected), severity, context));
 }
@@ -107,25 +88,25 @@ void judge_by_twins(const Machine& machine, const HostPort& port, const Context&
   for (const HostPort& twin : twins) rates.add(twin.gigabits());
   Severity severity = halving_severity(machine, port, context);
   if (port.gigabits() >= rates.leader() && severity == Severity::Info) {
-    if (rate.lanes == 1 && is_fallback(rate) && !is_total_only(port))
+    if (has_lost_lanes(rate) && !port.status.is_rate_total_only)
       results.add(slow_port(port, "cables have four lanes, or two if split", Severity::Warning, context));
     return;
   }
   // Hosts often have a slower rail or two for storage, and some tools do not show that those are other cards.
-  const bool stands_out = model_of(port) != CardModel{} && rates.is_clear() && rates.votes(port.gigabits()) == 1;
+  const bool stands_out = port.model() != join::CardModel{} && rates.is_clear() && rates.votes(port.gigabits()) == 1;
   if (stands_out || is_fallback(rate)) severity = std::max(severity, Severity::Warning);
   const int usual =
       port.gigabits() < rates.leader() ? rates.leader() : std::ranges::max(twins, {}, &HostPort::gigabits).gigabits();
-  results.add(slow_port(port, like_text(rates, usual, "like ports in the host run"), severity, context));
+  results.add(slow_port(port, votes_text(rates, usual, "similar ports in the host run"), severity, context));
 }
 
 void judge_port(const Machine& machine, const HostPort& port, const Majority<int>& rail, const Context& context,
                 Results& results) {
-  if (const ExpectedRate* expected = configured_rate(port, context.settings)) {
+  if (const ExpectedRate* expected = expected_rate({port.node}, context.settings)) {
     judge_by_configuration(machine, port, expected->rate, context, results);
   } else if (rail.is_clear() && port.gigabits() < rail.leader()) {
     const bool is_halved = 2 * port.gigabits() <= rail.leader() && !is_beyond_expectation(machine, port, context);
-    results.add(slow_port(port, like_text(rail, rail.leader(), "like hosts run that port"),
+    results.add(slow_port(port, votes_text(rail, rail.leader(), "similar hosts run that port"),
                           is_halved ? Severity::Critical : Severity::Warning, context));
   } else if (!rail.is_clear() || is_fallback(port.status.rate)) {
     judge_by_twins(machine, port, context, results);
@@ -144,11 +125,11 @@ std::vector<HostPort> judge_by_expected_ports(const Machine& machine, const Cont
 }  // namespace
 
 void find_slow_host_ports(const Context& context, Results& results) {
-  const std::vector<Machine> machines = machines_of(context.cluster);
-  std::map<Rail, Majority<int>> rails;
+  const std::vector<Machine>& machines = context.cluster.machines();
+  SimilarHosts<std::pair<join::Rail, join::CardModel>, int> rates;
   for (const Machine& machine : machines) {
     for (const HostPort& port : machine.ports) {
-      if (has_rate(port) && !machine.name.empty()) rails[rail_of(machine, port)].add(port.gigabits());
+      if (has_rate(port)) rates.add(machine, {port.rail(), port.model()}, port.gigabits());
     }
   }
   for (const Machine& machine : machines) {
@@ -156,7 +137,7 @@ void find_slow_host_ports(const Context& context, Results& results) {
     for (const HostPort& port : machine.ports) {
       if (!machine.has_settled(port, context.settings.thresholds)) continue;
       if (!has_rate(port) || port.port->link || std::ranges::count(accused, port.port, &HostPort::port) > 0) continue;
-      judge_port(machine, port, rails[rail_of(machine, port)], context, results);
+      judge_port(machine, port, rates.at(machine, {port.rail(), port.model()}), context, results);
     }
   }
 }

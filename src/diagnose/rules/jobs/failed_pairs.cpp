@@ -33,18 +33,14 @@ void trace_routes(const join::Cluster& cluster, FailedPair& pair) {
   }
 }
 
-std::string rail_key(const join::Endpoint& endpoint) {
+std::string port_key(const join::Endpoint& endpoint) {
   if (endpoint.ports.size() != 1) return endpoint_key(endpoint);
   return fmt::format("{} {}/{}", endpoint_key(endpoint), endpoint.ports[0].node, endpoint.ports[0].number);
 }
 
 const PartitionReading* partitions_of(const join::Cluster& cluster, join::PortId port) {
-  for (const join::NodeSighting& sighting : cluster.node(port.node).sightings) {
-    for (const PartitionReading& table : sighting.reading->partitions) {
-      if (table.port == port.number) return &table;
-    }
-  }
-  return nullptr;
+  const auto& tables = cluster.node(port.node).partitions;
+  return tables.contains(port.number) ? tables.at(port.number).reading : nullptr;
 }
 
 }  // namespace
@@ -55,8 +51,8 @@ std::vector<FailedPair> failed_pairs(const std::vector<const Observation*>& mess
   for (const Observation* message : messages) {
     FailedPair pair{
         join::local_endpoint(cluster, message->fields), join::remote_endpoint(cluster, message->fields), {}, {}};
-    const std::string one = rail_key(pair.sender);
-    const std::string other = rail_key(pair.peer);
+    const std::string one = port_key(pair.sender);
+    const std::string other = port_key(pair.peer);
     const auto [position, is_new] = positions.emplace(std::minmax(one, other), pairs.size());
     if (is_new) pairs.push_back(std::move(pair));
     pairs[position->second].messages.push_back(message);
@@ -80,9 +76,9 @@ std::optional<Candidate> partition_mismatch(const FailedPair& pair, const join::
       }
     }
     candidate.facts = {{fmt::format("{} has the P_Keys {:#06x}", pair.sender.name, fmt::join(ours->keys, ", ")),
-                        to_string(cluster.port(from).source())},
+                        to_string(cluster.node(from.node).partitions.at(from.number).source())},
                        {fmt::format("{} has the P_Keys {:#06x}", pair.peer.name, fmt::join(theirs->keys, ", ")),
-                        to_string(cluster.port(to).source())}};
+                        to_string(cluster.node(to.node).partitions.at(to.number).source())}};
   }
   if (ports.empty()) return std::nullopt;
   candidate.suspects = {endpoint_suspect(cluster, pair.peer), endpoint_suspect(cluster, pair.sender)};

@@ -15,7 +15,9 @@ using Crossings = std::map<SharedPart, Pairs>;
 constexpr std::size_t kFewestPairs = 3;
 // What a first culprit leaves over is often a few unrelated failures, of which three easily share a busy link.
 constexpr std::size_t kFewestLeftoverPairs = 4;
-constexpr std::size_t kMostAccusations = 20;
+// Two or three bad cables on one switch are likelier than a bad switch.
+constexpr std::size_t kFewLinks = 3;
+constexpr std::size_t kMostAccusations = 20;  // each searches all pairs again
 // How many innocent parts would be shared this much by chance: to be worth naming, and to be `likely`.
 constexpr double kWorthNaming = 0.2;
 constexpr double kConvincing = 0.05;
@@ -57,9 +59,9 @@ Crossings crossings_of(const Pairs& pairs, const join::Cluster& cluster) {
   return crossings;
 }
 
-class Judge {
+class CulpritSearch {
  public:
-  Judge(const Pairs& pairs, const join::Cluster& cluster)
+  CulpritSearch(const Pairs& pairs, const join::Cluster& cluster)
       : cluster_(cluster), crossings_(crossings_of(pairs, cluster)) {
     pair_count_ = std::ranges::count_if(
         pairs, [](const FailedPair* pair) { return !pair->sender.name.empty() && !pair->peer.name.empty(); });
@@ -71,7 +73,7 @@ class Judge {
     if (link != nullptr && (best == nullptr || shared_by(*link) > shared_by(*best))) best = link;
     // A switch is on every route that its links are on. It is the culprit only if no few of those account for it.
     const SharedPart* hub = most_shared(Kind::Switch);
-    if (hub != nullptr && (best == nullptr || shared_by(*hub) > 3 * shared_by(*best))) best = hub;
+    if (hub != nullptr && (best == nullptr || shared_by(*hub) > kFewLinks * shared_by(*best))) best = hub;
     if (best == nullptr) return std::nullopt;
     Accusation accusation{.part = *best, .rivals = rivals_of(*best), .pairs = crossings_.at(*best)};
     accusation.is_convincing = expected_by_chance(*best) < kConvincing && stands_out(accusation);
@@ -99,13 +101,13 @@ class Judge {
     return cluster_.node(part.kind == Kind::Link ? cluster_.link(part.id).ends[0].node : part.id).tier;
   }
 
-  double parts_like(const SharedPart& part) const {
+  double similar_parts(const SharedPart& part) const {
     const int tier = tier_of(part);
     const auto is_on_tier = [&](const join::Node& node) { return node.is_switch() && node.tier == tier; };
     if (part.kind == Kind::Switch) return static_cast<double>(std::ranges::count_if(cluster_.nodes(), is_on_tier));
     if (part.kind == Kind::Link) {
-      const auto is_like = [&](const join::Link& link) { return is_on_tier(cluster_.node(link.ends[0].node)); };
-      return static_cast<double>(std::ranges::count_if(cluster_.links(), is_like));
+      const auto is_similar = [&](const join::Link& link) { return is_on_tier(cluster_.node(link.ends[0].node)); };
+      return static_cast<double>(std::ranges::count_if(cluster_.links(), is_similar));
     }
     const auto named =
         std::ranges::count_if(crossings_, [](const auto& entry) { return entry.first.kind == Kind::Endpoint; });
@@ -118,9 +120,9 @@ class Judge {
     for (const auto& [other, pairs] : crossings_) {
       if (other.kind == part.kind && tier_of(other) == tier_of(part)) uses += pairs.size();
     }
-    const double like = parts_like(part);
-    return like * binomial_tail(shared_by(part), pair_count_,
-                                static_cast<double>(uses) / static_cast<double>(pair_count_) / like);
+    const double similar = similar_parts(part);
+    return similar * binomial_tail(shared_by(part), pair_count_,
+                                   static_cast<double>(uses) / static_cast<double>(pair_count_) / similar);
   }
 
   // A job may sit on few leaves, so that their uplinks are shared for no fault. A link must stand out among the
@@ -169,7 +171,7 @@ void remove_from(Pairs& pairs, const Pairs& sorted) {
 std::vector<Accusation> accuse_in_turn(Pairs open, const join::Cluster& cluster) {
   std::vector<Accusation> accusations;
   while (open.size() >= kFewestPairs && accusations.size() < kMostAccusations) {
-    std::optional<Accusation> next = Judge(open, cluster).accuse();
+    std::optional<Accusation> next = CulpritSearch(open, cluster).accuse();
     if (!next) break;
     if (!accusations.empty() && next->part.kind != Kind::Endpoint && next->pairs.size() < kFewestLeftoverPairs) break;
     remove_from(open, next->pairs);
@@ -194,7 +196,7 @@ void retry_links(std::vector<Accusation>& accusations, const Pairs& all, const C
         tried = accusations.erase(tried);
         continue;
       }
-      std::optional<Accusation> again = Judge(open, cluster).accuse();
+      std::optional<Accusation> again = CulpritSearch(open, cluster).accuse();
       if (again && again->part.kind == Kind::Link) *tried = std::move(*again);
     }
     ++tried;

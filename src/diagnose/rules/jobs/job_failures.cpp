@@ -33,9 +33,8 @@ Suspect narrowest(const join::Endpoint& endpoint, const join::Cluster& cluster) 
 
 // A peer given only by name is taken to use the sender's rail. If that one is out of sight, it may be what failed.
 void rely_on_peers_rail(const FailedPair& pair, Candidate& candidate) {
-  const Fields& fields = pair.messages.front()->fields;
-  if (!pair.peer.is_host || !fields.has("device") || fields.has("peer_lid") || fields.has("peer_gid")) return;
-  const Suspect rail{.type = SuspectType::Adapter, .host = pair.peer.name, .device = fields.text("device")};
+  if (pair.peer.assumed_device.empty()) return;
+  const Suspect rail{.type = SuspectType::Adapter, .host = pair.peer.name, .device = pair.peer.assumed_device};
   if (std::ranges::count(candidate.relies_on, rail) == 0) candidate.relies_on.push_back(rail);
 }
 
@@ -51,7 +50,7 @@ void name_lost_peer(FailedPair& pair, const Context& context) {
 std::uint64_t error_count(const join::Cluster& cluster, join::LinkId id) {
   std::uint64_t most = 0;
   for (const join::PortId end : cluster.link(id).ends) {
-    for (const Tally& tally : physical_errors(cluster.port(end))) most = std::max(most, tally.value);
+    for (const join::Reading& error : physical_errors(cluster.port(end))) most = std::max(most, error.value);
   }
   return most;
 }
@@ -63,6 +62,7 @@ class Locator {
 
   Candidate for_accusation(const Accusation& accusation) const {
     Candidate candidate = candidate_of(accusation.pairs);
+    candidate.is_located = true;
     const SharedPart& part = accusation.part;
     if (part.kind == Kind::Endpoint) {
       accuse_endpoint(accusation, candidate);
@@ -111,7 +111,8 @@ class Locator {
 
   Candidate candidate_of(const std::vector<const FailedPair*>& pairs) const {
     const Observation& first = *pairs.front()->messages.front();
-    Candidate candidate{.details = first.fields, .count = 0, .observation = &first};
+    Candidate candidate{
+        .details = first.fields, .count = 0, .observation = &first, .is_failed_request = is_failed_request(first)};
     candidate.details.set("input", std::string(file_of(first.source.name)));
     candidate.details.set("pairs", std::uint64_t{pairs.size()});
     for (const FailedPair* pair : pairs) {

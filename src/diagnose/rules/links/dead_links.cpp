@@ -3,26 +3,13 @@
 
 #include <map>
 
-#include "diagnose/physical_errors.hpp"
 #include "diagnose/rule.hpp"
+#include "diagnose/rules/lost_links.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/description.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
-
-// What is, or was, at the far end of a port.
-struct FarEnd {
-  LinkEnd end;
-  Suspect node;
-  std::string witness;
-};
-
-std::optional<FarEnd> far_end_in(const join::Cluster& known, const join::Port* port, const std::string& witness) {
-  if (port == nullptr || !port->link) return std::nullopt;
-  const join::PortId peer = *known.peer(*port);
-  return FarEnd{link_end(known, peer), node_suspect(known.node(peer.node)), witness};
-}
 
 std::map<join::PortId, FarEnd> remembered_peers(const join::Cluster& cluster) {
   std::map<join::PortId, FarEnd> peers;
@@ -51,11 +38,8 @@ std::map<join::PortId, FarEnd> remembered_peers(const join::Cluster& cluster) {
 std::optional<FarEnd> find_far_end(const join::Port& port, const std::map<join::PortId, FarEnd>& remembered,
                                    const Context& context) {
   if (const auto found = remembered.find(port.id); found != remembered.end()) return found->second;
-  const join::Node& node = context.cluster.node(port.id.node);
-  if (auto far = far_end_in(context.cluster, &port, "another input")) return far;
-  if (auto far = far_end_in(context.before, earlier_port(context.before, node, port), "the earlier reading"))
-    return far;
-  return far_end_in(context.baseline, earlier_port(context.baseline, node, port), "the baseline");
+  if (auto far = far_end_in_use(port, context)) return far;
+  return far_end_in(context.baseline, context.planned().port(port), "the baseline");
 }
 
 Candidate dead_link(const char* symptom, const join::Port& port, const std::string& state,
@@ -84,11 +68,8 @@ void find_dead_links(const Context& context, Results& results) {
         results.add(dead_link("link_silent", port, "has link, and nothing behind it answers",
                               find_far_end(port, remembered, context), cluster));
       }
-      // A host's view of its own port is judged with that host. A switch cannot tell down from unused by itself.
-      if (port.status.state != PortState::Down || !node.is_switch()) continue;
-      auto far = far_end_in(cluster, &port, "another input");
-      if (!far) far = far_end_in(context.before, earlier_port(context.before, node, port), "the earlier reading");
-      if (far)
+      // A host's view of its own port is judged with that host.
+      if (const std::optional<FarEnd> far = lost_far_end(port, context))
         results.add(dead_link("link_went_down", port, fmt::format("is down ({})", to_string(port.status.physical)), far,
                               cluster));
     }

@@ -1,10 +1,12 @@
-// Links that are narrower or slower than they should be. Real fabrics mix rates by design, so "should" is relative.
+// Links that are narrower or slower than they should be.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
+#include "diagnose/rates.hpp"
 #include "diagnose/rule.hpp"
 #include "diagnose/rules/cables.hpp"
 #include "diagnose/suspects.hpp"
@@ -13,16 +15,16 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr std::size_t kFewestLikeLinks = 3;
+constexpr std::size_t kFewestSimilarLinks = 3;
 
 struct Shortfall {
   Rate wanted;
   std::string reason;
   Confidence confidence = Confidence::Certain;
+  bool is_by_design = false;
 };
 
-using Likeness = std::tuple<std::uint32_t, std::string, std::string>;  // the subnet, and the kind of node at each end
-using RateCounts = std::map<Rate, std::size_t>;
+using LinkKind = std::tuple<std::uint32_t, std::string, std::string>;  // the subnet, and the kind of node at each end
 
 // Where no device id was read, a factory description still tells the model.
 std::string kind_of(const join::Node& node) {
@@ -33,93 +35,127 @@ std::string kind_of(const join::Node& node) {
                      name_family(identity.host));
 }
 
-Likeness likeness_of(const join::Link& link, const join::Cluster& cluster) {
+LinkKind kind_of(const join::Link& link, const join::Cluster& cluster) {
   const std::string one = kind_of(cluster.node(link.ends[0].node));
   const std::string other = kind_of(cluster.node(link.ends[1].node));
   return {cluster.port(link.ends[0]).subnet, std::min(one, other), std::max(one, other)};
 }
 
-bool is_below(Rate rate, Rate wanted) {
-  return (rate.lanes != 0 && rate.lanes < wanted.lanes) || (rate.speed != Speed::Unknown && rate.speed < wanted.speed);
-}
+// Faults do not come by the quarter of a fabric.
+bool is_common(std::size_t some, std::size_t all) { return 4 * some >= all; }
 
-const ExpectedRate* expected_rate(const join::Port& near, const join::Port* far, const Context& context) {
-  for (const ExpectedRate& expected : context.settings.expected_rates) {
-    const auto is_meant = [&](const join::Port* end) {
-      return end != nullptr && context.cluster.node(end->id.node).is_called(expected.nodes);
-    };
-    if (is_meant(&near) || is_meant(far)) return &expected;
+std::optional<Shortfall> below_similar_links(Rate rate, const Majority<Rate>& similar) {
+  const Rate usual = similar.leader();
+  const std::size_t same = similar.votes(rate);
+  const bool is_split_port = rate.lanes == 2 && rate.speed == usual.speed && same > 1;  // it gives two such links
+  const bool is_by_design = (same > kFewestSimilarLinks && is_common(same, similar.total())) || is_split_port;
+  if (similar.leading_votes() >= kFewestSimilarLinks && similar.has_most() && gigabits(rate) < gigabits(usual) &&
+      !is_by_design) {
+    return Shortfall{usual,
+                     fmt::format("{} of {} run at {}", with_commas(similar.leading_votes()),
+                                 counted(similar.total(), "similar link"), to_string(usual)),
+                     Confidence::Likely};
   }
-  return nullptr;
+  if (has_lost_lanes(rate)) return Shortfall{{4, rate.speed}, "links have four lanes as a rule", Confidence::Likely};
+  return std::nullopt;
 }
 
-std::optional<Shortfall> below_enabled(Rate rate, const join::Port& near, const join::Port* far) {
-  const Rate ours = near.status.best_enabled;
-  if (far == nullptr) {
-    // The far end may be slower by design, but nobody builds a link of one lane from a port that has four, as every
-    // port up to FDR does.
-    const bool has_four_lanes = ours.lanes >= 4 || (rate.is_known() && rate.speed <= Speed::FDR);
-    if (rate.lanes != 1 || !has_four_lanes) return std::nullopt;
+// Where many links could be faster, the fabric was built that way: with older cables, say. An excerpt of a few ports
+// was chosen for what it shows.
+bool is_built_below_supported(const join::Cluster& cluster) {
+  constexpr std::size_t kLongestExcerpt = 4;
+  std::size_t cabled = 0;
+  std::size_t below = 0;
+  for (const join::Link& link : cluster.links()) {
+    for (const join::PortId end : link.ends) {
+      const join::Port& port = cluster.port(end);
+      cabled += port.aspects.has(Aspect::PortState) ? 1 : 0;
+      below += below_supported(link.rate, {port.status}) ? 1 : 0;
+    }
+  }
+  return cabled > kLongestExcerpt && 4 * below > cabled;
+}
+
+class LinkRates {
+ public:
+  explicit LinkRates(const Context& context)
+      : context_(context),
+        cluster_(context.cluster),
+        similar_(cluster_.links().size()),
+        is_built_slower_(is_built_below_supported(cluster_)) {
+    for (const join::Link& link : cluster_.links()) {
+      if (!link.rate.is_known()) continue;
+      Majority<Rate>& group = groups_[kind_of(link, cluster_)];
+      group.add(link.rate);
+      similar_[link.id] = &group;
+    }
+  }
+
+  std::optional<Shortfall> shortfall(Rate rate, const join::Port& near, const join::Port* far) const {
+    const Ends ends{near.status, far != nullptr ? &far->status : nullptr};
+    const join::Node* far_node = far != nullptr ? &cluster_.node(far->id.node) : nullptr;
+    if (const ExpectedRate* expected = expected_rate({&cluster_.node(near.id.node), far_node}, context_.settings)) {
+      const auto wanted = below_expected(rate, near.status.is_rate_total_only && far == nullptr, expected->rate);
+      return wanted ? std::optional(Shortfall{*wanted, to_string(*wanted) + " is expected"}) : std::nullopt;
+    }
+    const std::optional<Shortfall> supported = by_supported(rate, ends);
+    std::optional<Shortfall> found = by_enabled(rate, ends);
+    if (!found && supported && !supported->is_by_design) found = supported;
+    if (!found && far != nullptr && rate.is_known()) found = below_similar_links(rate, *similar_[*near.link]);
+    return found ? found : supported;
+  }
+
+ private:
+  static std::optional<Shortfall> by_enabled(Rate rate, const Ends& ends) {
+    const std::optional<Rate> enabled = below_enabled(rate, ends);
+    if (ends.far != nullptr)
+      return enabled ? std::optional(Shortfall{*enabled, "both ends enable " + to_string(*enabled)}) : std::nullopt;
+    // Every port up to FDR has four lanes.
+    if (!enabled && !(rate.lanes == 1 && rate.is_known() && rate.speed <= Speed::FDR)) return std::nullopt;
     return Shortfall{{4, rate.speed}, "the port has four lanes", Confidence::Likely};
   }
-  const Rate theirs = far->status.best_enabled;
-  const Rate both{std::min(ours.lanes, theirs.lanes), std::min(ours.speed, theirs.speed)};
-  if (!is_below(rate, both)) return std::nullopt;
-  return Shortfall{both, "both ends enable " + to_string(both)};
-}
 
-std::optional<Shortfall> below_its_like(Rate rate, const RateCounts& like) {
-  const auto& [usual, usual_count] = *std::ranges::max_element(like, {}, &RateCounts::value_type::second);
-  std::size_t all = 0;
-  for (const auto& [other, count] : like) all += count;
-  const std::size_t same = like.at(rate);
-  // Faults do not come by the quarter of a fabric, and a split port gives two links of two lanes.
-  const bool is_by_design =
-      (same > kFewestLikeLinks && 4 * same >= all) || (rate.lanes == 2 && rate.speed == usual.speed && same > 1);
-  if (usual_count >= kFewestLikeLinks && 2 * usual_count > all && gigabits(rate) < gigabits(usual) && !is_by_design) {
-    return Shortfall{
-        usual,
-        fmt::format("{} of {} like it run at {}", with_commas(usual_count), counted(all, "link"), to_string(usual)),
-        Confidence::Likely};
+  std::optional<Shortfall> by_supported(Rate rate, const Ends& ends) const {
+    const std::optional<Rate> supported = below_supported(rate, ends);
+    if (!supported) return std::nullopt;
+    const bool is_set_lower =
+        ends.far != nullptr && ends.near.best_enabled.is_known() && ends.far->best_enabled.is_known();
+    // Old switches offer twelve lanes on ports that take a cable of four.
+    const bool is_by_design =
+        ends.far == nullptr || is_set_lower || supported->lanes > 4 || (is_built_slower_ && rate.lanes != 1);
+    return Shortfall{*supported, "both ends support " + to_string(*supported), Confidence::Certain, is_by_design};
   }
-  // Before NDR, one lane is what is left of four, never a design.
-  if (rate.lanes == 1 && rate.speed < Speed::NDR)
-    return Shortfall{{4, rate.speed}, "links have four lanes as a rule", Confidence::Likely};
-  return std::nullopt;
+
+  const Context& context_;
+  const join::Cluster& cluster_;
+  std::map<LinkKind, Majority<Rate>> groups_;
+  std::vector<const Majority<Rate>*> similar_;  // for each link whose rate is known
+  bool is_built_slower_;
+};
+
+const char* symptom_for(Rate rate, const Shortfall& shortfall) {
+  if (shortfall.is_by_design) return "link_could_be_faster";
+  return rate.lanes != 0 && rate.lanes < shortfall.wanted.lanes ? "link_narrow" : "link_slow";
 }
 
 }  // namespace
 
 void find_degraded_links(const Context& context, Results& results) {
   const join::Cluster& cluster = context.cluster;
-  std::map<Likeness, RateCounts> groups;
-  std::vector<const RateCounts*> like(cluster.links().size());
-  for (const join::Link& link : cluster.links()) {
-    if (!link.rate.is_known()) continue;
-    RateCounts& group = groups[likeness_of(link, cluster)];
-    ++group[link.rate];
-    like[link.id] = &group;
-  }
+  const LinkRates rates(context);
   for_each_cable(cluster, [&](const join::Port& near, const join::Port* far) {
     const Rate rate = far != nullptr ? cluster.link(*near.link).rate : near.status.rate;
     if (near.status.state == PortState::Down || (far == nullptr && near.status.state == PortState::Unknown)) return;
-    std::optional<Shortfall> shortfall;
-    if (const ExpectedRate* expected = expected_rate(near, far, context)) {
-      const Rate wanted{expected->rate.lanes != 0 ? expected->rate.lanes : rate.lanes,
-                        expected->rate.speed != Speed::Unknown ? expected->rate.speed : rate.speed};
-      if (is_below(rate, wanted)) shortfall = Shortfall{wanted, to_string(wanted) + " is expected"};
-    } else {
-      shortfall = below_enabled(rate, near, far);
-      if (!shortfall && far != nullptr && rate.is_known()) shortfall = below_its_like(rate, *like[*near.link]);
-    }
+    const std::optional<Shortfall> shortfall = rates.shortfall(rate, near, far);
     if (!shortfall) return;
     const Suspect link = link_suspect(cluster, near.id);
-    results.add({.symptom = rate.lanes != 0 && rate.lanes < shortfall->wanted.lanes ? "link_narrow" : "link_slow",
+    results.add({.symptom = symptom_for(rate, *shortfall),
                  .suspects = cable_and_adapter(cluster, near.id),
                  .confidence = shortfall->confidence,
                  .details = {{"rate", to_string(rate)}, {"wanted", to_string(shortfall->wanted)}},
                  .facts = {{fmt::format("{} runs at {}; {}", describe(link), to_string(rate), shortfall->reason),
-                            to_string(near.source())}}});
+                            to_string(near.source(Aspect::Rate))}},
+                 .is_by_design = shortfall->is_by_design});
   });
 }
 

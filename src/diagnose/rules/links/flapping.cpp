@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "diagnose/physical_errors.hpp"
 #include "diagnose/rule.hpp"
 #include "diagnose/rules/cables.hpp"
 #include "diagnose/suspects.hpp"
@@ -30,15 +29,13 @@ std::optional<std::uint64_t> usual_link_downs(const join::Cluster& cluster) {
 }
 
 // An adapter counts from its host's boot, so restarts are not in its number. The ports beside it show what is usual.
-std::optional<std::uint64_t> usual_beside(const join::Port& port) {
-  const join::Sighting* sighting = port.counter_sighting(kDowned);
-  if (sighting == nullptr || sighting->view->coverage != Coverage::Host) return std::nullopt;
+std::optional<std::uint64_t> usual_beside(const join::Port& port, const join::Cluster& cluster) {
+  const join::Machine* machine = cluster.machine_of(cluster.node(port.id.node));
+  if (machine == nullptr) return std::nullopt;
   std::vector<std::uint64_t> counts;
-  for (const NodeReading& node : sighting->view->nodes) {
-    for (const PortReading& other : node.ports) {
-      const std::optional<std::uint64_t> count = other.counters.get(kDowned);
-      if (count && &other != sighting->reading && other.status.state > PortState::Down) counts.push_back(*count);
-    }
+  for (const join::HostPort& other : machine->ports) {
+    const std::optional<std::uint64_t> count = other.port->counter(kDowned);
+    if (count && other.port != &port && other.is_up()) counts.push_back(*count);
   }
   return counts.empty() ? std::nullopt : std::optional(std::ranges::min(counts));
 }
@@ -52,9 +49,9 @@ struct Downs {
 
 Downs downs_at(const join::Port* port, const Context& context) {
   if (port == nullptr || !port->counter(kDowned)) return {};
-  const join::Port* earlier = earlier_port(context.before, context.cluster.node(port->id.node), *port);
-  return {port, *port->counter(kDowned), growth(earlier, *port, kDowned),
-          earlier != nullptr ? seconds_since(*earlier, *port) : std::nullopt};
+  const std::optional<join::Growth> growth = context.earlier().growth(*port, kDowned);
+  if (!growth) return {port, *port->counter(kDowned)};
+  return {port, *port->counter(kDowned), growth->rise, growth->seconds};
 }
 
 Fact downs_fact(const Downs& downs, const join::Cluster& cluster) {
@@ -62,7 +59,7 @@ Fact downs_fact(const Downs& downs, const join::Cluster& cluster) {
   if (downs.fresh) age = downs.seconds ? " in " + describe_duration(*downs.seconds) : " since the earlier reading";
   return {fmt::format("{}: went down {}{}", describe(link_end(cluster, downs.port->id)),
                       counted(downs.fresh.value_or(downs.total), "time"), age),
-          to_string(downs.port->counter_sighting(kDowned)->source())};
+          to_string(downs.port->reading(kDowned)->seen.source())};
 }
 
 // `lower` is the host's end, if the cable has one.
@@ -87,7 +84,7 @@ void find_flapping_links(const Context& context, Results& results) {
     if (near.counter(kDowned).value_or(0) == 0 && (far == nullptr || far->counter(kDowned).value_or(0) == 0)) return;
     const Downs lower = downs_at(&near, context);
     const Downs upper = downs_at(far, context);
-    const std::optional<std::uint64_t> beside = far == nullptr ? usual_beside(near) : std::nullopt;
+    const std::optional<std::uint64_t> beside = far == nullptr ? usual_beside(near, context.cluster) : std::nullopt;
     const std::optional<std::uint64_t> usual = beside ? beside : in_the_fabric;
     const char* symptom = judge(lower, upper, usual, context);
     if (symptom == nullptr) return;

@@ -15,82 +15,82 @@ namespace {
 // In rising order of concern.
 enum class State : std::uint8_t { Clean, Old, FewNew, Hidden, Undated, Growing, OverLimit };
 
-struct Reading {
+struct ErrorsAtPort {
   State state = State::Clean;
   join::PortId port;
   std::uint64_t errors = 0;
   std::vector<Fact> facts;
 };
 
-// Symbol and receive errors count single events; the others each stand for a burst.
-bool counts_bursts(Counter counter) { return counter != Counter::SymbolErrors && counter != Counter::RcvErrors; }
+using Readings = std::vector<join::Reading>;
 
-bool reaches(const std::vector<Tally>& tallies, std::uint64_t errors, std::uint64_t bursts) {
-  return std::ranges::any_of(
-      tallies, [&](const Tally& tally) { return tally.value >= (counts_bursts(tally.counter) ? bursts : errors); });
+bool reaches(const Readings& counts, std::uint64_t errors, std::uint64_t bursts) {
+  return std::ranges::any_of(counts, [&](const join::Reading& error) {
+    return error.value >= (quantity_of(error.counter).meaning == Meaning::ErrorBurst ? bursts : errors);
+  });
 }
 
-std::uint64_t highest(const std::vector<Tally>& tallies) {
-  return tallies.empty() ? 0 : std::ranges::max(tallies, {}, &Tally::value).value;
+std::uint64_t highest(const Readings& counts) {
+  return counts.empty() ? 0 : std::ranges::max(counts, {}, &join::Reading::value).value;
 }
 
 // Data counters count 4-byte words. The narrow one fills in a second, and then tells nothing.
-std::string bit_error_rate(const join::Port& earlier, const join::Port& port, std::uint64_t errors, double limit) {
+std::string bit_error_rate(const join::Port& port, std::uint64_t errors, const Context& context) {
   constexpr double kFewestBits = 1e9;
-  const double bits = 32 * static_cast<double>(growth(&earlier, port, Counter::RcvData).value_or(0));
+  const double bits =
+      32 * static_cast<double>(context.earlier().growth(port, Counter::RcvData).value_or(join::Growth{}).rise);
   if (bits < kFewestBits || port.counter(Counter::RcvData) == saturation_value(Counter::RcvData)) return {};
   return fmt::format("; a bit error rate of about {:.1e} in the data received, where the limit is {:.0e}",
-                     static_cast<double>(errors) / bits, limit);
+                     static_cast<double>(errors) / bits, context.settings.thresholds.bit_error_rate);
 }
 
-void judge_growth(const join::Port& earlier, const join::Port& port, const std::vector<Tally>& fresh,
-                  const Thresholds& limits, Reading& reading) {
+void judge_growth(const join::Port& port, const Readings& fresh, const Context& context, ErrorsAtPort& judged) {
+  const Thresholds& limits = context.settings.thresholds;
   constexpr double kHour = 3600;
-  reading.errors = highest(fresh);
-  reading.state = reaches(fresh, limits.new_errors, limits.new_recoveries) ? State::Growing : State::FewNew;
-  std::string& text = reading.facts.back().text;
-  const std::optional<double> seconds = seconds_since(earlier, port);
+  judged.errors = highest(fresh);
+  judged.state = reaches(fresh, limits.new_errors, limits.new_recoveries) ? State::Growing : State::FewNew;
+  std::string& text = judged.facts.back().text;
+  const std::optional<double> seconds = context.earlier().growth(port, fresh.front().counter)->seconds;
   text += describe(fresh) + (seconds ? " in " + describe_duration(*seconds) : " since the earlier reading");
   if (!seconds) return;
-  const double per_hour = static_cast<double>(reading.errors) / *seconds * kHour;
+  const double per_hour = static_cast<double>(judged.errors) / *seconds * kHour;
   text += per_hour < 10
               ? fmt::format(", {:.1f} an hour", per_hour)
               : fmt::format(", {} an hour", with_commas(static_cast<std::uint64_t>(std::min(per_hour, 1e18))));
   const double allowed = limits.bit_error_rate * gigabits(port.status.rate) * 1e9 * kHour;
   if (allowed > 0)
     text += fmt::format(" ({:.0e} allows {:.0f} at {})", limits.bit_error_rate, allowed, to_string(port.status.rate));
-  text += bit_error_rate(earlier, port, reading.errors, limits.bit_error_rate);
-  if (allowed > 0 && per_hour > allowed && reading.errors >= limits.undated_errors) reading.state = State::OverLimit;
+  text += bit_error_rate(port, judged.errors, context);
+  if (allowed > 0 && per_hour > allowed && judged.errors >= limits.undated_errors) judged.state = State::OverLimit;
 }
 
-Reading read_port(const join::Port& port, const Context& context) {
+ErrorsAtPort read_port(const join::Port& port, const Context& context) {
   const Thresholds& limits = context.settings.thresholds;
-  const std::vector<Tally> tallies = physical_errors(port);
-  if (tallies.empty()) return {};
-  const std::string source = to_string(port.counter_sighting(tallies.front().counter)->source());
-  Reading reading{.port = port.id,
-                  .errors = highest(tallies),
-                  .facts = {{describe(link_end(context.cluster, port.id)) + ": ", source}}};
-  const bool is_many = reaches(tallies, limits.undated_errors, limits.undated_recoveries);
-  const join::Port* earlier = earlier_port(context.before, context.cluster.node(port.id.node), port);
-  if (!growth(earlier, port, tallies.front().counter)) {
-    reading.state = is_many ? State::Undated : State::Clean;
-    reading.facts.back().text += describe(tallies) + ", age unknown";
-    return reading;
+  const Readings counts = physical_errors(port);
+  if (counts.empty()) return {};
+  const std::string source = to_string(counts.front().seen.source());
+  ErrorsAtPort judged{.port = port.id,
+                      .errors = highest(counts),
+                      .facts = {{describe(link_end(context.cluster, port.id)) + ": ", source}}};
+  const bool is_many = reaches(counts, limits.undated_errors, limits.undated_recoveries);
+  if (!context.earlier().growth(port, counts.front().counter)) {
+    judged.state = is_many ? State::Undated : State::Clean;
+    judged.facts.back().text += describe(counts) + ", age unknown";
+    return judged;
   }
-  std::vector<Tally> fresh;
-  for (const Tally& tally : tallies) {
-    if (const std::uint64_t rise = growth(earlier, port, tally.counter).value_or(0); rise > 0)
-      fresh.push_back({tally.counter, rise});
+  Readings fresh;
+  for (const join::Reading& error : counts) {
+    const std::optional<join::Growth> growth = context.earlier().growth(port, error.counter);
+    if (growth && growth->rise > 0) fresh.push_back({error.counter, growth->rise, error.seen});
   }
   if (!fresh.empty()) {
-    judge_growth(*earlier, port, fresh, limits, reading);
+    judge_growth(port, fresh, context, judged);
   } else {
-    reading.state = is_many ? State::Old : State::Clean;
-    reading.facts.back().text += describe(tallies) + ", as at the earlier reading";
+    judged.state = is_many ? State::Old : State::Clean;
+    judged.facts.back().text += describe(counts) + ", as at the earlier reading";
   }
-  if (std::ranges::any_of(tallies, is_saturated)) reading.state = std::max(reading.state, State::Hidden);
-  return reading;
+  if (std::ranges::any_of(counts, &join::Reading::is_saturated)) judged.state = std::max(judged.state, State::Hidden);
+  return judged;
 }
 
 const char* symptom_of(State state) {
@@ -108,14 +108,15 @@ std::size_t ports_with_damaged_packets(const Context& context, std::vector<Fact>
   for (const join::Node& node : context.cluster.nodes()) {
     for (const join::Port& port : node.ports) {
       constexpr Counter kDamaged = Counter::RcvRemotePhysicalErrors;
-      if (port.counter(kDamaged).value_or(0) == 0) continue;
+      const std::optional<join::Reading> damaged = port.reading(kDamaged);
+      if (!damaged || damaged->value == 0 || port.status.layer == LinkLayer::Ethernet) continue;
       const std::uint64_t packets =
-          growth(earlier_port(context.before, node, port), port, kDamaged).value_or(*port.counter(kDamaged));
+          context.earlier().growth(port, kDamaged).value_or(join::Growth{damaged->value}).rise;
       ports += packets > 0 ? 1 : 0;
       if (packets < context.settings.thresholds.undated_errors) continue;
       facts.push_back({fmt::format("{} received {} already marked as damaged",
                                    describe(link_end(context.cluster, port.id)), counted(packets, "packet")),
-                       to_string(port.counter_sighting(kDamaged)->source())});
+                       to_string(damaged->seen.source())});
     }
   }
   return ports;
@@ -124,27 +125,27 @@ std::size_t ports_with_damaged_packets(const Context& context, std::vector<Fact>
 }  // namespace
 
 void find_link_errors(const Context& context, Results& results) {
-  std::vector<Reading> faulty;
+  std::vector<ErrorsAtPort> faulty;
   for_each_cable(context.cluster, [&](const join::Port& near, const join::Port* far) {
-    Reading worse = read_port(near, context);
-    Reading other = far != nullptr ? read_port(*far, context) : Reading{};
+    ErrorsAtPort worse = read_port(near, context);
+    ErrorsAtPort other = far != nullptr ? read_port(*far, context) : ErrorsAtPort{};
     if (std::tie(other.state, other.errors) > std::tie(worse.state, worse.errors)) std::swap(worse, other);
     worse.facts.insert(worse.facts.end(), other.facts.begin(), other.facts.end());
     if (worse.state != State::Clean) faulty.push_back(std::move(worse));
   });
   std::ranges::stable_sort(faulty, std::greater(),
-                           [](const Reading& reading) { return std::tie(reading.state, reading.errors); });
+                           [](const ErrorsAtPort& judged) { return std::tie(judged.state, judged.errors); });
 
   std::vector<Fact> damaged;
   const std::size_t victims = ports_with_damaged_packets(context, damaged);
   const bool has_source = !faulty.empty() && faulty.front().state >= State::Hidden;
   if (!has_source && !damaged.empty()) results.add({.symptom = "damaged_upstream", .facts = std::move(damaged)});
-  for (Reading& reading : faulty) {
-    Candidate candidate{.symptom = symptom_of(reading.state),
-                        .suspects = cable_and_adapter(context.cluster, reading.port),
-                        .facts = std::move(reading.facts)};
-    if (reading.state == State::OverLimit) candidate.severity = Severity::Critical;
-    if (has_source && victims > 0 && &reading == &faulty.front())
+  for (ErrorsAtPort& judged : faulty) {
+    Candidate candidate{.symptom = symptom_of(judged.state),
+                        .suspects = cable_and_adapter(context.cluster, judged.port),
+                        .facts = std::move(judged.facts)};
+    if (judged.state == State::OverLimit) candidate.severity = Severity::Critical;
+    if (has_source && victims > 0 && &judged == &faulty.front())
       candidate.explains = {"damaged packets on " + counted(victims, "port")};
     results.add(std::move(candidate));
   }

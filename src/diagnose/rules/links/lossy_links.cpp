@@ -75,13 +75,10 @@ void find_lossy_links(const Context& context, Results& results) {
   std::uint32_t fewest_sent = UINT32_MAX;
   std::size_t masked = 0;
   for (const join::Node& node : context.cluster.nodes()) {
-    const auto probed =
-        std::ranges::find_if(node.sightings, [](const auto& seen) { return !seen.reading->probes.empty(); });
-    if (probed == node.sightings.end()) continue;
-    for (const ProbeReading& probe : probed->reading->probes) {
-      if (probe.sent == 0) continue;
+    for (const auto& [port, seen] : node.probes) {
+      const ProbeReading& probe = *seen.reading;
       if (probe.lost >= kFewestLosses && exceeds_approach(probe)) {
-        results.add(lossy_link(context.cluster, {node.id, probe.port}, probe, probed->view->source));
+        results.add(lossy_link(context.cluster, {node.id, port}, probe, seen.view->source));
       } else if (probe.approach_lost >= kFewestLosses) {
         ++masked;
       } else if (probe.lost == 0) {

@@ -46,22 +46,23 @@ Candidate about(const std::string& symptom, const Subject& subject, const std::s
 // Raw errors come before correction, and are normal. Effective errors remain after it. Where a link also retransmits
 // (HDR and later), only symbol errors reach applications.
 void judge_error_rates(const Subject& subject, const Context& context, Results& results) {
+  if (subject.is_down()) return;
   const SignalReading& signal = subject.signal;
   const double limit = context.settings.thresholds.bit_error_rate;
   const double felt = signal.symbol_ber.value_or(signal.effective_ber.value_or(0));
-  const auto rate_text = [](const char* kind, double rate) {
-    return fmt::format("the {} bit error rate is {:.0e}", kind, rate);
+  const auto rate_text = [](Gauge gauge, double rate) {
+    return fmt::format("the {} is {:.0e}", to_string(gauge), rate);
   };
   if (felt > limit) {
-    const std::string text =
-        fmt::format("{}, and the limit {:.0e}", rate_text(signal.symbol_ber ? "symbol" : "effective", felt), limit);
+    const std::string text = fmt::format(
+        "{}, and the limit {:.0e}", rate_text(signal.symbol_ber ? Gauge::SymbolBer : Gauge::EffectiveBer, felt), limit);
     Candidate candidate = about("signal_bit_errors", subject, text, context);
     if (felt >= limit * kGraveFactor) candidate.severity = Severity::Critical;
     results.add(std::move(candidate));
   } else if (signal.effective_ber.value_or(0) >= limit * kRetransmitFactor) {
-    results.add(about("signal_thin_margin", subject, rate_text("effective", *signal.effective_ber), context));
+    results.add(about("signal_thin_margin", subject, rate_text(Gauge::EffectiveBer, *signal.effective_ber), context));
   } else if (signal.raw_ber.value_or(0) >= kHighestRawRate) {
-    results.add(about("signal_thin_margin", subject, rate_text("raw", *signal.raw_ber), context));
+    results.add(about("signal_thin_margin", subject, rate_text(Gauge::RawBer, *signal.raw_ber), context));
   }
 }
 
@@ -72,8 +73,7 @@ void judge_status(const Subject& subject, const Context& context, Results& resul
   constexpr int kClosedByCommand = 1;
   const SignalReading& signal = subject.signal;
   const int opcode = signal.status_opcode == kNotAvailable ? 0 : signal.status_opcode.value_or(0);
-  if (opcode == 0 && (!subject.is_down() || subject.node.sightings.front().view->coverage != Coverage::Fragment))
-    return;
+  if (opcode == 0 && (!subject.is_down() || subject.node.newest_view().coverage != Coverage::Fragment)) return;
   const std::string text = opcode == 0 ? "the link is down"
                                        : fmt::format("status opcode {} ({})", opcode,
                                                      signal.recommendation.empty() ? "no text" : signal.recommendation);
@@ -99,19 +99,31 @@ std::string beyond_limits(const ModuleMeasure& measure, std::size_t lanes) {
   const auto odd = std::ranges::find_if_not(measure.values, is_within);
   const std::string lane =
       measure.values.size() > 1 ? fmt::format(" on lane {}", odd - measure.values.begin() + 1) : "";
-  return fmt::format("{} is {:g} {}{}; the module allows {:g} to {:g}", measure.name, *odd, measure.unit, lane,
-                     *measure.low, *measure.high);
+  return fmt::format("{} is {:g} {}{}; the module allows {:g} to {:g}", to_string(measure.gauge), *odd,
+                     quantity_of(measure.gauge).unit, lane, *measure.low, *measure.high);
 }
 
 void judge_module(const Subject& subject, const Context& context, Results& results) {
   for (const ModuleMeasure& measure : subject.signal.module) {
-    // On a link that is down, no light comes in and the lasers may be off.
-    const bool is_of_light = measure.name != "temperature" && measure.name != "voltage";
+    const bool is_of_light = quantity_of(measure.gauge).meaning == Meaning::Light;
     const std::string text = is_of_light && subject.is_down() ? "" : beyond_limits(measure, subject.status.rate.lanes);
     if (text.empty()) continue;
     Candidate candidate = about("module_beyond_limits", subject, text, context);
-    candidate.details.set("measure", measure.name);
+    candidate.details.set("measure", std::string(to_string(measure.gauge)));
     results.add(std::move(candidate));
+  }
+}
+
+void judge_each_aspect(const Subject& subject, Aspects superseded, const Context& context, Results& results) {
+  for (const auto& [aspect, judge] :
+       {std::pair(Aspect::Diagnosis, &judge_status), std::pair(Aspect::Signal, &judge_error_rates),
+        std::pair(Aspect::Module, &judge_module)}) {
+    Results found;
+    judge(subject, context, found);
+    for (Candidate& candidate : found.candidates) {
+      candidate.aspect = aspect;
+      (superseded.has(aspect) ? results.superseded : results.candidates).push_back(std::move(candidate));
+    }
   }
 }
 
@@ -120,7 +132,7 @@ bool is_up(const join::Port& port) {
          (port.status.state > PortState::Down || port.status.physical == PhysicalState::LinkUp);
 }
 
-std::string machine_of(const join::Node& node) {
+std::string machine_key(const join::Node& node) {
   return node.identity.host.empty() ? "in " + node.source().name : host_key(node.identity.host);
 }
 
@@ -128,24 +140,16 @@ std::string machine_of(const join::Node& node) {
 
 void find_signal_faults(const Context& context, Results& results) {
   const std::vector<join::Node>& nodes = context.cluster.nodes();
-  const auto has_signals = [](const join::Node& node) {
-    return std::ranges::any_of(node.sightings, [](const auto& seen) { return !seen.reading->signals.empty(); });
-  };
-  if (std::ranges::none_of(nodes, has_signals)) return;
+  if (std::ranges::all_of(nodes, [](const join::Node& node) { return node.signals.empty(); })) return;
   std::set<std::string> machines_up;
   for (const join::Node& node : nodes) {
-    if (std::ranges::any_of(node.ports, is_up)) machines_up.insert(machine_of(node));
+    if (std::ranges::any_of(node.ports, is_up)) machines_up.insert(machine_key(node));
   }
   for (const join::Node& node : nodes) {
-    for (const join::NodeSighting& sighting : node.sightings) {
-      for (const SignalReading& signal : sighting.reading->signals) {
-        const PortReading* port = sighting.reading->find_port(signal.port);
-        const Subject subject{node, signal, port != nullptr ? port->status : PortStatus{}, sighting.source(),
-                              machines_up.contains(machine_of(node))};
-        judge_status(subject, context, results);
-        if (!subject.is_down()) judge_error_rates(subject, context, results);
-        judge_module(subject, context, results);
-      }
+    for (const join::Signal& signal : node.signals) {
+      const Subject subject{node, *signal.reading, signal.status, signal.source(),
+                            machines_up.contains(machine_key(node))};
+      judge_each_aspect(subject, signal.superseded, context, results);
     }
   }
 }

@@ -11,6 +11,8 @@
 namespace ibwhy::diagnose {
 namespace {
 
+using knowledge::Effect;
+
 constexpr double kSameEventSeconds = 60;
 constexpr std::size_t kMostMessages = 100;  // kept for each host
 
@@ -49,7 +51,7 @@ void learn_from_messages(const Context& context, std::map<std::string, Bus>& bus
     const std::string pci = message->fields.text("pci");
     const std::string pci_id = to_lower(message->fields.text("pci_id"));
     const knowledge::Symptom* symptom = context.catalog.refine(message->symptom, message->fields);
-    const bool is_of_any_device = message->fields.has("needs_adapter") || !pci_id.empty() ||
+    const bool is_of_any_device = may_be_of_any_pci_device(*message) || !pci_id.empty() ||
                                   (symptom != nullptr && symptom->blames == knowledge::Blames::Host);
     if (pci.empty()) continue;
     Bus& bus = buses[host_key(message->fields.text("host"))];
@@ -88,10 +90,10 @@ void learn_from_views(const join::Cluster& cluster, std::map<std::string, Bus>& 
 }
 
 // Logs do not say what is below a bridge, but an adapter in its domain that fails at the same moment gives it away.
-std::string adapter_behind(const Observation& message, const knowledge::Symptom& symptom, const Bus& bus) {
+std::string adapter_behind(const Observation& message, Effect effect, const Bus& bus) {
   const std::string bridge = message.fields.text("pci");
   // An uncorrectable error resets all that is below its bridge. A corrected one stays on its own link.
-  const auto& below = symptom.family == "bus_error" ? bus.adapter_far_below : bus.adapter_below;
+  const auto& below = effect == Effect::BusReset ? bus.adapter_far_below : bus.adapter_below;
   if (const auto known = below.find(bridge); known != below.end()) return known->second;
   if (!bus.adapter_below.empty()) return {};
   for (const Observation* fault : bus.adapter_faults) {
@@ -109,7 +111,9 @@ bool point_at_adapter(Candidate& candidate, const Bus& bus, const Context& conte
   if (bus.adapter_cards.contains(std::string(pci_card(pci)))) return true;
   if (!may_be_a_bridge(details.text("driver"))) return false;
   const knowledge::Symptom& symptom = *context.catalog.find_symptom(candidate.symptom);
-  if (const std::string adapter = adapter_behind(*candidate.observation, symptom, bus); !adapter.empty()) {
+  const knowledge::Family* family = context.catalog.find_family(symptom.family);
+  const Effect effect = family != nullptr ? family->effect : Effect::Other;
+  if (const std::string adapter = adapter_behind(*candidate.observation, effect, bus); !adapter.empty()) {
     details.set("bridge", pci);
     details.set("pci", adapter);
     candidate.suspects = {logging_adapter(details, context.cluster)};
@@ -123,9 +127,9 @@ bool point_at_adapter(Candidate& candidate, const Bus& bus, const Context& conte
   candidate.confidence = Confidence::Possible;
   candidate.facts.push_back({"nothing here shows whether this device is, or leads to, an RDMA adapter", ""});
   details.set("part", pci.empty() ? "a PCI device" : "PCI device " + pci);
-  const bool is_grave = bus.adapter_cards.empty() && symptom.family != "bus_noise" && symptom.family != "performance";
+  const bool is_grave = bus.adapter_cards.empty() && effect != Effect::Noise && effect != Effect::Slowness;
   candidate.severity = std::min(symptom.severity, is_grave ? Severity::Warning : Severity::Info);
-  return is_grave || symptom.family != "performance";
+  return is_grave || effect != Effect::Slowness;
 }
 
 }  // namespace
@@ -140,7 +144,8 @@ void keep_adapters_bus_messages(std::vector<Candidate>& candidates, const Contex
     // The PCIe link that a guest sees is the hypervisor's invention.
     const bool is_invented = bus.virtual_functions.contains(candidate.details.text("pci")) &&
                              context.catalog.find_symptom(candidate.symptom)->finding == "pcie.degraded";
-    if (is_invented || (candidate.details.has("needs_adapter") && !point_at_adapter(candidate, bus, context))) continue;
+    if (is_invented || (may_be_of_any_pci_device(*candidate.observation) && !point_at_adapter(candidate, bus, context)))
+      continue;
     kept.push_back(std::move(candidate));
   }
   candidates = std::move(kept);

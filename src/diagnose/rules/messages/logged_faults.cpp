@@ -6,7 +6,7 @@
 #include "base/hostlist.hpp"
 #include "base/strings.hpp"
 #include "diagnose/messages.hpp"
-#include "diagnose/rules/hosts/machines.hpp"
+#include "diagnose/rules/machines.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -36,7 +36,7 @@ void weigh_bandwidth_notices(std::vector<Candidate>& candidates, const Context& 
       notices[host_key(candidate.details.text("host"))].push_back(&candidate);
   }
   if (notices.empty()) return;
-  for (const Machine& machine : machines_of(context.cluster)) {
+  for (const Machine& machine : context.cluster.machines()) {
     for (Candidate* notice : notices[host_key(machine.name)]) {
       const std::string pci = notice->details.text("pci");
       if (!machine.adapter_at.contains(pci)) continue;

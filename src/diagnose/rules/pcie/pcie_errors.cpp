@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "diagnose/rules/hosts/machines.hpp"
+#include "diagnose/rules/machines.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::diagnose {
@@ -13,14 +13,14 @@ namespace {
 
 using Counts = std::map<std::string, std::uint64_t>;
 
-struct Tally {
+struct NewErrors {
   std::uint64_t errors = 0;
   std::vector<std::string> names;
 };
 
 // The counts start at zero with each boot, and nothing else clears them.
-Tally tally(const Counts& counts, const Counts& earlier) {
-  Tally result;
+NewErrors new_errors(const Counts& counts, const Counts& earlier) {
+  NewErrors result;
   std::uint64_t total = 0;
   bool has_names = false;
   for (const auto& [name, count] : counts) {
@@ -51,15 +51,15 @@ void add_errors(const Machine& machine, const PciFunction& function, const Machi
   const bool has_earlier = earlier != nullptr && earlier->functions.contains(function.address);
   const AerCounts& before = has_earlier ? earlier->functions.at(function.address)->errors : kNone;
   const auto add = [&](const Counts AerCounts::* kind, const char* noun, std::uint64_t& most) {
-    const Tally found = tally(function.errors.*kind, before.*kind);
+    const NewErrors found = new_errors(function.errors.*kind, before.*kind);
     if (found.errors == 0) return;
     most = std::max(most, found.errors);  // a card's functions all count the same link's errors
     const std::string names = found.names.empty() ? "" : " (" + listed(found.names) + ")";
-    const std::string text = machine.bus->tool == "lspci"
+    const std::string text = function.errors.are_flags
                                  ? fmt::format("has flagged a {}{}, age unknown", noun, names)
                                  : fmt::format("counted {}{} since {}", counted(found.errors, noun), names,
                                                has_earlier ? "the earlier reading" : "boot");
-    errors.facts.push_back(machine.fact(function, text));
+    errors.facts.push_back(fact_about(machine, function, text));
   };
   add(&AerCounts::fatal, "fatal error", errors.fatal);
   add(&AerCounts::non_fatal, "non-fatal uncorrected error", errors.non_fatal);
@@ -84,7 +84,7 @@ void judge_card(const Machine& machine, const PciFunction& card, const Machine* 
   const bool is_uncorrected = errors.fatal > 0 || errors.non_fatal > 0;
   if (!is_uncorrected && errors.corrected < too_many) return;
   Candidate candidate{.symptom = is_uncorrected ? "host_pcie_uncorrected_errors" : "host_pcie_corrected_errors",
-                      .suspects = {machine.suspect(card)},
+                      .suspects = {card_suspect(machine, card)},
                       .facts = std::move(errors.facts)};
   if (earlier != nullptr) candidate.confidence = Confidence::Certain;
   results.add(std::move(candidate));
@@ -93,18 +93,10 @@ void judge_card(const Machine& machine, const PciFunction& card, const Machine* 
 }  // namespace
 
 void find_pcie_errors(const Context& context, Results& results) {
-  const std::vector<Machine> before = machines_of(context.before);
-  std::map<std::pair<std::string, std::string>, const Machine*> by_boot;
-  for (const Machine& machine : before) {
-    if (machine.bus != nullptr)
-      by_boot.emplace(std::pair(host_key(machine.name), machine.bus->machine.boot_id), &machine);
-  }
-  for (const Machine& machine : machines_of(context.cluster)) {
-    if (machine.bus == nullptr) continue;
-    const auto earlier = by_boot.find({host_key(machine.name), machine.bus->machine.boot_id});
-    for (const PciFunction* card : machine.cards()) {
-      judge_card(machine, *card, earlier == by_boot.end() ? nullptr : earlier->second, context, results);
-    }
+  for (const Machine& machine : context.cluster.machines()) {
+    const Machine* earlier = context.earlier().machine_in_same_boot(machine);
+    if (earlier != nullptr && earlier->bus.empty()) earlier = nullptr;
+    for (const PciFunction* card : machine.cards()) judge_card(machine, *card, earlier, context, results);
   }
 }
 

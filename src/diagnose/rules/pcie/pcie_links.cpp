@@ -4,10 +4,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
-#include "diagnose/rules/hosts/rails.hpp"
-#include "diagnose/rules/majority.hpp"
-#include "model/description.hpp"
+#include "diagnose/rules/machines.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::diagnose {
@@ -29,10 +28,11 @@ PciLink best_of_both(const PciLink& one, const PciLink& other) {
 Candidate about_link(const std::string& symptom, const Machine& machine, const PciFunction& card,
                      const PciFunction& end, const PciLink& best) {
   return {.symptom = symptom,
-          .suspects = {machine.suspect(card)},
+          .suspects = {card_suspect(machine, card)},
           .details = {{"link", to_string(end.link)}, {"best", to_string(best)}, {"link_end", end.address}},
-          .facts = {machine.fact(
-              end, fmt::format("runs at {} and is capable of {}", to_string(end.link), to_string(end.best_link)))}};
+          .facts = {fact_about(
+              machine, end,
+              fmt::format("runs at {} and is capable of {}", to_string(end.link), to_string(end.best_link)))}};
 }
 
 // One generation back gives a little more than half where the coding changes.
@@ -72,17 +72,18 @@ std::optional<Candidate> judge_own_link(const Machine& machine, const PciFunctio
   if (card.address.empty()) candidate.confidence = Confidence::Likely;  // we only suppose that it is the adapter's
   const PciFunction* slot = machine.bridge_above(card);
   if (slot == nullptr || !is_known(slot->best_link)) return candidate;
-  candidate.facts.push_back(machine.fact(*slot, "above it is capable of " + to_string(slot->best_link)));
+  candidate.facts.push_back(fact_about(machine, *slot, "above it is capable of " + to_string(slot->best_link)));
   if (is_below(card.link, best_of_both(card.best_link, slot->best_link)))
     return with_gravity(std::move(candidate), machine, card, card.link);
   candidate.symptom = "host_pcie_slot_limits";
   const double needed = machine.port_gigabits(pci_card(card.address));
   if (needed > 0 && is_known(card.link)) {
-    candidate.facts.push_back(machine.fact(
-        card, fmt::format("can move {:.0f} Gb/s over PCIe, and {:.0f} over its port", gigabits_of(card.link), needed)));
+    candidate.facts.push_back(fact_about(
+        machine, card,
+        fmt::format("can move {:.0f} Gb/s over PCIe, and {:.0f} over its port", gigabits_of(card.link), needed)));
     if (gigabits_of(card.link) >= needed) candidate.severity = Severity::Info;
   }
-  if (needed == 0 && machine.bus->is_live()) candidate.severity = Severity::Info;  // no port is up to be held back
+  if (needed == 0 && machine.is_live()) candidate.severity = Severity::Info;  // no port is up to be held back
   return candidate;
 }
 
@@ -109,60 +110,55 @@ std::optional<Candidate> judge_link_by_twins(const Machine& machine, const PciFu
       twins, [&](const PciLink& twin) { return !is_halved(machine, card, card.link, gigabits_of(twin)); });
   if (twins.size() <= others + 1) return std::nullopt;
   Candidate candidate = about_link("host_pcie_odd", machine, card, card, twins.front());
-  candidate.facts.push_back({fmt::format("{} of {} like cards in the host run at {}", twins.size(),
+  candidate.facts.push_back({fmt::format("{} of {} similar cards in the host run at {}", twins.size(),
                                          twins.size() + others + 1, to_string(twins.front())),
-                             machine.bus->source});
+                             machine.source_of(card).name});
   return candidate;
 }
 
-using Slot = std::tuple<std::string, std::uint32_t, std::string>;  // family of hosts, device id and address
-using Width = std::pair<int, double>;                              // and speed
-
-Slot slot_of(const Machine& machine, const PciFunction& card) {
-  return {name_family(machine.name), card.device_id, card.address};
-}
+using Slot = std::pair<std::uint32_t, std::string>;  // the card's device id and address
+using Width = std::pair<int, double>;                // and speed
 
 // A slot that the BIOS has split or slowed down reports the lesser link as its best.
-std::optional<Candidate> judge_by_fleet(const Machine& machine, const PciFunction& card, const Majority<Width>& like) {
-  const PciLink usual{like.leader().second, like.leader().first};
-  if (!like.is_clear() || !is_below(card.link, usual)) return std::nullopt;
+std::optional<Candidate> judge_by_fleet(const Machine& machine, const PciFunction& card,
+                                        const Majority<Width>& similar) {
+  const PciLink usual{similar.leader().second, similar.leader().first};
+  if (!similar.is_clear() || !is_below(card.link, usual)) return std::nullopt;
   Candidate candidate = about_link("fleet_pcie_odd", machine, card, card, usual);
   candidate.facts.push_back(
-      {fmt::format("{} of {} like hosts run that card at {}", with_commas(like.votes(like.leader())),
-                   with_commas(like.total()), to_string(usual)),
+      {fmt::format("{} of {} similar hosts run that card at {}", with_commas(similar.votes(similar.leader())),
+                   with_commas(similar.total()), to_string(usual)),
        ""});
   if (is_halved(machine, card, card.link, gigabits_of(usual))) candidate.severity = Severity::Critical;
   return candidate;
 }
 
-// Where more like ports are up than were asked for, one in a lesser slot is taken to be for something else.
+// Where more similar ports are up than were asked for, one in a lesser slot is taken to be for something else.
 bool carries_a_rail(const Machine& machine, const PciFunction& card, const Context& context) {
   const auto is_here = [&](const HostPort& port) {
     return pci_card(port.node->identity.pci) == pci_card(card.address);
   };
   const auto is_up_elsewhere = [&](const HostPort& port) { return port.is_up() && !is_here(port); };
   const std::size_t wanted = context.settings.expected_ports.count;
-  const RailCount count = count_rails(machine, context);
-  const std::size_t others = std::ranges::count_if(count.rails, is_up_elsewhere);
+  const std::vector<HostPort> rails = machine.rails();
+  const std::size_t others = std::ranges::count_if(rails, is_up_elsewhere);
   const PciFunction* slot = machine.bridge_above(card);
   const bool is_in_a_lesser_slot = slot != nullptr && !is_below(card.link, slot->best_link);
   if (wanted > 0 && others >= wanted && is_in_a_lesser_slot) return false;
-  return std::ranges::any_of(machine.job_ports(), [&](const HostPort& port) {
-    return port.is_up() && is_here(port) && may_be_a_rail(port, count, context.settings);
-  });
+  return std::ranges::any_of(rails, [&](const HostPort& port) { return port.is_up() && is_here(port); });
 }
 
 // The gravest that any comparison finds; of equals, the one nearest to the card.
-std::optional<Candidate> judge_link(const Machine& machine, const PciFunction& card, const Majority<Width>& like,
+std::optional<Candidate> judge_link(const Machine& machine, const PciFunction& card, const Majority<Width>& similar,
                                     const Context& context) {
   const auto severity_of = [&](const Candidate& candidate) {
     return candidate.severity.value_or(context.catalog.find_symptom(candidate.symptom)->severity);
   };
-  // A slot that is the same on like hosts was built so.
-  const bool is_usual = like.is_clear() && !is_below(card.link, {like.leader().second, like.leader().first});
+  // A slot that is the same on similar hosts was built so.
+  const bool is_usual = similar.is_clear() && !is_below(card.link, {similar.leader().second, similar.leader().first});
   std::optional<Candidate> gravest;
   for (const std::optional<Candidate>& found :
-       {judge_own_link(machine, card), judge_links_above(machine, card), judge_by_fleet(machine, card, like),
+       {judge_own_link(machine, card), judge_links_above(machine, card), judge_by_fleet(machine, card, similar),
         is_usual ? std::nullopt : judge_link_by_twins(machine, card)}) {
     if (found && (!gravest || severity_of(*found) > severity_of(*gravest))) gravest = found;
   }
@@ -174,19 +170,19 @@ std::optional<Candidate> judge_link(const Machine& machine, const PciFunction& c
 }  // namespace
 
 void find_degraded_pcie_links(const Context& context, Results& results) {
-  const std::vector<Machine> machines = machines_of(context.cluster);
-  std::map<Slot, Majority<Width>> slots;
+  const std::vector<Machine>& machines = context.cluster.machines();
+  SimilarHosts<Slot, Width> slots;
   for (const Machine& machine : machines) {
     for (const PciFunction* card : machine.cards()) {
-      if (is_known(card->link) && !machine.name.empty())
-        slots[slot_of(machine, *card)].add({card->link.width, card->link.gigatransfers});
+      if (is_known(card->link))
+        slots.add(machine, {card->device_id, card->address}, {card->link.width, card->link.gigatransfers});
     }
   }
   for (const Machine& machine : machines) {
     for (const PciFunction* card : machine.cards()) {
       // The card that manages NVSwitches is given two slow lanes on purpose.
       if (card->reads_all_ones || machine.management_cards.contains(std::string(pci_card(card->address)))) continue;
-      if (auto found = judge_link(machine, *card, slots[slot_of(machine, *card)], context))
+      if (auto found = judge_link(machine, *card, slots.at(machine, {card->device_id, card->address}), context))
         results.add(std::move(*found));
     }
   }

@@ -38,7 +38,7 @@ void find_shared_guids(const View& view, const join::Cluster& cluster, Results& 
   for (std::uint32_t index = 0; index < view.nodes.size(); ++index) {
     const NodeReading& reading = view.nodes[index];
     const join::NodeId id = cluster.node_of(view, index);
-    if (cluster.node(id).sightings.front().view != &view) continue;
+    if (&cluster.node(id).newest_view() != &view) continue;
     bearers[reading.identity.guid].insert(id);
   }
   bearers.erase(Guid{});
@@ -52,7 +52,7 @@ void find_shared_lids(const View& view, const join::Cluster& cluster, Results& r
     for (const join::Port& port : cluster.node(cluster.node_of(view, index)).ports) {
       // A port keeps its old LID until a manager activates it.
       const bool is_in_use = port.status.state != PortState::Down && port.status.state != PortState::Init;
-      if (port.lid_count() > 0 && is_in_use && port.sightings.front().view == &view) ports.push_back(&port);
+      if (port.lid_count() > 0 && is_in_use && &port.newest_view() == &view) ports.push_back(&port);
     }
   }
   std::ranges::stable_sort(ports, {},

@@ -1,12 +1,12 @@
-// Like cards, or like switches, that run different firmware.
+// Similar cards, or similar switches, that run different firmware.
 #include <fmt/format.h>
 
 #include <set>
 #include <tuple>
 
+#include "base/majority.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rule.hpp"
-#include "diagnose/rules/majority.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/sysfs_values.hpp"
 
@@ -78,10 +78,11 @@ void find_mixed_firmware(const Context& context, Results& results) {
   for (const auto& [key, kind] : sort_into_kinds(context.cluster)) {
     const Version& usual = kind.versions.leader();
     for (const join::Node* node : kind.parts) {
+      if (kind.parts.size() > 1) results.compared.emplace_back(Aspect::Firmware, node->id);
       if (version_of(node->identity.firmware) == usual) continue;
       const std::string& spelling = kind.spellings.at(usual);
       const std::string text =
-          fmt::format("{} runs firmware {}; {} of {} like {} {}", node->name, node->identity.firmware,
+          fmt::format("{} runs firmware {}; {} of {} similar {} {}", node->name, node->identity.firmware,
                       with_commas(kind.versions.votes(usual)), with_commas(kind.versions.total()),
                       node->is_switch() ? "switches run" : "cards run", spelling);
       results.add({.symptom = node->is_switch() ? "odd_switch_firmware" : "odd_adapter_firmware",

@@ -63,23 +63,21 @@ void find_manager_faults(const Context& context, Results& results) {
   bool lacks_master = false;
   for (const View* view : cluster.views()) {
     if (!view->has_sought_managers || view->nodes.empty()) continue;
-    const join::Node& first = cluster.node(cluster.node_of(*view, view->origin ? view->origin->node : 0));
-    const join::Port* local = view->origin ? first.find_port(view->origin->port) : nullptr;
-    if (judged.insert(local != nullptr ? local->subnet : first.subnet).second)
-      lacks_master |= judge_managers(*view, cluster, results);
+    if (judged.insert(cluster.subnet_of(*view)).second) lacks_master |= judge_managers(*view, cluster, results);
   }
 
   std::vector<Candidate> waiting;
   bool has_active_link = false;
   for_each_cable(cluster, [&](const join::Port& near, const join::Port* far) {
     // A host's view of its own port is judged with that host.
-    if (near.status.is_silent || near.sightings.front().view->coverage == Coverage::Host) return;
+    if (near.status.is_silent || near.newest_view().coverage == Coverage::Host) return;
     has_active_link |= near.status.state == PortState::Active;
     if (!waits(near) && (far == nullptr || !waits(*far))) return;
     const Suspect link = link_suspect(cluster, near.id);
     waiting.push_back({.symptom = "link_inactive",
                        .suspects = {link},
-                       .facts = {{describe(link) + " has link, and is not active", to_string(near.source())}}});
+                       .facts = {{describe(link) + " has link, and is not active", to_string(near.source())}},
+                       .aspect = Aspect::PortState});
   });
   if (has_active_link || waiting.empty()) {
     for (Candidate& candidate : waiting) results.add(std::move(candidate));
@@ -87,7 +85,9 @@ void find_manager_faults(const Context& context, Results& results) {
   }
   const Fact all_wait{fmt::format("{} waiting in Init, and none active", counted(waiting.size(), "link")),
                       waiting.front().facts.front().source};
-  results.add({.symptom = lacks_master ? "manager_missing" : "nothing_activated", .facts = {all_wait}});
+  results.add({.symptom = lacks_master ? "manager_missing" : "nothing_activated",
+               .facts = {all_wait},
+               .aspect = Aspect::PortState});
 }
 
 }  // namespace ibwhy::diagnose

@@ -29,7 +29,7 @@ class Surveyor {
     for (const join::Node& node : cluster.nodes()) {
       if (!node.is_switch()) continue;
       index_of[node.id] = static_cast<std::uint32_t>(switches_.size());
-      switches_.push_back({.node = &node, .table = &node.sightings.front().reading->table});
+      switches_.push_back({.node = &node, .table = &node.newest_table()});
     }
     for (Switch& entry : switches_) wire(entry, index_of);
     batch_size_ = std::clamp<std::size_t>(kMostVisitsInBatch / (switches_.size() + 1), 1, kMostGoalsInBatch);

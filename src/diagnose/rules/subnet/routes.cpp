@@ -12,9 +12,6 @@
 namespace ibwhy::diagnose {
 namespace {
 
-// Marks what only the tables can show, so that a later scan without them does not call it mended.
-Candidate from_tables(const char* symptom) { return {.symptom = symptom, .details = {{"from_tables", "yes"}}}; }
-
 void name_destinations(const std::vector<Lid>& lids, const join::Cluster& cluster, Candidate& candidate) {
   constexpr std::size_t kMostNames = 4;
   std::vector<std::string> names(lids.size());
@@ -27,7 +24,7 @@ void name_destinations(const std::vector<Lid>& lids, const join::Cluster& cluste
 }
 
 Candidate black_hole(const join::Node& node, const RouteSurvey::DeadEnd& dead_end, const join::Cluster& cluster) {
-  Candidate candidate = from_tables("route_dead_end");
+  Candidate candidate{.symptom = "route_dead_end"};
   candidate.suspects = {node_suspect(node)};
   candidate.details.set("lid", std::uint64_t{node.lid().value});
   name_destinations(dead_end.destinations, cluster, candidate);
@@ -52,7 +49,7 @@ Candidate black_hole(const join::Node& node, const RouteSurvey::DeadEnd& dead_en
 
 Candidate forwarding_loop(const std::set<join::LinkId>& links, const std::vector<Lid>& lids,
                           const join::Cluster& cluster) {
-  Candidate candidate = from_tables("route_loop");
+  Candidate candidate{.symptom = "route_loop"};
   name_destinations(lids, cluster, candidate);
   for (const join::LinkId id : links) {
     const join::Link& link = cluster.link(id);
@@ -70,7 +67,7 @@ Candidate forwarding_loop(const std::set<join::LinkId>& links, const std::vector
 
 Candidate credit_loop(const std::vector<Channel>& cycle, const Context& context) {
   const join::Cluster& cluster = context.cluster;
-  Candidate candidate = from_tables("credit_loop");
+  Candidate candidate{.symptom = "credit_loop"};
   std::vector<std::string> hops;
   bool has_one_lane = true;
   for (const Channel channel : cycle) {
@@ -95,11 +92,7 @@ Candidate credit_loop(const std::vector<Channel>& cycle, const Context& context)
 
 void find_route_faults(const Context& context, Results& results) {
   const join::Cluster& cluster = context.cluster;
-  const auto has_table = [](const join::Node& node) {
-    return std::ranges::any_of(node.sightings,
-                               [](const join::NodeSighting& seen) { return !seen.reading->table.empty(); });
-  };
-  if (std::ranges::none_of(cluster.nodes(), has_table)) return;
+  if (!cluster.aspects().has(Aspect::Tables)) return;
   if (cluster.links().empty()) {
     results.not_checked.push_back(make_gap<GapKind::RoutesNeedTopology>());
     return;
@@ -109,7 +102,7 @@ void find_route_faults(const Context& context, Results& results) {
   for (const auto& [links, lids] : survey.loops) results.add(forwarding_loop(links, lids, cluster));
   for (const auto& cycle : find_credit_loops(cluster, survey)) results.add(credit_loop(cycle, context));
 
-  if (std::ranges::none_of(cluster.views(), [](const View* view) { return view->has_all_tables; })) return;
+  if (!cluster.aspects().has(Aspect::Routes)) return;
   if (survey.unread_entries > 0)
     results.not_checked.push_back(make_gap<GapKind::RoutesWithUnknownEntries>({}, survey.unread_entries));
   if (may_route_adaptively(context)) results.not_checked.push_back(make_gap<GapKind::AdaptiveRoutingTables>());

@@ -26,12 +26,13 @@ void compare_ends(const join::Port& near, const join::Port& far, const join::Clu
   compare("lanes_mismatch", "virtual lanes", near.status.virtual_lanes, far.status.virtual_lanes);
 }
 
-bool is_member(const NodeReading& node, int port, const MulticastGroup& group) {
-  const auto table = std::ranges::find(node.partitions, port, &PartitionReading::port);
+bool is_member(const join::Node& node, int port, const MulticastGroup& group) {
+  const auto table = node.partitions.find(port);
   const auto is_its_key = [&](std::uint16_t key) {
     return (key & kPartitionMask) == (group.partition & kPartitionMask);
   };
-  return table == node.partitions.end() ? is_its_key(kPartitionMask) : std::ranges::any_of(table->keys, is_its_key);
+  return table == node.partitions.end() ? is_its_key(kPartitionMask)
+                                        : std::ranges::any_of(table->second.reading->keys, is_its_key);
 }
 
 void compare_with_group(const join::Port& port, const MulticastGroup& group, const join::Cluster& cluster,
@@ -41,7 +42,8 @@ void compare_with_group(const join::Port& port, const MulticastGroup& group, con
         fmt::format("{} {}, and the group {} needs {}", describe(link_end(cluster, port.id)), has, group.mgid, needs);
     results.add({.symptom = symptom,
                  .suspects = {link_suspect(cluster, port.id)},
-                 .facts = {{text, to_string(port.source())}}});
+                 .facts = {{text, to_string(port.source())}},
+                 .aspect = Aspect::Groups});
   };
   const PortStatus& status = port.status;
   if (status.rate.is_known() && gigabits(status.rate) < group.gigabits) {
@@ -55,11 +57,10 @@ void compare_with_group(const join::Port& port, const MulticastGroup& group, con
 void compare_with_groups(const View& view, const join::Cluster& cluster, Results& results) {
   for (std::uint32_t index = 0; index < view.nodes.size(); ++index) {
     const join::Node& node = cluster.node(cluster.node_of(view, index));
-    if (!node.is_host_adapter() || node.sightings.front().view != &view) continue;
+    if (!node.is_host_adapter() || &node.newest_view() != &view) continue;
     for (const join::Port& port : node.ports) {
       for (const MulticastGroup& group : view.groups) {
-        if (port.link && is_member(view.nodes[index], port.id.number, group))
-          compare_with_group(port, group, cluster, results);
+        if (port.link && is_member(node, port.id.number, group)) compare_with_group(port, group, cluster, results);
       }
     }
   }

@@ -1,25 +1,41 @@
-#include "diagnose/rules/hosts/machines.hpp"
+#include "join/machine.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "base/strings.hpp"
-#include "diagnose/suspects.hpp"
+#include "join/cluster.hpp"
+#include "join/ordering.hpp"
+#include "model/description.hpp"
 #include "model/devices.hpp"
+#include "model/measured.hpp"
 #include "model/pci.hpp"
 #include "model/sysfs_values.hpp"
 
-namespace ibwhy::diagnose {
+namespace ibwhy::join {
 namespace {
 
+bool is_detailed(const PciFunction& function) { return function.link.width != 0 || function.reads_all_ones; }
+
 void index_bus(Machine& machine) {
-  const auto bus = std::ranges::find_if(machine.views, [](const View* view) { return !view->machine.pci.empty(); });
-  if (bus == machine.views.end()) return;
-  machine.bus = *bus;
-  for (const PciFunction& function : machine.bus->machine.pci) {
+  std::map<std::string_view, std::size_t> positions;
+  for (const View* view : machine.views) {
+    for (const PciFunction& function : view->machine.pci) {
+      const Seen<PciFunction> seen{view, &function, function.line};
+      const auto [position, is_new] = positions.emplace(function.address, machine.bus.size());
+      if (is_new || function.address.empty()) {
+        machine.bus.push_back(seen);
+      } else if (Seen<PciFunction>& known = machine.bus[position->second];
+                 is_detailed(function) && (!is_detailed(*known.reading) || supersedes(seen, known))) {
+        known = seen;
+      }
+    }
+  }
+  for (const Seen<PciFunction>& seen : machine.bus) {
+    const PciFunction& function = *seen.reading;
     machine.functions.emplace(function.address, &function);
+    machine.views_of_functions.emplace(&function, seen.view);
+    machine.aspects.add(aspects_of(function));
     if (function.manages_nvswitches) machine.management_cards.emplace(pci_card(function.address));
   }
 }
@@ -55,40 +71,46 @@ bool is_broken(const Machine& machine, const NodeIdentity& identity) {
   return function != machine.functions.end() && function->second->reads_all_ones;
 }
 
-void add_ports(const join::Cluster& cluster, const View& view, std::set<join::PortId>& seen, Machine& machine) {
+void add_ports(const Cluster& cluster, const View& view, std::set<PortId>& seen, Machine& machine) {
   for (std::uint32_t index = 0; index < view.nodes.size(); ++index) {
-    const join::Node& node = cluster.node(cluster.node_of(view, index));
+    const Node& node = cluster.node(cluster.node_of(view, index));
     if (node.is_switch() || is_broken(machine, node.identity)) continue;
     for (const PortReading& reading : view.nodes[index].ports) {
-      const join::Port* port = node.find_port(reading.number);
+      const Port* port = node.find_port(reading.number);
       if (port == nullptr || !seen.insert(port->id).second) continue;
       // Trimmed pastes from two hosts can look like one adapter, so one that names no host speaks for itself.
-      const bool is_superseded = port->sightings.front().view->is_live();
-      PortStatus status = machine.name.empty() && !is_superseded ? reading.status : port->status;
-      status.layer = port->status.layer;
-      machine.all_ports.push_back({&node, port, status, {&view, &reading}});
+      const bool speaks_for_itself = machine.name.empty() && !port->newest_view().is_live();
+      HostPort own{&node, port, speaks_for_itself ? reading.status : port->status, {&view, &reading, reading.line}};
+      own.status.layer = port->status.layer;
+      const Sighting* newest = port->newest(Aspect::PortState);
+      if (!speaks_for_itself && newest != nullptr && newest->view->coverage == Coverage::Host) own.sighting = *newest;
+      machine.all_ports.push_back(own);
     }
   }
 }
 
-Machine machine_of(const join::Cluster& cluster, std::string name, std::vector<const View*> views) {
+}  // namespace
+
+Machine build_machine(const Cluster& cluster, std::string name, std::vector<const View*> views) {
   if (views.front()->is_live()) views.resize(1);
   Machine machine{.name = std::move(name), .views = std::move(views)};
+  machine.family = name_family(machine.name);
   index_bus(machine);
   for (const HungRead& read : machine.reading().hung_reads) {
     if (!read.is_of_ethernet_port) note_broken({.device = read.device, .pci = read.pci}, machine);
   }
-  std::set<join::NodeId> adapters;
+  std::set<NodeId> adapters;
   for (const View* view : machine.views) {
+    machine.aspects.add(aspects_of(*view));
     for (std::uint32_t index = 0; index < view->nodes.size(); ++index) {
-      const join::Node& node = cluster.node(cluster.node_of(*view, index));
+      const Node& node = cluster.node(cluster.node_of(*view, index));
       if (!adapters.insert(node.id).second) continue;
       machine.adapters.push_back(&node);
       if (!node.identity.pci.empty()) machine.adapter_at.emplace(node.identity.pci, &node);
       if (is_all_ones_firmware(node.identity.firmware)) note_broken(node.identity, machine);
     }
   }
-  std::set<join::PortId> seen;
+  std::set<PortId> seen;
   for (const View* view : machine.views) add_ports(cluster, *view, seen, machine);
 
   machine.ports = own_ports(machine, false);
@@ -97,33 +119,30 @@ Machine machine_of(const join::Cluster& cluster, std::string name, std::vector<c
   return machine;
 }
 
-bool was_up_before(const HostPort& port, const join::Cluster& before) {
-  std::vector<join::NodeId> nodes = before.nodes_with_guid(port.node->any_guid());
-  const join::Host* host = before.find_host(port.node->identity.host);
-  if (nodes.empty() && host != nullptr && !port.node->any_guid()) nodes = host->adapters;
-  return std::ranges::any_of(nodes, [&](join::NodeId id) {
-    const join::Node& node = before.node(id);
-    const join::Port* earlier = node.find_port(port.port->id.number);
-    const bool is_same = node.any_guid() || node.identity.device == port.node->identity.device;
-    return is_same && earlier != nullptr && (earlier->status.state > PortState::Down || earlier->link);
-  });
-}
-
-}  // namespace
-
-int nominal_gigabits(Rate rate) {
-  const double lane = lane_gigabits(rate.speed);
-  const double round =
-      rate.speed >= Speed::EDR ? 25 * std::floor(lane / 25) : (rate.speed >= Speed::QDR ? std::floor(lane) : lane);
-  return static_cast<int>(rate.lanes * round);
-}
-
 int HostPort::gigabits() const { return is_up() ? nominal_gigabits(status.rate) : 0; }
 
-std::string HostPort::name() const {
+bool HostPort::has_onboard_rate() const {
+  constexpr int kFastestOnboard = 25;  // Gb/s
+  return status.layer == LinkLayer::Ethernet && is_up() && gigabits() <= kFastestOnboard;
+}
+
+bool HostPort::is_idle_ethernet() const {
+  return has_onboard_rate() && port->counter(Counter::XmitData).value_or(0) == 0;
+}
+
+Rail HostPort::rail() const {
   const NodeIdentity& identity = node->identity;
-  const std::string& device = identity.device.empty() ? identity.pci : identity.device;
-  return device.empty() ? "the port" : fmt::format("{} port {}", device, port->id.number);
+  return {identity.device.empty() ? identity.pci : identity.device, port->id.number};
+}
+
+std::pair<char, int> HostPort::position() const {
+  const NodeIdentity& identity = node->identity;
+  return {identity.pci.empty() || identity.is_virtual_function ? '0' : identity.pci.back(), port->id.number};
+}
+
+std::string HostPort::name() const {
+  const Rail place = rail();
+  return place.device.empty() ? "the port" : fmt::format("{} port {}", place.device, place.port);
 }
 
 std::string HostPort::full_name() const {
@@ -135,10 +154,8 @@ std::string HostPort::state_text() const {
   return fmt::format("{}/{}", to_string(status.state), to_string(status.physical));
 }
 
-Fact HostPort::fact(const std::string& text) const { return {full_name() + " " + text, to_string(sighting.source())}; }
-
 bool Machine::is_confined() const {
-  const auto is_virtual = [](const join::Node* node) { return node->identity.is_virtual_function; };
+  const auto is_virtual = [](const Node* node) { return node->identity.is_virtual_function; };
   const auto is_physical = [](const auto& entry) {
     return !entry.second->is_bridge && !entry.second->is_virtual_function;
   };
@@ -166,9 +183,16 @@ bool Machine::runs_jobs_on_ethernet() const {
   return ports.empty() || (fast >= kManyPorts && fast > 2 * ports.size());
 }
 
+std::vector<HostPort> Machine::rails() const {
+  std::vector<HostPort> rails = job_ports();
+  std::erase_if(rails, [](const HostPort& port) { return !port.is_rail(); });
+  return rails;
+}
+
 double Machine::port_gigabits(std::string_view card) const {
   double fastest = 0;
   for (const HostPort& port : all_ports) {
+    // Up to QDR, 8 of 10 bits are data. From FDR on, coding and error correction take about 6%.
     const double coding = port.status.rate.speed <= Speed::QDR ? 0.8 : 0.94;
     if (port.is_up() && pci_card(port.node->identity.pci) == card)
       fastest = std::max(fastest, gigabits(port.status.rate) * coding);
@@ -197,63 +221,13 @@ const PciFunction* Machine::bridge_above(const PciFunction& function) const {
 
 std::vector<const PciFunction*> Machine::cards() const {
   std::vector<const PciFunction*> cards;
-  if (bus == nullptr) return cards;
   std::set<std::string_view> seen;
-  for (const PciFunction& function : bus->machine.pci) {
+  for (const Seen<PciFunction>& entry : bus) {
+    const PciFunction& function = *entry.reading;
     if (function.is_bridge || function.is_virtual_function) continue;
     if (function.address.empty() || seen.insert(pci_card(function.address)).second) cards.push_back(&function);
   }
   return cards;
 }
 
-Suspect Machine::suspect(const PciFunction& function) const {
-  const auto adapter = adapter_at.find(function.address);
-  Suspect suspect = adapter != adapter_at.end()
-                        ? node_suspect(*adapter->second)
-                        : Suspect{.type = SuspectType::Adapter, .host = name, .pci = function.address};
-  if (is_all_ones_firmware(suspect.firmware)) suspect.firmware.clear();
-  return suspect;
-}
-
-Fact Machine::fact(const PciFunction& function, const std::string& text) const {
-  const std::string subject = function.address.empty() ? "the card" : function.address;
-  return {
-      fmt::format("{}{}{}{} {}", function.is_bridge ? "bridge " : "", subject, name.empty() ? "" : " in ", name, text),
-      to_string(Source{bus->source, function.line})};
-}
-
-std::vector<Machine> machines_of(const join::Cluster& cluster) {
-  std::vector<Machine> machines;
-  for (const auto& [key, host] : cluster.hosts()) {
-    if (!host.name.empty() && !host.views.empty()) machines.push_back(machine_of(cluster, host.name, host.views));
-    if (!host.name.empty()) continue;
-    for (const View* view : host.views) machines.push_back(machine_of(cluster, "", {view}));
-  }
-  return machines;
-}
-
-Candidate about_port(const std::string& symptom, const HostPort& port, const join::Cluster& cluster) {
-  return {.symptom = symptom,
-          .suspects = {link_suspect(cluster, port.port->id), node_suspect(*port.node)},
-          .details = {{"port_name", port.full_name()}, {"state", port.state_text()}}};
-}
-
-std::string sign_of_use(const HostPort& port, const Context& context) {
-  // A port keeps its LID when it goes down.
-  if (port.status.lid && port.status.lid->is_assigned())
-    return fmt::format("it still has LID {}", port.status.lid->value);
-  const auto counter = [&](Counter which) { return port.port->counter(which).value_or(0); };
-  if (counter(Counter::LinkDowned) > 0) return "its link went down " + counted(counter(Counter::LinkDowned), "time");
-  if (counter(Counter::XmitData) > 0 || counter(Counter::RcvData) > 0) return "it has carried traffic";
-  if (was_up_before(port, context.before)) return "it was up in the earlier reading";
-  return port.port->link ? "another input shows a cable at it" : "";
-}
-
-bool is_expected_by_name(const HostPort& port, const Settings& settings) {
-  const std::string& device = port.node->identity.device;
-  const std::vector<std::string>& names = settings.expected_ports.names;
-  return std::ranges::count(names, fmt::format("{}:{}", device, port.port->id.number)) > 0 ||
-         (port.port->id.number == 1 && std::ranges::count(names, device) > 0);
-}
-
-}  // namespace ibwhy::diagnose
+}  // namespace ibwhy::join

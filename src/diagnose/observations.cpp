@@ -1,9 +1,10 @@
-#include "diagnose/readings.hpp"
+#include "diagnose/observations.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "base/limits.hpp"
+#include "diagnose/rates.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -22,7 +23,7 @@ Fields where(const join::Node& node, const join::Port& port) {
 
 void add_state(const join::Node& node, const join::Port& port, std::vector<Observation>& observations) {
   const PortStatus& status = port.status;
-  const View& view = *port.sightings.front().view;
+  const View& view = port.newest_view();
   const bool is_usual = status.state == PortState::Active || (node.is_switch() && status.state == PortState::Down);
   if (status.state == PortState::Unknown || (is_usual && view.coverage == Coverage::Subnet)) return;
   Fields fields = where(node, port);
@@ -31,36 +32,30 @@ void add_state(const join::Node& node, const join::Port& port, std::vector<Obser
   observations.push_back({.kind = "port.state", .fields = std::move(fields), .source = port.source()});
 }
 
-// Only what the ports themselves say. How a link compares with its like is a rule's judgement.
+// Only what the ports themselves say. How a link compares with similar ones is a rule's judgement.
 void add_rate(const join::Cluster& cluster, const join::Port& port, std::vector<Observation>& observations) {
   const PortStatus& status = port.status;
-  if (status.state == PortState::Unknown || status.state == PortState::Down || status.layer == LinkLayer::Ethernet)
-    return;
-  const auto peer = cluster.peer(port);
-  const Rate theirs = peer ? cluster.port(*peer).status.best_enabled : Rate{};
-  const Rate rate = status.rate;
-  const bool is_narrow = (rate.lanes == 1 && status.best_enabled.lanes >= 4 && !peer) ||
-                         (rate.lanes != 0 && rate.lanes < std::min(status.best_enabled.lanes, theirs.lanes));
-  const bool is_slow = rate.speed != Speed::Unknown && rate.speed < std::min(status.best_enabled.speed, theirs.speed);
-  if (!is_narrow && !is_slow) return;
-  observations.push_back(
-      {.kind = "link.degraded", .fields = where(cluster.node(port.id.node), port), .source = port.source()});
+  if (status.state <= PortState::Down || status.layer == LinkLayer::Ethernet) return;
+  const std::optional<join::PortId> peer = cluster.peer(port);
+  const Ends ends{status, peer ? &cluster.port(*peer).status : nullptr};
+  if (!below_enabled(status.rate, ends) && !below_supported(status.rate, ends)) return;
+  observations.push_back({.kind = "link.degraded",
+                          .fields = where(cluster.node(port.id.node), port),
+                          .source = port.source(Aspect::Rate)});
 }
 
 void add_counters(const join::Node& node, const join::Port& port, std::vector<Observation>& observations) {
-  const auto is_clean = [](const join::Sighting& seen) { return seen.reading->counters.non_zero().empty(); };
-  if (std::ranges::all_of(port.sightings, is_clean)) return;
-  for (int index = 0; index <= static_cast<int>(Counter::XmitWait); ++index) {
-    const auto counter = static_cast<Counter>(index);
-    const std::uint64_t value = port.counter(counter).value_or(0);
-    if (value == 0) continue;
-    // Every port under load waits.
-    const join::Sighting& sighting = *port.counter_sighting(counter);
-    if (counter == Counter::XmitWait && sighting.view->is_live()) continue;
+  if (!port.has_counted() || port.status.layer == LinkLayer::Ethernet) return;
+  for (int index = 0; index < kCounterCount; ++index) {
+    const std::optional<join::Reading> reading = port.reading(static_cast<Counter>(index));
+    if (!reading || reading->value == 0) continue;
+    // Waiting is worth listing only where another tool has shown it to the operator.
+    const Meaning meaning = quantity_of(reading->counter).meaning;
+    if (meaning == Meaning::Volume || (meaning == Meaning::Waiting && reading->seen.view->is_live())) continue;
     Fields fields = where(node, port);
-    fields.set("counter", std::string(to_string(counter)));
-    fields.set("value", value);
-    observations.push_back({.kind = "port.counter", .fields = std::move(fields), .source = sighting.source()});
+    fields.set("counter", std::string(to_string(reading->counter)));
+    fields.set("value", reading->value);
+    observations.push_back({.kind = "port.counter", .fields = std::move(fields), .source = reading->seen.source()});
   }
 }
 

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <map>
 
-namespace ibwhy::diagnose {
+namespace ibwhy {
 
-// Counts what like parts show, to find the odd one out.
+// Counts what similar parts show, to find the odd one out.
 template <typename Value>
 class Majority {
  public:
@@ -20,11 +20,13 @@ class Majority {
   }
 
   const Value& leader() const { return leader_; }
+  std::size_t leading_votes() const { return leading_votes_; }
   std::size_t total() const { return total_; }
   std::size_t votes(const Value& value) const {
     const auto found = votes_.find(value);
     return found == votes_.end() ? 0 : found->second;
   }
+  bool has_most() const { return 2 * leading_votes_ > total_; }
   // Two in three. With fewer, the others are a second kind rather than exceptions.
   bool is_clear() const { return leading_votes_ >= 2 && 3 * leading_votes_ >= 2 * total_; }
 
@@ -35,4 +37,4 @@ class Majority {
   std::size_t total_ = 0;
 };
 
-}  // namespace ibwhy::diagnose
+}  // namespace ibwhy

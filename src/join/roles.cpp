@@ -1,22 +1,17 @@
-#include "diagnose/rules/hosts/rails.hpp"
+#include "join/roles.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <span>
 
-#include "diagnose/rules/majority.hpp"
-#include "model/pci.hpp"
+#include "base/majority.hpp"
 
-namespace ibwhy::diagnose {
+namespace ibwhy::join {
 namespace {
 
-constexpr int kFastestOnboard = 25;  // Gb/s
-
 using PortGroup = std::vector<HostPort>;
-
-bool has_onboard_rate(const HostPort& port) {
-  return port.status.layer == LinkLayer::Ethernet && port.is_up() && port.gigabits() <= kFastestOnboard;
-}
 
 std::size_t count_up(const PortGroup& group) { return std::ranges::count_if(group, &HostPort::is_up); }
 
@@ -34,19 +29,19 @@ Majority<Lid> managers_of(const PortGroup& group) {
 void drop_spare_positions(PortGroup& group) {
   std::set<std::pair<char, int>> in_use;
   for (const HostPort& port : group) {
-    if (port.is_up()) in_use.insert(position_of(port));
+    if (port.is_up()) in_use.insert(port.position());
   }
-  if (!in_use.empty()) std::erase_if(group, [&](const HostPort& port) { return !in_use.contains(position_of(port)); });
+  if (!in_use.empty()) std::erase_if(group, [&](const HostPort& port) { return !in_use.contains(port.position()); });
 }
 
 // Of one model, the few ports that answer to another manager, or are slow Ethernet beside fast, have another job.
 void split_by_fabric(const PortGroup& model, std::vector<PortGroup>& groups) {
   const Majority<Lid> managers = managers_of(model);
-  const bool has_fast_ports = top_rate(model) > kFastestOnboard;
+  const bool has_fast_ports = std::ranges::any_of(model, [](const HostPort& port) { return port.is_up() && !port.has_onboard_rate(); });
   std::map<std::pair<Lid, bool>, PortGroup> by_fabric;
   for (const HostPort& port : model) {
     const bool is_elsewhere = managers.is_clear() && port.is_active() && port.status.sm_lid;
-    by_fabric[{is_elsewhere ? *port.status.sm_lid : managers.leader(), has_fast_ports && has_onboard_rate(port)}]
+    by_fabric[{is_elsewhere ? *port.status.sm_lid : managers.leader(), has_fast_ports && port.has_onboard_rate()}]
         .push_back(port);
   }
   for (auto& [fabric, group] : by_fabric) groups.push_back(std::move(group));
@@ -54,7 +49,7 @@ void split_by_fabric(const PortGroup& model, std::vector<PortGroup>& groups) {
 
 std::map<CardModel, PortGroup> by_model(const PortGroup& ports) {
   std::map<CardModel, PortGroup> models;
-  for (const HostPort& port : ports) models[model_of(port)].push_back(port);
+  for (const HostPort& port : ports) models[port.model()].push_back(port);
   return models;
 }
 
@@ -89,10 +84,10 @@ bool may_complete(const PortGroup& main, const PortGroup& other, const Machine& 
              pci_card(sibling.node->identity.pci) == pci_card(port.node->identity.pci);
     });
   };
-  if (model_of(other.front()) == model_of(main.front())) return !has_onboard_rate(other.front());
+  if (other.front().model() == main.front().model()) return !other.front().has_onboard_rate();
   // Two fabrics often have their managers at one LID. A card for storage then still differs by its second port.
   if (ports_of_card(other.front()) != ports_of_card(main.front())) return false;
-  if (count_up(other) == 0) return model_of(other.front()).first == model_of(main.front()).first;
+  if (count_up(other) == 0) return other.front().model().first == main.front().model().first;
   return managers_of(other).leader() == managers_of(main).leader() && top_rate(other) == top_rate(main);
 }
 
@@ -119,30 +114,40 @@ PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected, co
   return means_one_kind ? completed(groups, expected.count, machine) : ports;
 }
 
-// Their ports cannot be seen, and another finding accuses them.
-std::size_t broken_functions(const Machine& machine) {
-  return std::ranges::count_if(machine.functions, [&](const auto& entry) {
-    const auto& [address, function] = entry;
-    const auto adapter = machine.adapter_at.find(address);
-    const bool is_unread = adapter == machine.adapter_at.end() ||
-                           machine.broken_devices.contains(adapter->second->identity.device) ||
-                           adapter->second->ports.empty() || function->reads_all_ones;
-    return is_unread && !function->is_virtual_function && !function->manages_nvswitches &&
-           !machine.is_spare(*function) && machine.broken_cards.contains(std::string(pci_card(address)));
-  });
+PortGroup rails_of(const Machine& machine, const ExpectedPorts& expected) {
+  if (expected.count == 0 && !expected.names.empty()) {
+    PortGroup named = machine.all_ports;
+    std::erase_if(named, [&](const HostPort& port) { return !is_expected_by_name(port, expected); });
+    return named;
+  }
+  PortGroup ports = machine.job_ports();
+  if (expected.gigabits == 0) std::erase_if(ports, [](const HostPort& port) { return port.is_idle_ethernet(); });
+  if (expected.count > 0) return choose_rails(ports, expected, machine);
+  // Without the operator's word, nothing shows that an InfiniBand port is no rail.
+  if (machine.runs_jobs_on_ethernet()) ports.insert(ports.end(), machine.ports.begin(), machine.ports.end());
+  return ports;
+}
+
+Role role_beside_rails(const HostPort& port, const Machine& machine) {
+  if (machine.manages_nvswitches(port.node->identity)) return Role::Management;
+  if (port.node->identity.is_virtual_function) return Role::Virtual;
+  return port.is_idle_ethernet() ? Role::Idle : Role::Storage;
 }
 
 }  // namespace
 
-CardModel model_of(const HostPort& port) { return {port.node->identity.device_id, port.node->identity.board}; }
-
-std::pair<char, int> position_of(const HostPort& port) {
-  const NodeIdentity& identity = port.node->identity;
-  return {identity.pci.empty() || identity.is_virtual_function ? '0' : identity.pci.back(), port.port->id.number};
+void assign_roles(Machine& machine, const ExpectedPorts& expected) {
+  std::set<const Port*> rails;
+  for (const HostPort& rail : rails_of(machine, expected)) rails.insert(rail.port);
+  for (PortGroup* ports : {&machine.all_ports, &machine.ports, &machine.ethernet_ports}) {
+    for (HostPort& port : *ports) port.role = rails.contains(port.port) ? Role::Compute : role_beside_rails(port, machine);
+  }
 }
 
-bool is_idle_ethernet(const HostPort& port) {
-  return has_onboard_rate(port) && port.port->counter(Counter::XmitData).value_or(0) == 0;
+bool is_expected_by_name(const HostPort& port, const ExpectedPorts& expected) {
+  const std::string& device = port.node->identity.device;
+  return std::ranges::count(expected.names, fmt::format("{}:{}", device, port.port->id.number)) > 0 ||
+         (port.port->id.number == 1 && std::ranges::count(expected.names, device) > 0);
 }
 
 std::vector<HostPort> commonest_ports(const Machine& machine) {
@@ -153,35 +158,4 @@ std::vector<HostPort> commonest_ports(const Machine& machine) {
   return commonest;
 }
 
-bool RailCount::holds(const HostPort& port) const { return std::ranges::count(rails, port.port, &HostPort::port) > 0; }
-
-bool may_be_a_rail(const HostPort& port, const RailCount& count, const Settings& settings) {
-  const ExpectedPorts& expected = settings.expected_ports;
-  if (expected.count > 0) return count.holds(port);
-  return expected.names.empty() ? !is_idle_ethernet(port) : is_expected_by_name(port, settings);
-}
-
-RailCount count_rails(const Machine& machine, const Context& context) {
-  const ExpectedPorts& expected = context.settings.expected_ports;
-  RailCount count;
-  if (expected.count == 0) return count;
-  PortGroup ports;
-  for (const HostPort& port : machine.job_ports()) {
-    (expected.gigabits == 0 && is_idle_ethernet(port) ? count.idle : ports).push_back(port);
-  }
-  count.rails = choose_rails(ports, expected, machine);
-  for (const HostPort& port : count.rails) {
-    if (port.is_down() && (port.status.layer == LinkLayer::Ethernet || sign_of_use(port, context).empty())) {
-      count.down.push_back(port);
-    } else if (machine.has_settled(port, context.settings.thresholds) && port.gigabits() > 0 &&
-               port.gigabits() < expected.gigabits) {
-      count.slow.push_back(port);
-    }
-  }
-  // A rail that another finding accuses is present.
-  const std::size_t present = count.rails.size() - count.down.size() - count.slow.size();
-  count.lacking = expected.count - std::min(expected.count, present + broken_functions(machine));
-  return count;
-}
-
-}  // namespace ibwhy::diagnose
+}  // namespace ibwhy::join

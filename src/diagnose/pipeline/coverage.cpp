@@ -1,0 +1,127 @@
+#include "diagnose/pipeline/coverage.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/gap_kinds.hpp"
+#include "model/measured.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+using Checked = std::map<Aspect, std::size_t>;
+
+void count(Aspects measured, std::initializer_list<Aspect> judged, Checked& checked) {
+  for (const Aspect aspect : judged) {
+    if (measured.has(aspect)) ++checked[aspect];
+  }
+}
+
+bool is_in(const Scope& scope, const join::Node& node) {
+  return scope.has_node(node.id) || (!node.is_switch() && scope.has_host(node.identity.host));
+}
+
+// A switch's port that leads nowhere may be unused, and so may an Ethernet port that nobody expects.
+bool is_state_judged(const join::Node& node, const join::Port& port, const Context& context) {
+  if (port.status.state != PortState::Down) return true;
+  if (node.is_switch()) return port.link.has_value();
+  return port.status.layer != LinkLayer::Ethernet || context.settings.expected_ports.is_given();
+}
+
+void count_ports(const join::Node& node, const Context& context, const Scope& scope, Checked& checked) {
+  const join::Machine* machine = context.cluster.machine_of(node);
+  if (machine != nullptr && machine->manages_nvswitches(node.identity)) return;
+  for (const join::Port& port : node.ports) {
+    if (node.is_switch() && (port.id.number == 0 || !(port.link ? scope.has_link(*port.link) : scope.is_everything())))
+      continue;
+    if (is_state_judged(node, port, context)) count(port.aspects, {Aspect::PortState}, checked);
+    count(port.aspects, {Aspect::Signal, Aspect::Diagnosis, Aspect::Module, Aspect::Probes}, checked);
+    if (port.status.layer != LinkLayer::Ethernet) count(port.aspects, {Aspect::Rate, Aspect::Counters}, checked);
+  }
+}
+
+void count_fabric(const Context& context, const Scope& scope, Checked& checked) {
+  const join::Cluster& cluster = context.cluster;
+  for (const join::Node& node : cluster.nodes()) {
+    if (node.is_aggregation_node || !is_in(scope, node)) continue;
+    count_ports(node, context, scope, checked);
+    if (node.is_in_whole_subnet) ++checked[Aspect::Nodes];
+  }
+  const auto has_settings = [&](join::PortId end) { return cluster.port(end).aspects.has(Aspect::LinkSettings); };
+  for (const join::Link& link : cluster.links()) {
+    if (scope.has_link(link.id) && std::ranges::all_of(link.ends, has_settings)) ++checked[Aspect::LinkSettings];
+  }
+}
+
+void count_subnets(const join::Cluster& cluster, Checked& checked) {
+  if (cluster.links().empty()) return;
+  std::map<std::uint32_t, Aspects> subnets;
+  for (const View* view : cluster.views()) {
+    if (!view->nodes.empty()) subnets[cluster.subnet_of(*view)].add(aspects_of(*view));
+  }
+  for (const auto& [subnet, aspects] : subnets)
+    count(aspects, {Aspect::Managers, Aspect::Routes, Aspect::Groups}, checked);
+}
+
+void count_machines(const join::Cluster& cluster, const Scope& scope, Checked& checked) {
+  for (const join::Machine& machine : cluster.machines()) {
+    if (!scope.has_host(machine.name)) continue;
+    count(machine.aspects, {Aspect::Access, Aspect::MemoryLimit, Aspect::KernelLog}, checked);
+    for (const PciFunction* card : machine.cards()) {
+      if (!card->manages_nvswitches)
+        count(aspects_of(*card), {Aspect::Cards, Aspect::PcieLink, Aspect::PcieErrors}, checked);
+    }
+  }
+}
+
+// Some observations only repeat what a view holds. They have no symptom.
+void count_messages(const join::Cluster& cluster, Checked& checked) {
+  std::set<std::string_view> views;
+  for (const View* view : cluster.views()) views.insert(view->source);
+  for (const Observation* seen : cluster.observations()) {
+    if (!seen->symptom.empty() || !views.contains(seen->source.name)) checked[Aspect::Messages] += seen->count;
+  }
+}
+
+std::size_t links_with_unknown_margin(const join::Cluster& cluster) {
+  const auto was_measured = [&](join::PortId end) { return cluster.port(end).aspects.has(Aspect::Signal); };
+  return std::ranges::count_if(cluster.links(), [&](const join::Link& link) {
+    return may_use_fec(link.rate.speed) && !cluster.node(link.ends[0].node).is_aggregation_node &&
+           std::ranges::none_of(link.ends, was_measured);
+  });
+}
+
+}  // namespace
+
+Checked count_checked(const Context& context, const Scope& scope, const Results& results) {
+  Checked checked;
+  count_fabric(context, scope, checked);
+  count_subnets(context.cluster, checked);
+  count_machines(context.cluster, scope, checked);
+  count_messages(context.cluster, checked);
+  for (const auto& [aspect, node] : results.compared) {
+    if (is_in(scope, context.cluster.node(node))) ++checked[aspect];
+  }
+  return checked;
+}
+
+void note_unchecked(const Context& context, Results& results) {
+  const join::Cluster& cluster = context.cluster;
+  if (cluster.links().empty()) return;
+  const auto note_if = [&](bool is_open, const Gap& gap) {
+    if (is_open) results.not_checked.push_back(gap);
+  };
+  // Only a scan can be told to read more.
+  const bool is_scan = std::ranges::any_of(
+      cluster.views(), [](const View* view) { return view->is_live() && view->coverage != Coverage::Host; });
+  const Aspects measured = cluster.aspects();
+  const std::size_t hidden = links_with_unknown_margin(cluster);
+  note_if(!context.settings.only_hosts.empty(), make_gap<GapKind::OtherHosts>());
+  note_if(!is_scan && !measured.has(Aspect::Counters), make_gap<GapKind::NoCounters>());
+  note_if(is_scan && !measured.has(Aspect::Probes), make_gap<GapKind::NoProbes>());
+  note_if(context.baseline.nodes().empty(), make_gap<GapKind::NoBaseline>());
+  note_if(is_scan && !measured.has(Aspect::Routes), make_gap<GapKind::NoRoutes>());
+  note_if(hidden > 0, make_gap<GapKind::ErrorsHiddenByFec>({}, hidden));
+}
+
+}  // namespace ibwhy::diagnose

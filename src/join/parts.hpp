@@ -1,0 +1,119 @@
+// The parts of a cluster, each merged from all the views that show it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/aspect.hpp"
+#include "model/evidence.hpp"
+
+namespace ibwhy::join {
+
+// Indexes into Cluster::nodes() and Cluster::links().
+using NodeId = std::uint32_t;
+using LinkId = std::uint32_t;
+
+inline constexpr int kMostLidBits = 7;  // LMC has three bits
+
+struct PortId {
+  NodeId node = 0;
+  int number = 0;
+
+  auto operator<=>(const PortId&) const = default;
+};
+
+// One view's reading of something.
+template <typename Read>
+struct Seen {
+  const View* view = nullptr;
+  const Read* reading = nullptr;
+  std::uint32_t line = 0;
+
+  Source source() const { return {view->source, line}; }
+};
+using Sighting = Seen<PortReading>;
+using NodeSighting = Seen<NodeReading>;
+
+// The value of one counter that is believed.
+struct Reading {
+  Counter counter = Counter::SymbolErrors;
+  std::uint64_t value = 0;
+  Sighting seen;
+
+  bool is_saturated() const { return value == saturation_value(counter); }
+};
+
+struct Port {
+  PortId id;
+  PortStatus status;  // each field from the newest view that has it
+  Aspects aspects;    // that any view measured here
+  std::optional<LinkId> link;
+  std::uint32_t subnet = 0;         // equal for ports that cables and switches join
+  std::vector<Sighting> sightings;  // the newest first; never empty
+
+  // The newest, and never a sum. Of readings with no dates the highest: one that fell was cleared, and nothing tells
+  // for how long it has stayed low.
+  std::optional<Reading> reading(Counter which) const;
+  std::optional<std::uint64_t> counter(Counter which) const;
+  bool has_counted() const;  // anything, in any view
+  const Sighting* newest(Aspect aspect) const;
+  int lid_count() const;  // from `status.lid` up; zero if it has none
+  bool owns(Lid lid) const;
+  const View& newest_view() const { return *sightings.front().view; }
+  Source source(Aspect aspect = Aspect::PortState) const;  // of that reading, or else of the newest
+};
+
+// What a vendor's tool said of one port's physical layer.
+struct Signal : Seen<SignalReading> {
+  PortStatus status;   // the port's, at that time
+  Aspects superseded;  // by a reading that is known to be newer
+};
+
+struct Node {
+  NodeId id = 0;
+  NodeIdentity identity;  // merged, with `host` and `device` filled in from a description that gives them
+  std::string name;       // for people: "leaf07", "cn012 mlx5_0"; never empty
+  std::string rack;
+  bool is_aggregation_node = false;
+  bool is_in_whole_subnet = false;           // a view of a whole subnet shows it
+  int tier = 0;                              // 0 for adapters, 1 for the switches that they plug into, and so on up
+  std::uint32_t subnet = 0;                  // of its first port that has a link
+  Aspects aspects;                           // that were measured of the node as a whole
+  std::vector<Port> ports;                   // in rising order
+  std::vector<Signal> signals;               // the newest first
+  std::map<int, Seen<ProbeReading>> probes;  // the newest, by port
+  std::map<int, Seen<PartitionReading>> partitions;  // likewise
+  std::vector<NodeSighting> sightings;               // the newest first; never empty
+
+  bool is_switch() const { return identity.type == NodeType::Switch; }
+  bool is_host_adapter() const { return identity.type == NodeType::Adapter && !is_aggregation_node; }
+  bool is_called(const std::string& glob) const;  // by name, host or GUID, in any letter case
+  Guid any_guid() const;                          // the node's, or a port's if no other is known
+  const Port* find_port(int number) const;
+  Lid lid() const;  // a switch's, or that of an adapter's first port that has one
+  std::optional<std::uint8_t> exit_port(Lid destination) const;  // nothing if that entry was not read
+  const ForwardingTable& newest_table() const { return sightings.front().reading->table; }
+  const View& newest_view() const { return *sightings.front().view; }
+  Source source() const { return sightings.front().source(); }
+};
+
+struct Link {
+  LinkId id = 0;
+  std::array<PortId, 2> ends;  // the one nearer to the hosts first
+  Rate rate;
+
+  PortId across_from(PortId end) const { return ends[0] == end ? ends[1] : ends[0]; }
+};
+
+// A machine that some view or node description names.
+struct Host {
+  std::string name;  // empty for the one machine of a paste that does not say where it was taken
+  std::vector<NodeId> adapters;
+  std::vector<const View*> views;  // of Coverage::Host, the newest first
+};
+
+}  // namespace ibwhy::join

@@ -1,0 +1,39 @@
+#include "model/aspect.hpp"
+
+#include <array>
+
+namespace ibwhy {
+
+const AspectNames& names_of(Aspect aspect) {
+  static constexpr auto kNames = std::to_array<AspectNames>({
+      {"port_state", "state", "port"},
+      {"rate", "rate", "port"},
+      {"exact_rate", "width and speed", "port"},
+      {"counters", "error counters", "port"},
+      {"traffic", "traffic", "port"},
+      {"signal", "bit error rate", "port"},
+      {"diagnosis", "link diagnosis", "port"},
+      {"modules", "module", "port"},
+      {"probes", "packet loss", "link"},
+      {"link_settings", "MTU", "link"},
+      {"partitions", "partitions", "port"},
+      {"cabling", "cabling", "link"},
+      {"firmware", "firmware", "device"},
+      {"tables", "forwarding table", "switch"},
+      {"nodes", "addresses", "device"},
+      {"managers", "managers", "subnet"},
+      {"routes", "routes", "subnet"},
+      {"groups", "IPoIB groups", "subnet"},
+      {"cards", "driver", "card"},
+      {"pcie_links", "PCIe link", "card"},
+      {"pcie_errors", "PCIe errors", "card"},
+      {"access", "device files", "host"},
+      {"memory_limit", "limit on locked memory", "host"},
+      {"kernel_log", "kernel log", "host"},
+      {"messages", "", "log message"},
+  });
+  static_assert(kNames.size() == kAspectCount);
+  return kNames.at(static_cast<std::size_t>(aspect));
+}
+
+}  // namespace ibwhy

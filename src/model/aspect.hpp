@@ -1,0 +1,74 @@
+// The kinds of thing that can be measured. What is checked, and what counts as repaired, follows from them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+namespace ibwhy {
+
+// In the order in which reports list them.
+enum class Aspect : std::uint8_t {
+  // Of a port.
+  PortState,
+  Rate,
+  ExactRate,  // width and speed each, and not only their product
+  Counters,
+  Traffic,
+  Signal,     // bit error rates after correction
+  Diagnosis,  // the firmware's own, of its link
+  Module,
+  Probes,
+  LinkSettings,  // MTU and virtual lanes
+  Partitions,
+  Cabling,  // what it is connected to
+  // Of a node.
+  Firmware,
+  Tables,
+  // Of a subnet.
+  Nodes,  // all that it has
+  Managers,
+  Routes,  // all of them
+  Groups,  // multicast
+  // Of a PCI function.
+  Cards,  // whether it answers, and has a driver
+  PcieLink,
+  PcieErrors,
+  // Of a machine.
+  Access,  // whether programs can use its adapters
+  MemoryLimit,
+  KernelLog,
+  // Of no part.
+  Messages,
+};
+inline constexpr std::size_t kAspectCount = static_cast<std::size_t>(Aspect::Messages) + 1;
+
+struct AspectNames {
+  std::string_view id;     // in the JSON report: "port_state"
+  std::string_view words;  // for people: "state"
+  std::string_view part;   // what it is counted in: "port"
+};
+const AspectNames& names_of(Aspect aspect);
+
+class Aspects {
+ public:
+  Aspects() = default;
+  Aspects(std::initializer_list<Aspect> aspects) {
+    for (const Aspect aspect : aspects) add(aspect);
+  }
+
+  bool has(Aspect aspect) const { return (bits_ & bit(aspect)) != 0; }
+  bool empty() const { return bits_ == 0; }
+  void add(Aspect aspect) { bits_ |= bit(aspect); }
+  void add_if(bool is_measured, Aspect aspect) { bits_ |= is_measured ? bit(aspect) : 0; }
+  void add(Aspects more) { bits_ |= more.bits_; }
+  bool operator==(const Aspects&) const = default;
+
+ private:
+  static std::uint64_t bit(Aspect aspect) { return std::uint64_t{1} << static_cast<unsigned>(aspect); }
+
+  std::uint64_t bits_ = 0;
+};
+
+}  // namespace ibwhy

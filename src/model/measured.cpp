@@ -1,0 +1,46 @@
+#include "model/measured.hpp"
+
+namespace ibwhy {
+
+Aspects aspects_of(const PortReading& port) {
+  const PortStatus& status = port.status;
+  Aspects aspects = port.counters.aspects();
+  // The fields of a port that is down hold what was left over.
+  const bool has_rate = status.rate.is_known() && status.state != PortState::Down;
+  aspects.add_if(status.state != PortState::Unknown, Aspect::PortState);
+  aspects.add_if(has_rate, Aspect::Rate);
+  aspects.add_if(has_rate && !status.is_rate_total_only, Aspect::ExactRate);
+  aspects.add_if(status.mtu != 0, Aspect::LinkSettings);
+  aspects.add_if(port.peer.has_value(), Aspect::Cabling);
+  return aspects;
+}
+
+Aspects aspects_of(const SignalReading& signal, const PortStatus& status) {
+  Aspects aspects;
+  aspects.add_if((signal.effective_ber || signal.symbol_ber) && status.state != PortState::Down, Aspect::Signal);
+  aspects.add_if(signal.status_opcode.has_value(), Aspect::Diagnosis);
+  aspects.add_if(!signal.module.empty(), Aspect::Module);
+  return aspects;
+}
+
+Aspects aspects_of(const PciFunction& function) {
+  Aspects aspects;
+  aspects.add_if(function.driver || function.reads_all_ones, Aspect::Cards);
+  aspects.add_if(function.link.width != 0, Aspect::PcieLink);
+  aspects.add_if(function.errors.are_flags || !function.errors.correctable.empty(), Aspect::PcieErrors);
+  return aspects;
+}
+
+Aspects aspects_of(const View& view) {
+  Aspects aspects;
+  aspects.add_if(view.coverage == Coverage::Subnet || view.lists_all_adapters, Aspect::Nodes);
+  aspects.add_if(view.has_sought_managers, Aspect::Managers);
+  aspects.add_if(view.has_all_tables, Aspect::Routes);
+  aspects.add_if(!view.groups.empty(), Aspect::Groups);
+  aspects.add_if(view.machine.has_checked_access, Aspect::Access);
+  aspects.add_if(view.machine.memlock_bytes && !view.machine.is_exempt_from_memlock, Aspect::MemoryLimit);
+  aspects.add_if(view.machine.has_read_kernel_log, Aspect::KernelLog);
+  return aspects;
+}
+
+}  // namespace ibwhy

@@ -1,0 +1,120 @@
+#!/bin/bash
+# Which of several readings is believed, what counts as repaired, and what a report says that it checked.
+INPUTS=$(realpath "$(dirname "$0")/../golden/inputs")
+# shellcheck source=tests/cli/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+# mlxlink PROMPT [SYMBOL_RATE]
+mlxlink() {
+  printf '%s\n' "$1 mlxlink -d mlx5_0" '' 'Operational Info' '----------------' 'State : Active' 'Speed : IB-HDR' \
+    'Width : 4x' '' 'Troubleshooting Info' '--------------------' 'Status Opcode : 0' \
+    'Recommendation : No issue was observed'
+  (($# > 1)) || return 0
+  printf '%s\n' '' 'Physical Counters and BER Info' '------------------------------' "Symbol BER : $2" \
+    'Raw Physical BER : 2E-9'
+}
+
+# ibstat STATE PHYSICAL_STATE RATE
+ibstat() {
+  printf '%s\n' 'root@oak1:~# ibstat' "CA 'mlx5_0'" '  Node GUID: 0xb8cef60300440a10' '  Port 1:' "    State: $1" \
+    "    Physical state: $2" "    Rate: $3" '    Base lid: 41' '    SM lid: 1' '    Port GUID: 0xb8cef60300440a10' \
+    '    Link layer: InfiniBand'
+}
+
+gives() {
+  local got
+  got=$(jq -c "$1" out)
+  [[ $got == "$2" ]] || fail "$1 is $got, wanted $2"
+}
+
+test_the_later_error_rate_of_a_session_is_believed() {
+  { mlxlink 'root@oak1:~#' 3E-7 && mlxlink 'root@oak1:~#' 15E-255; } >mended
+  exits 0 ibwhy explain mended --format json
+  gives '[.findings[].id]' '["fault.gone"]'
+  { mlxlink 'root@oak1:~#' 15E-255 && mlxlink 'root@oak1:~#' 3E-7; } >broken
+  exits 2 ibwhy explain broken
+}
+
+test_a_bad_error_rate_stands_where_nothing_newer_is_known() {
+  { mlxlink 'root@oak1:~#' 3E-7 && mlxlink 'root@oak1:~#'; } >not-asked-again
+  exits 2 ibwhy explain not-asked-again
+  { mlxlink '$' 3E-7 && mlxlink '$' 15E-255; } >perhaps-two-hosts
+  exits 2 ibwhy explain perhaps-two-hosts
+  mlxlink 'root@oak1:~#' 3E-7 | tee a >z
+  mlxlink 'root@oak1:~#' 15E-255 >m
+  exits 2 ibwhy explain a m
+  exits 2 ibwhy explain m z
+}
+
+test_of_two_saved_pastes_the_later_is_believed() {
+  mlxlink 'root@oak1:~#' 3E-7 | ibwhy explain --save - >bad.json
+  mlxlink 'root@oak1:~#' 15E-255 | ibwhy explain --save - >clean.json
+  jq '.now.views[].saved.seconds += 3600' bad.json >bad-later.json
+  jq '.now.views[].saved.seconds += 60' clean.json >clean-later.json
+  exits 0 ibwhy explain bad.json clean-later.json
+  exits 2 ibwhy explain bad-later.json clean-later.json
+}
+
+test_the_later_state_of_a_session_is_believed() {
+  { ibstat Down Polling 10 && ibstat Active LinkUp 200; } >mended
+  exits 0 ibwhy explain mended
+  { ibstat Active LinkUp 200 && ibstat Down Polling 10; } >broken
+  exits 2 ibwhy explain broken
+}
+
+test_the_later_pcie_link_of_a_session_is_believed() {
+  sed 's/x4 (downgraded)/x16 (ok)/' "$INPUTS/tools/lspci.txt" >wide
+  cat "$INPUTS/tools/lspci.txt" wide >mended
+  exits 0 ibwhy explain mended
+  cat wide "$INPUTS/tools/lspci.txt" >broken
+  exits 1 ibwhy explain broken --format json
+  gives '[.findings[].id]' '["pcie.degraded"]'
+}
+
+test_a_newer_topology_outranks_an_old_scan() {
+  jq '(.now.views[0].nodes[].ports[] | select(.port == 8) | .status.rate) = "1xEDR" | del(.. | .enabled?)' \
+    "$INPUTS/scans/healthy.json" >scan.json
+  sed 's/Tue Mar  4 03:00:00 2025/Mon Mar  4 03:00:00 2058/' "$INPUTS/tools/ibnetdiscover-whole.txt" >newer
+  sed 's/Tue Mar  4 03:00:00 2025/Sun Mar  4 03:00:00 2018/' "$INPUTS/tools/ibnetdiscover-whole.txt" >older
+  exits 0 ibwhy explain scan.json newer
+  exits 1 ibwhy explain scan.json older
+}
+
+test_only_the_same_measurement_shows_a_repair() {
+  { ibstat Active LinkUp 200 && mlxlink 'root@oak1:~#' 3E-7; } | ibwhy explain --save - >before.json
+  ibstat Active LinkUp 200 >state
+  exits 3 ibwhy explain state --since before.json --format json
+  gives '[.findings[].id, .gap_details[].kind]' '["earlier_fault_not_measured"]'
+  mlxlink 'root@oak1:~#' 15E-255 >rate
+  exits 0 ibwhy explain rate --since before.json --format json
+  gives '[.findings[].id]' '["fault.gone"]'
+}
+
+test_every_misplaced_cable_gets_its_move() {
+  local host
+  for host in {0..129}; do
+    printf 'oak%03d,1,leaf1,%d\n' "$host" $((host + 1)) >>as-built.csv
+    printf 'oak%03d,1,leaf1,%d\n' "$host" $(((host + 7) % 130 + 1)) >>plan.csv
+  done
+  for host in {130..199}; do printf 'oak%03d,1,leaf1,%d\n' "$host" $((host + 1)) | tee -a as-built.csv >>plan.csv; done
+  jq -Rn '[inputs | split(",")] as $rows | {about: "ibwhy-snapshot", version: 2, now: {views: [{coverage: "subnet", nodes: (
+    [{identity: {type: "switch", guid: "0x1", description: "leaf1"}}] + [$rows[] | {
+      identity: {type: "adapter", guid: "0x1\(.[3])", description: "\(.[0]) mlx5_0"},
+      ports: [{port: 1, peer: {node: 0, port: (.[3] | tonumber)}}]}])}]}}' as-built.csv >fabric.json
+  sed -i '1i from,port,to,port' plan.csv
+  exits 1 ibwhy explain fabric.json --baseline plan.csv --format json
+  gives '[.findings[].evidence[] | select(.text | startswith("move the cable"))] | length' 130
+  exits 1 ibwhy explain fabric.json --baseline plan.csv
+  has out 'and 122 more (--verbose shows all)'
+}
+
+test_a_report_says_what_it_checked() {
+  ibstat Active LinkUp 200 >state
+  exits 0 ibwhy explain state
+  has out 'Checked: the state and rate of 1 port'
+  mlxlink 'root@oak1:~#' 15E-255 >rate
+  exits 0 ibwhy explain state rate --format json
+  gives .checked '{"port_state":1,"rate":1,"signal":1,"diagnosis":1}'
+}
+
+run_tests
