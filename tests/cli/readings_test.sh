@@ -58,6 +58,7 @@ test_of_two_saved_pastes_the_later_is_believed() {
 test_the_later_state_of_a_session_is_believed() {
   { ibstat Down Polling 10 && ibstat Active LinkUp 200; } >mended
   exits 0 ibwhy explain mended
+  has out 'no fault found in 1 host, 1 adapter'
   { ibstat Active LinkUp 200 && ibstat Down Polling 10; } >broken
   exits 2 ibwhy explain broken
 }

@@ -50,7 +50,7 @@ void ListingReader::begin_adapter(std::string_view device) {
   is_open_ = machines_.has_room();
   if (!is_open_) return;
   const bool describes_adapters = !layout_.adapter.empty();
-  if (describes_adapters && machines_.find_adapter(device) != nullptr) machines_.start_next();
+  if (describes_adapters) machines_.start_repeat_of(device);
   const NodeReading* known = machines_.find_adapter(device);
   if (known == nullptr) known = &machines_.add_adapter(device, line_);
   adapter_ = static_cast<std::size_t>(known - machines_.view().nodes.data());

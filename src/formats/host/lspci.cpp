@@ -20,12 +20,16 @@ class LspciReader final : public Reader {
   bool read(const text::Line& line) override {
     machines_.note_prefix(line.host);
     if (line.text.empty()) return false;
+    // First, as "root@cn012:~#" looks like a label.
+    if (const auto invocation = find_invocation(line.text, "lspci")) {
+      begin_command(*invocation);
+      return false;
+    }
     if (read_own(line)) {
       foreign_lines_ = 0;
       return records_.back().has_heading() || records_.back().has_link();
     }
     ++foreign_lines_;
-    if (const auto invocation = find_invocation(line.text, "lspci")) begin_command(*invocation);
     return false;
   }
 
@@ -67,11 +71,12 @@ class LspciReader final : public Reader {
       return false;
     }
     if (record.has_heading()) {
-      // A device that comes again is another machine's, unless a plain list is now followed by its details.
+      // A device that comes again within one command is another machine's. A plain list may be followed by its details.
       const auto known = by_address_.find(record.address());
       if (known != by_address_.end() && (known->second >= command_start_ || records_[known->second].has_link())) {
+        const bool is_read_again = known->second < command_start_;
         end_machine();
-        machines_.start_next();
+        machines_.start_next(is_read_again ? host_ : "");
       }
       by_address_[record.address()] = records_.size();
     }

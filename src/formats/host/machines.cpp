@@ -31,10 +31,17 @@ void Machines::start_next(std::string host) {
   is_between_machines_ = true;
   host_ = std::move(host);
   adapters_.clear();
+  adapters_before_command_ = 0;
 }
 
 void Machines::start_command(const std::string& host) {
   if (host != host_) start_next(host);
+  adapters_before_command_ = is_between_machines_ ? 0 : views_.back().nodes.size();
+}
+
+void Machines::start_repeat_of(std::string_view device) {
+  const auto known = adapters_.find(device);
+  if (known != adapters_.end()) start_next(known->second < adapters_before_command_ ? host_ : "");
 }
 
 View& Machines::view() {

@@ -23,6 +23,8 @@ class Machines {
   void start_next(std::string host = "");
   // The same if a command line names another host than the one before; more output of one host stays together.
   void start_command(const std::string& host);
+  // For an adapter that comes again: the same host's if a new command has named it, and otherwise another machine's.
+  void start_repeat_of(std::string_view device);
   View& view();
 
   NodeReading* find_adapter(std::string_view device);  // on the current machine
@@ -40,6 +42,7 @@ class Machines {
   std::string host_in_prefix_;
   std::string host_;
   bool is_between_machines_ = true;
+  std::size_t adapters_before_command_ = 0;  // in the last view
   std::size_t parts_ = 0;
 };
 

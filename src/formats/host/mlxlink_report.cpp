@@ -153,7 +153,7 @@ void MlxlinkReports::end_report() {
   if (machines_.has_room()) {
     // A rate says more than a count of unknown age, so the count is kept only where there is no rate.
     if (symbol_errors_ && !signal_.symbol_ber) port_.counters.set(Counter::SymbolErrors, *symbol_errors_);
-    if (machines_.find_adapter(identity_.device) != nullptr) machines_.start_next(machines_.view().host);
+    machines_.start_repeat_of(identity_.device);
     NodeReading& node = machines_.add_adapter(identity_.device, port_.line);
     node.identity = identity_;
     signal_.port = port_.number;
