@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kLongestField = 300;  // a wildcard may take a whole line, and fields are kept and put in titles
 
 // In the order of FieldType.
-constexpr std::array<std::string_view, 6> kTypeNames{"text", "name", "number", "pci_address", "guid", "route"};
+constexpr std::array<std::string_view, 7> kTypeNames{"text", "name", "number", "real", "pci_address", "guid", "route"};
 
 // A greedy pattern takes the full stop after a name with it.
 std::string_view without_final_stop(std::string_view name) { return name.substr(0, name.find_last_not_of('.') + 1); }
@@ -49,6 +49,7 @@ std::optional<Fields::Value> field_value(FieldType type, std::string_view text, 
     case FieldType::Guid: return normalised_guid(text);
     case FieldType::Route: return normalised_route(text);
     case FieldType::Number: return is_hex ? parse_hex(text) : parse_number(text);
+    case FieldType::Real: return parse_real(text);
     case FieldType::Name:
     case FieldType::Text: break;
   }

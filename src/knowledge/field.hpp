@@ -11,7 +11,7 @@
 
 namespace ibwhy::knowledge {
 
-enum class FieldType : std::uint8_t { Text, Name, Number, PciAddress, Guid, Route };
+enum class FieldType : std::uint8_t { Text, Name, Number, Real, PciAddress, Guid, Route };
 
 std::string_view to_string(FieldType type);
 std::optional<FieldType> parse_field_type(std::string_view name);

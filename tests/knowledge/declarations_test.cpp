@@ -87,7 +87,8 @@ TEST(Declarations, GiveTheTypesThatReportsShow) {
   for (const nlohmann::json& observation : golden_observations()) {
     for (const auto& field : observation.items()) {
       const FieldType type = type_of(field.key(), on_disk().fields);
-      EXPECT_EQ(field.value().is_number(), type == FieldType::Number) << field.key() << " in " << observation;
+      EXPECT_EQ(field.value().is_number(), type == FieldType::Number || type == FieldType::Real)
+          << field.key() << " in " << observation;
     }
   }
 }

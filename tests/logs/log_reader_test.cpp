@@ -17,6 +17,7 @@ using Texts = std::vector<std::string>;
 constexpr std::string_view kCatalog = R"toml(
   fields.pci = { type = "pci_address", meaning = "The card." }
   fields.peer = { type = "name", meaning = "The other host." }
+  fields.degrees = { type = "real", meaning = "The temperature." }
   fragments.pci = '(?P<pci>[0-9a-f:]+\.\d)'
   [[producer]]
   id = "card"
@@ -52,6 +53,11 @@ constexpr std::string_view kCatalog = R"toml(
   id = "address"
   anchors = ["Listening"]
   pattern = 'Listening on (?P<address>[\d.]+)'
+  [[signature]]
+  id = "heat"
+  anchors = ["Heat"]
+  pattern = 'Heat at (?P<degrees>\S+)'
+  kind = "heat"
 )toml";
 
 struct Result : Evidence {
@@ -189,6 +195,12 @@ TEST(LogReader, KnowsALogFromProseAndNoise) {
   std::string noise(100'000, ' ');
   for (char& byte : noise) byte = static_cast<char>(random());
   EXPECT_FALSE(read(noise).is_recognised);
+}
+
+TEST(LogReader, FoldsARealFieldByItsValueAndLeavesOutWhatIsNoNumber) {
+  const Result result = read("Heat at 71.5\nHeat at 7.15e1\nHeat at 71.25\nHeat at nan\n");
+  EXPECT_EQ(result.summary(), (Texts{"heat 2 degrees=71.5", "heat 1 degrees=71.25", "heat 1"}));
+  EXPECT_EQ(result.observations.at(0).fields.all().at("degrees"), Fields::Value(71.5));
 }
 
 }  // namespace
