@@ -145,10 +145,18 @@ class ChunkWalker {
     dispatcher_.feed(line, audience);
   }
 
-  // Lines of one log start with the same date; the rest of a wrapped line does not.
+  static std::string_view without_task_label(std::string_view line) {
+    constexpr std::size_t kLongestLabel = 8;  // srun pads its task numbers to one width
+    const std::size_t colon = line.substr(0, kLongestLabel).find_first_not_of(" 0123456789");
+    return colon != kNotFound && line.substr(colon).starts_with(": ") ? line.substr(colon + 2) : line;
+  }
+
+  // Lines of one log start with the same date; the rest of a wrapped line does not, unless mail quoted both.
   static bool start_alike(std::string_view one, std::string_view other) {
     constexpr std::size_t kCompared = 4;  // a year, or a month and a space
-    return other.size() >= kCompared && one.starts_with(other.substr(0, kCompared));
+    one = without_task_label(one);
+    other = without_task_label(other);
+    return other.size() >= kCompared && !one.starts_with('>') && one.starts_with(other.substr(0, kCompared));
   }
 
   static std::size_t start_of_line_before(std::string_view lines, std::size_t begin) {
@@ -192,12 +200,10 @@ class ChunkWalker {
   void walk_lines(const Chunk& chunk) {
     std::span<const Hit> hits = chunk.hits;
     for (Hit line; line.begin < chunk.lines.size(); line.begin = line.end + 1, ++line.lines_before) {
-      if (lines_done_ + line.lines_before >= kFirstLines) {
-        dispatcher_.cleaner().stop_splitting_short_lines();
-        const bool is_hit = !hits.empty() && hits.front().begin == line.begin;
-        if (!is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
-        if (line.begin >= chunk.lines.size()) return;
-      }
+      const bool is_among_first = lines_done_ + line.lines_before < kFirstLines;
+      const bool is_hit = !hits.empty() && hits.front().begin == line.begin;
+      if (!is_among_first && !is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
+      if (line.begin >= chunk.lines.size()) return;
       const Audience audience = audience_of(chunk, line.lines_before, hits);
       if (!hits.empty() && hits.front().begin <= line.begin) {
         line = hits.front();
@@ -206,7 +212,7 @@ class ChunkWalker {
         line.end = static_cast<std::uint32_t>(end_of_line(chunk.lines, line.begin));
       }
       feed_copy({chunk.lines.substr(line.begin, line.end - line.begin), lines_done_ + line.lines_before + 1,
-                 start_alike(chunk.lines.substr(line.begin), chunk.lines.substr(line.end + 1))},
+                 !is_among_first && start_alike(chunk.lines.substr(line.begin), chunk.lines.substr(line.end + 1))},
                 audience);
     }
   }

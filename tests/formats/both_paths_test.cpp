@@ -101,13 +101,22 @@ std::set<std::string> fragments_of(const std::string& sample) {
   return fragments;
 }
 
+std::string with_each_line_after(const std::string& label, const std::string& lines) {
+  return label + replaced(lines, "\n", "\n" + label) + "\n";
+}
+
+// Messages also come as mail quotes them, and as srun labels them.
 std::vector<std::string> every_sample(const knowledge::Catalog& catalog) {
   std::set<std::string> samples;
-  for (const auto& [format, wholes] : samples_by_format()) {
+  for (const auto& [format, wholes] : kSamplesByFormat) {
     for (const std::string& whole : wholes) samples.merge(fragments_of(whole));
   }
   for (const knowledge::Signature& signature : catalog.signatures().signatures) {
-    for (const knowledge::Sample& sample : signature.samples) samples.insert(sample.lines + "\n");
+    for (const knowledge::Sample& sample : signature.samples) {
+      samples.insert(sample.lines + "\n");
+      samples.insert(with_each_line_after("> > ", wrapped(sample.lines, 68)));
+      if (contains(sample.lines, "\n")) samples.insert(with_each_line_after("  12: ", sample.lines));
+    }
   }
   return {samples.begin(), samples.end()};
 }
@@ -153,10 +162,9 @@ std::vector<View> views_when_awake(const formats::Format& format, const std::str
 }
 
 TEST(BothPaths, AnchorsWakeEveryFormatForAllThatItCanRead) {
-  const auto samples = samples_by_format();
   for (const formats::Format& format : formats::all_formats()) {
-    ASSERT_TRUE(samples.contains(format.name)) << format.name << " has no sample";
-    for (const std::string& whole : samples.at(format.name)) {
+    ASSERT_TRUE(kSamplesByFormat.contains(format.name)) << format.name << " has no sample";
+    for (const std::string& whole : kSamplesByFormat.at(format.name)) {
       EXPECT_FALSE(views_when_awake(format, whole).empty()) << whole;
       for (const std::string& fragment : fragments_of(whole)) {
         const std::vector<View> woken = read_output(fragment).views;

@@ -146,8 +146,7 @@ void LineCleaner::clean(RawLine raw) {
     Line heading{.text = text, .number = raw.number};
     return sink_(heading);
   }
-  if (splits_short_lines_) return mend_prefix(text, raw);
-  release_held();
+  if (!raw.next_starts_alike || !held_line_.empty()) return mend_prefix(text, raw);
   split_into_messages(text, raw);
 }
 
@@ -175,7 +174,7 @@ void LineCleaner::release_held() {
 
 void LineCleaner::split_into_messages(std::string_view text, const RawLine& raw) {
   // JSON, such as a snapshot, may quote log lines.
-  const bool may_be_flattened = (splits_short_lines_ || text.size() > kLongestOrdinaryLine) && !holds_json(text);
+  const bool may_be_flattened = (!raw.next_starts_alike || text.size() > kLongestOrdinaryLine) && !holds_json(text);
   Line outer{.number = raw.number, .indent = raw.indent};
   do {
     Line line = outer;

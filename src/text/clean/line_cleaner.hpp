@@ -17,6 +17,7 @@ namespace ibwhy::text {
 struct RawLine {
   std::string_view bytes;  // without the line feed
   std::uint64_t number = 0;
+  // Set in a large input. Such a line is from a log, so the slow search for prefixes inside it can be spared.
   bool next_starts_alike = false;
   std::size_t indent = 0;  // the cleaner measures it
 };
@@ -34,8 +35,6 @@ class LineCleaner {
   // Hands over what it held back. Call it before skipping lines, and at the end.
   void flush();
   bool needs_next_line() const { return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading(); }
-  // Looking for prefixes inside each line is too slow for a large log, which is never flattened anyway.
-  void stop_splitting_short_lines() { splits_short_lines_ = false; }
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
@@ -52,7 +51,6 @@ class LineCleaner {
   LauncherPrefixes launchers_;
   HostBlocks blocks_;
   bool is_quoted_printable_;
-  bool splits_short_lines_ = true;
   std::string soft_broken_line_;  // up to a soft line break
   std::uint64_t soft_broken_number_ = 0;
   std::string held_line_;  // a line that may end inside a prefix
