@@ -111,7 +111,8 @@ class LinkRates {
     if (ends.far != nullptr)
       return enabled ? std::optional(Shortfall{*enabled, "both ends enable " + to_string(*enabled)}) : std::nullopt;
     // Every port up to FDR has four lanes.
-    if (!enabled && !(rate.lanes == 1 && rate.is_known() && rate.speed <= Speed::FDR)) return std::nullopt;
+    const bool is_one_of_four = rate.lanes == 1 && rate.is_known() && rate.speed <= Speed::FDR;
+    if (!enabled && !is_one_of_four) return std::nullopt;
     return Shortfall{{4, rate.speed}, "the port has four lanes", Confidence::Likely};
   }
 
