@@ -40,7 +40,7 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   Results results = run_rules(context);
   note_unchecked(context, results);
   note_unknown_symptoms(context, results);
-  follow_up_earlier_faults(context, places, scope, results);
+  follow_up_earlier_faults(context, places, results);
   excuse_booting_hosts(results, context);
   std::vector<Fault> faults = gather_faults(std::move(results.candidates), context, places);
   note_recoveries(faults, context, places);

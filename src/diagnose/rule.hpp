@@ -43,6 +43,7 @@ struct Candidate {
   std::optional<Aspect> aspect;              // the measurement that it rests on, where that is not its rule's usual one
   bool is_failed_request = false;            // a work request's completion, which brings down its whole job
   bool is_by_design = false;                 // a note that is no trace of a fault
+  bool is_carried_over = false;              // from the earlier reading, as nothing has measured it again
   bool is_located = false;                   // failed pairs that one part accounts for
 };
 

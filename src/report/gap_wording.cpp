@@ -249,9 +249,6 @@ constexpr GapWording kWordings[] = {
     // Diagnosis: hosts.
     {UnknownSymptom,
      "{source}: the catalog has no symptom \"{symptom}\"; give the folder that defines it with --knowledge"},
-    {EarlierFaultNotMeasured,
-     "the earlier reading shows {finding} at {parts}, and nothing here shows it to be mended: read the {aspect} again "
-     "in the same way"},
     {HostBooting,
      "{hosts} booted {uptime} ago and may still be coming up ({fact}[, and {more} more like it]); check again "
      "{boot_time} after boot"},

@@ -84,8 +84,8 @@ test_a_newer_topology_outranks_an_old_scan() {
 test_only_the_same_measurement_shows_a_repair() {
   { ibstat Active LinkUp 200 && mlxlink 'root@oak1:~#' 3E-7; } | ibwhy explain --save - >before.json
   ibstat Active LinkUp 200 >state
-  exits 3 ibwhy explain state --since before.json --format json
-  gives '[.findings[].id, .gap_details[].kind]' '["earlier_fault_not_measured"]'
+  exits 2 ibwhy explain state --since before.json --format json
+  gives '[.findings[] | .id, .confidence]' '["link.signal","likely"]'
   mlxlink 'root@oak1:~#' 15E-255 >rate
   exits 0 ibwhy explain rate --since before.json --format json
   gives '[.findings[].id]' '["fault.gone"]'

@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "model/gap_kinds.hpp"
 #include "support/host_verdicts.hpp"
 #include "support/told.hpp"
 
@@ -11,14 +10,14 @@ namespace {
 std::string outcome(const Report& report) {
   std::vector<std::string> words;
   for (const Finding& finding : report.findings) {
-    if (finding.is_alarm() || finding.id == "fault.gone") words.push_back(finding.id);
+    if (!finding.is_alarm() && finding.id != "fault.gone") continue;
+    words.push_back(finding.title.ends_with(", as last measured") ? "still open" : finding.id);
   }
-  for (const Gap& gap : report.gaps) words.emplace_back(info_of(gap.kind).name);
   return fmt::format("{}", fmt::join(words, " "));
 }
 
 constexpr std::string_view kGone = "fault.gone";
-constexpr std::string_view kOpen = "earlier_fault_not_measured";
+constexpr std::string_view kOpen = "still open";
 
 FatTree with_lossy_uplink() {
   FatTree fabric;
@@ -45,7 +44,7 @@ TEST(Repairs, AnErrorRateIsMendedOnlyAtTheSameEnd) {
   EXPECT_EQ(outcome(report_on(case_since(before, now))), kGone);
 }
 
-TEST(Repairs, NoGapIsLeftByAFaultThatTheOperatorWouldNotHaveBeenToldOf) {
+TEST(Repairs, AnOpenFaultFollowsTheSitesSettings) {
   const Case evidence = case_since(with_lossy_uplink(), {});
   const std::string key = report_on(case_of(with_lossy_uplink())).findings.at(0).keys.at(0);
   EXPECT_EQ(outcome(report_on(evidence, {.acknowledgements = {{key, "on order", {Clock::Utc, 2e9}}}})), "");
@@ -79,6 +78,13 @@ TEST(Repairs, APcieLinkIsMendedOnlyByAReadingOfTheBus) {
   ports_only.machine = {};
   EXPECT_EQ(outcome(judge_hosts({ports_only}, {}, {before})), kOpen);
   EXPECT_EQ(outcome(judge_hosts({TestHost()}, {}, {before})), kGone);
+}
+
+TEST(Repairs, AFaultThatWasNotMeasuredAgainDrainsNoNode) {
+  TestHost before;
+  before.nodes[0].signals = {{.port = 1, .symbol_ber = 3e-7}};
+  EXPECT_EQ(judge_hosts({before}).verdict(), Verdict::Critical);
+  EXPECT_EQ(judge_hosts({TestHost()}, {}, {before}).verdict(), Verdict::Warning);
 }
 
 TEST(Checked, CountsOnlyWhatWasMeasuredAndChosen) {

@@ -74,6 +74,7 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
       filled_title(group.size() > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
   if (group.size() > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", group.size() - 1);
   finding.title += how_long_over(group);
+  if (std::ranges::all_of(group, &Candidate::is_carried_over, &Fault::candidate)) finding.title += ", as last measured";
   finding.meaning = filled(symptom.meaning, values);
   add_steps(symptom, values, finding.hosts, finding);
   if (!calls_for_draining(finding, group.front())) return;

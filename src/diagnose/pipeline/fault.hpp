@@ -47,8 +47,6 @@ void apply_site_severities(std::vector<Fault>& faults, const Context& context);
 std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& places);
 // Drops what concerns neither Settings::only_hosts nor the paths between them.
 void keep_to_chosen_hosts(std::vector<Fault>& faults, const Scope& scope);
-// Returns the note for a fault all of whose parts are acknowledged, and lowers it to `info`.
-std::string acknowledge(Fault& fault, const Context& context);
 // Acknowledges, groups similar faults, and ranks.
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places);
 

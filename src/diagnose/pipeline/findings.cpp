@@ -39,6 +39,26 @@ const Acknowledgement* acknowledgement_of(const Fault& fault, const Suspect& par
   return nullptr;
 }
 
+// Returns the note for a fault all of whose parts are acknowledged, and lowers it to `info`.
+std::string acknowledge(Fault& fault, const Context& context) {
+  if (context.settings.acknowledgements.empty()) return {};
+  std::vector<Suspect> parts = faulty_parts(fault);
+  if (parts.empty()) parts.emplace_back();
+  std::string note;
+  for (const Suspect& part : parts) {
+    const Acknowledgement* entry = acknowledgement_of(fault, part, context);
+    if (entry == nullptr) return {};
+    if (seconds_between(context.time, entry->expires).value_or(0) < 0) {
+      fault.candidate.facts.push_back(
+          {fmt::format("its acknowledgement expired on {}", to_string(entry->expires)), ""});
+      return {};
+    }
+    note = fmt::format("{} (until {})", entry->reason, to_string(entry->expires));
+  }
+  fault.severity = Severity::Info;
+  return note;
+}
+
 // In order of first mention; but the shortlists of failed pairs are merged by vote.
 std::vector<Suspect> suspects_of(const std::vector<Fault>& group) {
   std::map<Suspect, std::pair<int, std::size_t>> standing;  // minus the votes, and the first mention
@@ -112,25 +132,6 @@ std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> fault
 }
 
 }  // namespace
-
-std::string acknowledge(Fault& fault, const Context& context) {
-  if (context.settings.acknowledgements.empty()) return {};
-  std::vector<Suspect> parts = faulty_parts(fault);
-  if (parts.empty()) parts.emplace_back();
-  std::string note;
-  for (const Suspect& part : parts) {
-    const Acknowledgement* entry = acknowledgement_of(fault, part, context);
-    if (entry == nullptr) return {};
-    if (seconds_between(context.time, entry->expires).value_or(0) < 0) {
-      fault.candidate.facts.push_back(
-          {fmt::format("its acknowledgement expired on {}", to_string(entry->expires)), ""});
-      return {};
-    }
-    note = fmt::format("{} (until {})", entry->reason, to_string(entry->expires));
-  }
-  fault.severity = Severity::Info;
-  return note;
-}
 
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
   const Adviser adviser(context, places);

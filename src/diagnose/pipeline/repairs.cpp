@@ -1,12 +1,12 @@
 #include "diagnose/pipeline/repairs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/recheck.hpp"
-#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -28,9 +28,11 @@ class Present {
     for (const Candidate& candidate : candidates) {
       const knowledge::Symptom* symptom = catalog.refine(candidate.symptom, candidate.details);
       if (symptom == nullptr || candidate.is_by_design) continue;
+      const bool is_measured_alarm =
+          candidate.aspect != Aspect::Messages && candidate.severity.value_or(symptom->severity) != Severity::Info;
       for (const std::string& key : part_keys(candidate)) {
         findings_.emplace(symptom->finding, key);
-        if (!key.empty() && candidate.severity.value_or(symptom->severity) != Severity::Info) faulty_parts_.insert(key);
+        if (!key.empty() && is_measured_alarm) faulty_parts_.insert(key);
       }
     }
   }
@@ -75,24 +77,24 @@ Candidate as_mended(const Fault& fault) {
           .aspect = fault.candidate.aspect};
 }
 
-// Only those that the operator would be told of.
-void note_unmeasured(std::vector<Fault> faults, const Context& context, const Scope& scope, Results& results) {
-  apply_site_severities(faults, context);
-  keep_to_chosen_hosts(faults, scope);
-  std::map<std::pair<std::string, Aspect>, std::vector<std::string>> places;
-  for (Fault& fault : faults) {
-    acknowledge(fault, context);
-    if (fault.severity != Severity::Info)
-      places[{fault.symptom->finding, *fault.candidate.aspect}].push_back(place_of(fault));
-  }
-  for (const auto& [kind, parts] : places)
-    results.gaps.push_back(
-        make_gap<GapKind::EarlierFaultNotMeasured>({}, kind.first, parts, names_of(kind.second).words));
+Candidate as_still_open(Fault fault, const Context& context) {
+  Candidate candidate = std::move(fault.candidate);
+  const auto is_host_check = [](const join::Machine& machine) { return machine.is_live(); };
+  // From a host check, critical means "drain this node now", which takes a fault that is seen to be present.
+  if (std::ranges::any_of(context.cluster.machines(), is_host_check))
+    candidate.severity = std::min(fault.severity, Severity::Warning);
+  candidate.confidence = std::min(fault.confidence, Confidence::Likely);
+  candidate.is_carried_over = true;
+  candidate.facts.push_back(
+      {fmt::format("that is from the earlier reading; to close it, read the {} again in the same way",
+                   names_of(*candidate.aspect).words),
+       ""});
+  return candidate;
 }
 
 }  // namespace
 
-void follow_up_earlier_faults(const Context& context, const PlaceFinder& places, const Scope& scope, Results& results) {
+void follow_up_earlier_faults(const Context& context, const PlaceFinder& places, Results& results) {
   if (context.before.views().empty() && results.superseded.empty()) return;
   const Present present(results.candidates, context.catalog);
   for (const Fault& fault : vanished_alarms(std::move(results.superseded), present, context, places))
@@ -102,13 +104,12 @@ void follow_up_earlier_faults(const Context& context, const PlaceFinder& places,
   const join::Cluster no_history(nothing, context.settings);
   const Context earlier{context.before, no_history, context.baseline, context.settings, context.catalog, context.time};
   const PlaceFinder earlier_places(context.before);
-  std::vector<Fault> unmeasured;
   for (Fault& fault : vanished_alarms(run_rules(earlier).candidates, present, context, places)) {
     const Recheck result = recheck(fault.candidate, context, places, earlier_places);
     if (result == Recheck::Sound) results.add(as_mended(fault));
-    if (result == Recheck::Lacking && !present.accuses_part_of(fault)) unmeasured.push_back(std::move(fault));
+    if (result == Recheck::Lacking && !present.accuses_part_of(fault))
+      results.add(as_still_open(std::move(fault), context));
   }
-  note_unmeasured(std::move(unmeasured), context, scope, results);
 }
 
 }  // namespace ibwhy::diagnose
