@@ -89,7 +89,7 @@ bool measure_full_subnet() {
   const long fabric_megabytes = peak_megabytes();
   const double start = cpu_seconds();
   Scan scan(fabric);
-  scan.view.tool = "scan";
+  scan.view.is_live = true;
   const bool is_whole = scan.run().view.nodes.size() == fabric.nodes.size() && scan.gaps().empty();
   const double scanned = cpu_seconds();
   print_traffic("a full subnet", scan.wire);

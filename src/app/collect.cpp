@@ -31,11 +31,12 @@ Consumers make_text_consumers(const std::string& source, logs::LogReader& log_re
   return consumers;
 }
 
-// Returns whether any consumer knew the kind of input.
+// The first consumer is the one for logs. Returns whether any knew the kind of input.
 bool read_text(input::Stream& stream, const Consumers& consumers, Evidence& evidence) {
   std::vector<text::LineConsumer*> pointers(consumers.size());
   std::ranges::transform(consumers, pointers.begin(), [](const auto& consumer) { return consumer.get(); });
   evidence.append({.gaps = text::read_lines(stream, pointers)});
+  if (consumers.front()->has_recognised_input()) evidence.logs.push_back(stream.name());
   return std::ranges::any_of(pointers, &text::LineConsumer::has_recognised_input);
 }
 

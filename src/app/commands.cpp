@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <algorithm>
+#include <ctime>
 
 #include "anonymize/anonymize.hpp"
 #include "app/destinations.hpp"
@@ -62,7 +62,8 @@ void save_snapshot(const Request& request, Case& evidence) {
     os::write_file(request.save, writer);
   } catch (const UserError& error) {
     say(error.what());
-    evidence.now.gaps.push_back(make_gap<GapKind::SnapshotNotSaved>({}, error.what()));
+    evidence.now.gaps.push_back(
+        make_gap<GapKind::SnapshotNotSaved>({}, request.is_anonymous ? "see the error message" : error.what()));
   }
 }
 

@@ -93,6 +93,7 @@ class ScanRun {
     View& view = evidence_.views.emplace_back(View{.source = "scan from " + outlet.smps.name(),
                                                    .tool = "scan",
                                                    .host = surroundings_.host,
+                                                   .is_live = true,
                                                    .time = surroundings_.time});
     subnet.survey = std::make_unique<scan::Survey>(*subnet.transport, engine_options(options_), monitor_, view);
     if (scan::is_on_subnet_of(*subnet.survey, scanned_views())) {

@@ -1,7 +1,7 @@
 #include "app/window.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -34,34 +34,47 @@ bool is_wholly_outside(const std::optional<TimeSpan>& span, const Window& window
   return overlap.end < overlap.start;
 }
 
-// Of a message's repeats only the first and the last have a time. Those between are taken to be evenly spaced, and
-// at least one of them to lie in the window. Leaves a count of zero if none can.
+// Of a message's repeats only the first and the last have a time, and one of the two lies in the window. Those between
+// are taken to be evenly spaced for the count, and are given no time.
 void trim_repeats(Observation& message, const Window& window) {
   const TimeSpan whole = *message.when;
   const double length = seconds_between(whole.first, whole.last).value_or(0);
   if (message.count < 2 || length <= 0) return;
   const Overlap overlap = overlap_of(whole, window);
   const auto steps = static_cast<double>(std::min<std::uint64_t>(message.count - 1, UINT32_MAX));
-  const double first = std::ceil(overlap.start * steps / length);
-  const double last = std::floor(overlap.end * steps / length);
-  const auto moment_at = [&](double step) {
-    Moment moment = whole.first;
-    moment.seconds += std::min(std::max(step * length / steps, overlap.start), overlap.end);
-    return step == steps ? whole.last : moment;
-  };
-  const bool has_repeats_between = message.count > 2;
-  message.count = static_cast<std::uint64_t>(std::max(last + 1 - first, has_repeats_between ? 1.0 : 0.0));
-  message.when = TimeSpan{moment_at(std::min(first, last)), moment_at(last)};
+  message.count = 1 + static_cast<std::uint64_t>(std::max(0.0, overlap.end - overlap.start) * steps / length);
+  const Moment known = window.holds(whole.first) ? whole.first : whole.last;
+  message.when = TimeSpan{known, known};
 }
 
-bool is_reading_outside(const View& view, const Window& window) { return view.is_live() && !window.holds(view.time); }
+// A scan is usually taken after the failure that it explains. So a reading from outside the window gives way only to
+// one of the same fabric or host from inside it.
+class ReplacedReadings {
+ public:
+  ReplacedReadings(const Evidence& now, const Window& window) : window_(window) {
+    for (const View& view : now.views) {
+      if (view.is_live && window.holds(view.time)) inside_.insert(subject_of(view));
+    }
+  }
+
+  bool operator()(const View& view) const {
+    return view.is_live && !window_.holds(view.time) && inside_.contains(subject_of(view));
+  }
+
+ private:
+  using Subject = std::pair<std::string, std::string>;
+  static Subject subject_of(const View& view) { return {view.host, std::string(origin_of(view.source))}; }
+
+  const Window& window_;
+  std::set<Subject> inside_;
+};
 
 // A host check also reads the kernel's log, whose times are uptimes. Those messages go with their reading, which
 // alone can show that their faults had ended.
-void drop_kernel_logs(Evidence& now, const Window& window) {
+void drop_kernel_logs(Evidence& now, const ReplacedReadings& is_replaced) {
   std::map<std::pair<std::string_view, std::string>, bool> is_kept;  // by carriers and host
   for (const View& view : now.views) {
-    if (view.is_live()) is_kept[{carriers_of(view.source), view.host}] |= window.holds(view.time);
+    if (view.is_live) is_kept[{carriers_of(view.source), view.host}] |= !is_replaced(view);
   }
   std::erase_if(now.observations, [&](const Observation& message) {
     if (!message.is_in_health_check || (message.when && message.when->first.clock != Clock::Uptime)) return false;
@@ -70,20 +83,17 @@ void drop_kernel_logs(Evidence& now, const Window& window) {
   });
 }
 
-void drop_readings(Case& a_case, const Window& window) {
-  Evidence& now = a_case.now;
+void drop_replaced_readings(Evidence& now, const Window& window) {
+  const ReplacedReadings is_replaced(now, window);
   std::set<std::string> files;
   for (const View& view : now.views) {
-    if (is_reading_outside(view, window)) files.emplace(file_of(view.source));
+    if (is_replaced(view)) files.emplace(file_of(view.source));
   }
   if (files.empty()) return;
-  drop_kernel_logs(now, window);
-  const auto count = std::erase_if(now.views, [&](const View& view) { return is_reading_outside(view, window); });
-  // With no present there is nothing to compare.
-  if (now.views.empty()) a_case.before = {};
-  // A log with no message in the window shows that none was logged. A reading says nothing of another time.
-  (now.empty() ? now.gaps : now.not_checked)
-      .push_back(make_gap<GapKind::ReadingsOutsideWindow>({}, count, std::vector(files.begin(), files.end())));
+  drop_kernel_logs(now, is_replaced);
+  const auto count = std::erase_if(now.views, std::cref(is_replaced));
+  now.not_checked.push_back(
+      make_gap<GapKind::ReadingsOutsideWindow>({}, count, std::vector(files.begin(), files.end())));
 }
 
 }  // namespace
@@ -92,14 +102,15 @@ void keep_messages_to_window(Evidence& evidence, const Window& window) {
   std::erase_if(evidence.gaps, [&](const Gap& gap) { return is_wholly_outside(gap.when, window); });
   for (Observation& message : evidence.observations) {
     if (is_wholly_inside(message.when, window)) continue;
-    if (is_wholly_outside(message.when, window)) {
+    const Source file{std::string(file_of(message.source.name))};
+    const bool has_undated_repeats = message.count > 2 && !is_wholly_outside(message.when, window);
+    if (window.holds(message.when->first) || window.holds(message.when->last)) {
+      if (has_undated_repeats) evidence.not_checked.push_back(make_gap<GapKind::RepeatsEstimated>(file));
+      trim_repeats(message, window);
+    } else {
+      if (has_undated_repeats) evidence.gaps.push_back(make_gap<GapKind::RepeatsAroundWindow>(file));
       message.count = 0;
-      continue;
     }
-    if (message.count > 2) {
-      evidence.not_checked.push_back(make_gap<GapKind::RepeatsEstimated>({std::string(file_of(message.source.name))}));
-    }
-    trim_repeats(message, window);
   }
   std::erase_if(evidence.observations, [](const Observation& message) { return message.count == 0; });
 }
@@ -107,7 +118,7 @@ void keep_messages_to_window(Evidence& evidence, const Window& window) {
 void keep_to_window(Case& a_case, const Window& window) {
   keep_messages_to_window(a_case.now, window);
   keep_messages_to_window(a_case.before, window);
-  drop_readings(a_case, window);
+  drop_replaced_readings(a_case.now, window);
 }
 
 }  // namespace ibwhy::app

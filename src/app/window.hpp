@@ -6,7 +6,7 @@
 
 namespace ibwhy::app {
 
-// Passes over the messages outside the window, and ibwhy's own readings from outside it.
+// Passes over the messages outside the window, and each of ibwhy's own readings that one from inside it replaces.
 // Other tools' output and baselines stay, as they do when they are read from their own files.
 void keep_to_window(Case& a_case, const Window& window);
 

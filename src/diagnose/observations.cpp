@@ -51,7 +51,7 @@ void add_counters(const join::Node& node, const join::Port& port, std::vector<Ob
     if (!reading || reading->value == 0) continue;
     // Waiting is worth listing only where another tool has shown it to the operator.
     const Meaning meaning = quantity_of(reading->counter).meaning;
-    if (meaning == Meaning::Volume || (meaning == Meaning::Waiting && reading->seen.view->is_live())) continue;
+    if (meaning == Meaning::Volume || (meaning == Meaning::Waiting && reading->seen.view->is_live)) continue;
     Fields fields = where(node, port);
     fields.set("counter", std::string(to_string(reading->counter)));
     fields.set("value", reading->value);

@@ -43,9 +43,7 @@ std::vector<join::NodeId> adapters_matching(const join::Cluster& cluster, const 
 }
 
 PlaceFinder::PlaceFinder(const join::Cluster& cluster) : cluster_(cluster) {
-  for (const join::Node& node : cluster.nodes()) {
-    if (!node.any_guid()) by_name_.emplace(node.name, node.id);
-  }
+  for (const join::Node& node : cluster.nodes()) by_name_.emplace(node.name, node.id);
 }
 
 std::vector<join::NodeId> PlaceFinder::nodes_at(const LinkEnd& end) const {

@@ -13,6 +13,7 @@ void find_flapping_links(const Context& context, Results& results);
 void find_lossy_links(const Context& context, Results& results);
 void find_degraded_links(const Context& context, Results& results);
 void find_dead_links(const Context& context, Results& results);
+void find_recovered_ports(const Context& context, Results& results);
 void find_manager_faults(const Context& context, Results& results);
 void find_duplicates(const Context& context, Results& results);
 void find_route_faults(const Context& context, Results& results);
@@ -43,6 +44,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {find_lossy_links, Aspect::Probes},
     {find_degraded_links, Aspect::Rate},
     {find_dead_links, Aspect::PortState},
+    {find_recovered_ports, Aspect::PortState},
     {find_manager_faults, Aspect::Managers},
     {find_duplicates, Aspect::Nodes},
     {find_route_faults, Aspect::Routes},

@@ -106,6 +106,7 @@ class FormatConsumer final : public text::LineConsumer {
     }
     // Of a large input such a line would not have been shown, so it counts for nothing in a small one either.
     if (anchored_.empty() && !is_in_block()) return;
+    is_thread_ |= has_read_ && line.text.starts_with("From: ");  // some mail programs quote with no mark
     if (patience_ > 0 && !line.text.empty()) --patience_;
     if (!anchored_.empty()) patience_ = std::max(patience_, kPatienceAfterAnchor);
     Speaker* speaker = find_speaker(line, !anchored_.empty());
@@ -150,6 +151,8 @@ class FormatConsumer final : public text::LineConsumer {
   void show(RunningReader& running, const text::Line& line) {
     if (running.patience == 0) return;
     if (running.reader->read(line)) {
+      is_thread_ |= has_read_ && line.quote_depth != quote_depth_;
+      quote_depth_ = line.quote_depth;
       has_read_ = true;
       has_full_reader_ |= running.reader->is_full();
       running.patience = patience_ = kPatience;
@@ -163,6 +166,7 @@ class FormatConsumer final : public text::LineConsumer {
     running.reader->finish(source_, read);
     for (View& view : read.views) {
       view.source = source_;
+      view.is_in_a_thread = is_thread_;
       if (view.host.empty()) view.host = host;
     }
     evidence_.append(std::move(read));
@@ -174,7 +178,9 @@ class FormatConsumer final : public text::LineConsumer {
   std::unordered_map<std::string, Speaker*> by_prefix_;
   std::string key_;
   std::vector<std::size_t> anchored_;
-  int patience_ = 0;  // counts the lines of all speakers, since one of them may never speak again
+  int patience_ = 0;             // counts the lines of all speakers, since one of them may never speak again
+  std::size_t quote_depth_ = 0;  // of the last line that was read
+  bool is_thread_ = false;
   bool has_read_ = false;
   bool has_too_many_speakers_ = false;
   bool has_full_reader_ = false;

@@ -128,6 +128,7 @@ void read_live_machine(const LiveOptions& options, Evidence& evidence) {
   View view = read_machine(answers);
   const std::vector<GapItem> unreadable_ports = add_cards(answers, inventory, view);
   view.tool = "host";
+  view.is_live = true;
   view.time = now();
   view.machine.obstacles = find_obstacles(options.root, view);
   view.machine.has_checked_access = true;

@@ -28,7 +28,7 @@ Rate rate_between(const Port& one, const Port& other) {
     const Sighting* there = other.newest(Aspect::Rate);
     const bool are_two_readings = here != nullptr && there != nullptr && here->view != there->view;
     if (are_two_readings && supersedes(*here, *there)) return ours;
-    if (are_two_readings && supersedes(*there, *here)) return theirs;
+    if (are_two_readings) return supersedes(*there, *here) || gigabits(theirs) < gigabits(ours) ? theirs : ours;
   }
   // Both ends run at one rate. They differ where one tool cannot tell FDR10 from QDR, or did not say.
   return {ours.lanes != 0 ? ours.lanes : theirs.lanes, std::max(ours.speed, theirs.speed)};

@@ -184,7 +184,7 @@ const Host* Cluster::find_host(std::string_view name_or_address) const {
 
 const View* Cluster::host_check_of(std::string_view name_or_address) const {
   const Host* host = find_host(name_or_address);
-  return host != nullptr && !host->views.empty() && host->views.front()->is_live() ? host->views.front() : nullptr;
+  return host != nullptr && !host->views.empty() && host->views.front()->is_live ? host->views.front() : nullptr;
 }
 
 }  // namespace ibwhy::join

@@ -6,6 +6,7 @@
 
 #include "join/cluster.hpp"
 #include "join/ordering.hpp"
+#include "join/readings.hpp"
 #include "model/description.hpp"
 #include "model/devices.hpp"
 #include "model/measured.hpp"
@@ -17,17 +18,24 @@ namespace {
 
 bool is_detailed(const PciFunction& function) { return function.link.width != 0 || function.reads_all_ones; }
 
+// As with ports: the newer, or else the worse.
+bool is_believed_over(const Seen<PciFunction>& one, const Seen<PciFunction>& other) {
+  if (!is_detailed(*one.reading) || !is_detailed(*other.reading))
+    return is_detailed(*one.reading) && !supersedes(*other.view, *one.view);
+  const bool is_worse = one.reading->reads_all_ones || is_below(one.reading->link, other.reading->link);
+  return supersedes(one, other) || (is_worse && !supersedes(other, one));
+}
+
 void index_bus(Machine& machine) {
   std::map<std::string_view, std::size_t> positions;
   for (const View* view : machine.views) {
     for (const PciFunction& function : view->machine.pci) {
-      const Seen<PciFunction> seen{view, &function, function.line};
+      const Seen<PciFunction> seen{view, &function, function.line, names_a_host(machine.name)};
       const auto [position, is_new] = positions.emplace(function.address, machine.bus.size());
       if (is_new || function.address.empty()) {
         machine.bus.push_back(seen);
-      } else if (Seen<PciFunction>& known = machine.bus[position->second];
-                 is_detailed(function) && (!is_detailed(*known.reading) || supersedes(seen, known))) {
-        known = seen;
+      } else if (is_believed_over(seen, machine.bus[position->second])) {
+        machine.bus[position->second] = seen;
       }
     }
   }
@@ -79,7 +87,7 @@ void add_ports(const Cluster& cluster, const View& view, std::set<PortId>& seen,
       const Port* port = node.find_port(reading.number);
       if (port == nullptr || !seen.insert(port->id).second) continue;
       // Trimmed pastes from two hosts can look like one adapter, so one that names no host speaks for itself.
-      const bool speaks_for_itself = machine.name.empty() && !port->newest_view().is_live();
+      const bool speaks_for_itself = machine.name.empty() && !port->newest_view().is_live;
       HostPort own{&node, port, speaks_for_itself ? reading.status : port->status, {&view, &reading, reading.line}};
       own.status.layer = port->status.layer;
       const Sighting* newest = port->newest(Aspect::PortState);
@@ -92,7 +100,10 @@ void add_ports(const Cluster& cluster, const View& view, std::set<PortId>& seen,
 }  // namespace
 
 Machine build_machine(const Cluster& cluster, std::string name, std::vector<const View*> views) {
-  if (views.front()->is_live()) views.resize(1);
+  if (const View& check = *views.front(); check.is_live) {
+    std::erase_if(views,
+                  [&](const View* view) { return view != &check && (view->is_live || supersedes(check, *view)); });
+  }
   Machine machine{.name = std::move(name), .views = std::move(views)};
   machine.family = name_family(machine.name);
   index_bus(machine);

@@ -56,7 +56,7 @@ struct HostPort {
 struct Machine {
   std::string name;                // empty for a paste that does not say where it was taken
   std::string family;              // what the names of similar hosts have in common
-  std::vector<const View*> views;  // the newest first; a live one supersedes all others
+  std::vector<const View*> views;  // the newest first; without those that a live one supersedes
   Aspects aspects;                 // that were measured of it, or of its PCI functions
   std::vector<const Node*> adapters;
   std::vector<HostPort> all_ports;  // of its working cards
@@ -72,7 +72,7 @@ struct Machine {
   std::set<std::string> management_cards;  // those for NVSwitches
 
   const MachineReading& reading() const { return views.front()->machine; }
-  bool is_live() const { return views.front()->is_live(); }
+  bool is_live() const { return views.front()->is_live; }
   const std::string& source() const { return views.front()->source; }
   Source source_of(const PciFunction& function) const {
     return {views_of_functions.at(&function)->source, function.line};

@@ -12,7 +12,7 @@ namespace {
 // Orders views that have a time. Another tool's has no zone, so it must be a day later to outrank one of ours.
 double standing(const View& view) {
   constexpr double kDaySeconds = 86'400;
-  return view.time->seconds + (view.is_live() ? kDaySeconds : 0);
+  return view.time->seconds + (view.is_live ? kDaySeconds : 0);
 }
 
 // Of the copies of one thing, the one that came by the shortest way is kept.
@@ -80,9 +80,9 @@ void drop_copies_in_other_sources(std::vector<const Observation*>& observations)
 
 std::vector<const View*> distinct_views(const Evidence& evidence) {
   const auto rank = [](const View& view) {
-    const bool is_first_hand = view.is_live() && carriers_of(view.source).empty();
-    return std::tuple(view.is_hearsay, !is_first_hand, view.time ? -standing(view) : 1, view.coverage != Coverage::Subnet,
-                      view.saved ? -view.saved->seconds : 1);
+    const bool is_first_hand = view.is_live && carriers_of(view.source).empty();
+    return std::tuple(view.is_hearsay, !is_first_hand, view.time ? -standing(view) : 1,
+                      view.coverage != Coverage::Subnet, view.saved ? -view.saved->seconds : 1);
   };
   std::vector<const View*> distinct = sorted_without_repeats(evidence.views, [](const View& view) {
     return std::tuple(origin_of(view.source), std::string_view(view.host), std::string_view(view.tool),
@@ -93,15 +93,18 @@ std::vector<const View*> distinct_views(const Evidence& evidence) {
 }
 
 bool is_one_text(const View& one, const View& other) {
-  return one.source == other.source && one.time == other.time && one.saved == other.saved && one.is_hearsay == other.is_hearsay;
+  return one.source == other.source && one.time == other.time && one.saved == other.saved &&
+         one.is_hearsay == other.is_hearsay;
 }
 
-bool supersedes(const View& one, std::uint32_t line, const View& other, std::uint32_t other_line) {
+bool supersedes(const View& one, const View& other) {
   if (one.is_hearsay != other.is_hearsay) return other.is_hearsay;
-  if (is_one_text(one, other)) return line > other_line;
-  if (other.time) return one.time && standing(one) > standing(other);
-  const std::optional<Moment>& time = one.is_live() ? one.time : one.saved;
-  return time && other.saved && time->seconds > other.saved->seconds;
+  if (one.is_live != other.is_live && carriers_of(one.source) == carriers_of(other.source)) return one.is_live;
+  if (one.is_live != other.is_live && carriers_of((one.is_live ? one : other).source).empty()) return one.is_live;
+  if (one.time && other.time) return standing(one) > standing(other);
+  // Another tool's date tells nothing beside a time of saving, which may be any time after the reading.
+  const auto known_by = [](const View& view) { return view.is_live ? view.time : view.saved; };
+  return known_by(one) && known_by(other) && known_by(one)->seconds > known_by(other)->seconds;
 }
 
 std::vector<const Observation*> distinct_observations(const Evidence& evidence) {

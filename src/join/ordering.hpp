@@ -11,14 +11,16 @@ namespace ibwhy::join {
 std::vector<const View*> distinct_views(const Evidence& evidence);
 std::vector<const Observation*> distinct_observations(const Evidence& evidence);  // by origin and line
 
-bool is_one_text(const View& one, const View& other);  // so that their lines tell which came first
-// Whether the first reading is known to be the newer: by its time, by its line in the same text, or by the time at
-// which it was saved. Anything supersedes hearsay.
-bool supersedes(const View& one, std::uint32_t line, const View& other, std::uint32_t other_line);
+bool is_one_text(const View& one, const View& other);
+// Whether a view of another text is known to be the newer: by its time, or by the time at which it was saved. What
+// ibwhy read itself supersedes the other inputs of that run, and anything supersedes hearsay.
+bool supersedes(const View& one, const View& other);
 
+// Whoever pastes a session pastes it in the order in which it happened.
 template <typename One, typename Other>
 bool supersedes(const One& one, const Other& other) {
-  return supersedes(*one.view, one.line, *other.view, other.line);
+  if (!is_one_text(*one.view, *other.view)) return supersedes(*one.view, *other.view);
+  return one.is_named && other.is_named && !one.view->is_in_a_thread && one.line > other.line;
 }
 
 }  // namespace ibwhy::join

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "join/ordering.hpp"
 #include "model/measured.hpp"
 
 namespace ibwhy::join {
@@ -31,6 +32,14 @@ bool Port::has_counted() const {
 const Sighting* Port::newest(Aspect aspect) const {
   const auto found =
       std::ranges::find_if(sightings, [&](const Sighting& seen) { return aspects_of(*seen.reading).has(aspect); });
+  return found == sightings.end() ? nullptr : &*found;
+}
+
+const Sighting* Port::worse_before() const {
+  const Sighting& newest = sightings.front();
+  const auto found = std::ranges::find_if(sightings, [&](const Sighting& seen) {
+    return is_one_text(*newest.view, *seen.view) && supersedes(newest, seen) && is_worse(seen.reading->status, status);
+  });
   return found == sightings.end() ? nullptr : &*found;
 }
 

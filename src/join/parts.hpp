@@ -32,6 +32,7 @@ struct Seen {
   const View* view = nullptr;
   const Read* reading = nullptr;
   std::uint32_t line = 0;
+  bool is_named = false;  // beyond doubt, so that another reading in the same text is of the same part
 
   Source source() const { return {view->source, line}; }
 };
@@ -53,7 +54,7 @@ struct Port {
   Aspects aspects;    // that any view measured here
   std::optional<LinkId> link;
   std::uint32_t subnet = 0;         // equal for ports that cables and switches join
-  std::vector<Sighting> sightings;  // the newest first; never empty
+  std::vector<Sighting> sightings;  // the one that is believed first; never empty
 
   // The newest, and never a sum. Of readings with no dates the highest: one that fell was cleared, and nothing tells
   // for how long it has stayed low.
@@ -61,7 +62,8 @@ struct Port {
   std::optional<std::uint64_t> counter(Counter which) const;
   bool has_counted() const;  // anything, in any view
   const Sighting* newest(Aspect aspect) const;
-  int lid_count() const;  // from `status.lid` up; zero if it has none
+  const Sighting* worse_before() const;  // a reading earlier in the same text, when it was down or slower
+  int lid_count() const;                 // from `status.lid` up; zero if it has none
   bool owns(Lid lid) const;
   const View& newest_view() const { return *sightings.front().view; }
   Source source(Aspect aspect = Aspect::PortState) const;  // of that reading, or else of the newest

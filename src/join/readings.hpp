@@ -13,6 +13,7 @@ void fill(Value& merged, const Value& read) {
   if (merged == Value{}) merged = read;
 }
 
+bool names_a_host(const std::string& name);                             // one in particular
 std::string stated_host(const View& view, const NodeReading& reading);  // as against one in a description
 
 // Gives a node its identity, ports, signals, probes and partitions, from its sightings in the order of their views.

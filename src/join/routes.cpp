@@ -76,7 +76,7 @@ bool leads_nowhere(const Node& node, int exit_port) {
   if (port != nullptr) return port->status.state == PortState::Down;
   // A whole topology leaves out only the ports that lead to no node.
   return std::ranges::any_of(node.sightings, [](const NodeSighting& seen) {
-    return seen.view->coverage == Coverage::Subnet && !seen.view->is_live();
+    return seen.view->coverage == Coverage::Subnet && !seen.view->is_live;
   });
 }
 

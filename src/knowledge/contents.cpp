@@ -7,18 +7,22 @@ namespace {
 
 constexpr int kDeepestNesting = 8;  // of fragments in fragments, and of symptoms that are like others
 
-std::string with_fragments(std::string_view pattern, const ById<std::string>& fragments, const Value& at, int depth) {
+// A site's fragments hide the built-in ones of the same names from the site alone, so a new release breaks none.
+std::string with_fragments(std::string_view pattern, const Catalog::Contents& contents, bool is_sites, const Value& at,
+                           int depth) {
   if (depth > kDeepestNesting) at.refuse("a fragment in this pattern includes itself");
   std::string expanded;
   for (std::size_t open = pattern.find("{{"); open != std::string_view::npos; open = pattern.find("{{")) {
     if (pattern.substr(open).starts_with("{{{")) ++open;  // a literal brace comes first
     const std::size_t close = pattern.find("}}", open);
     const std::string_view name = pattern.substr(open + 2, close - open - 2);
+    const bool is_own = is_sites && contents.site_fragments.contains(name);
+    const ById<std::string>& fragments = is_own ? contents.site_fragments : contents.fragments;
     const auto fragment = fragments.find(name);
     if (close == std::string_view::npos || fragment == fragments.end()) {
       at.refuse("there is no fragment `" + std::string(name) + "`");
     }
-    expanded.append(pattern.substr(0, open)).append(with_fragments(fragment->second, fragments, at, depth + 1));
+    expanded.append(pattern.substr(0, open)).append(with_fragments(fragment->second, contents, is_own, at, depth + 1));
     pattern.remove_prefix(close + 2);
   }
   return expanded.append(pattern);
@@ -51,7 +55,7 @@ class DocumentReader {
     }
     add_members("fields", "field", contents_.signatures.fields, read_field);
     add_members("kinds", "kind", contents_.signatures.kinds, [](const Value& meaning) { return meaning.text(); });
-    add_members("fragments", "fragment", contents_.fragments, read_fragment);
+    for_each("fragments", [&](const Value& table) { add_fragments(table); });
     for_each("lookup", [&](const Value& table) { add_lookups(table); });
     for_each("family",
              [&](const Value& table) { contents_.families.emplace(id(table), read_family(table, contents_)); });
@@ -103,14 +107,23 @@ class DocumentReader {
   // For the tables in which each key defines one entry.
   template <typename Entry, typename Read>
   void add_members(std::string_view key, const std::string& noun, ById<Entry>& entries, const Read& read_entry) {
-    for_each(key, [&](const Value& table) {
-      for (const Value& member : table.members()) {
-        noting_mistakes([&] {
-          claim(noun, member.key(), member);
-          entries.emplace(member.key(), read_entry(member));
-        });
-      }
-    });
+    for_each(key, [&](const Value& table) { add_entries(table, noun, entries, read_entry); });
+  }
+
+  template <typename Entry, typename Read>
+  void add_entries(const Value& table, const std::string& noun, ById<Entry>& entries, const Read& read_entry) {
+    for (const Value& member : table.members()) {
+      noting_mistakes([&] {
+        claim(noun, member.key(), member);
+        entries.emplace(member.key(), read_entry(member));
+      });
+    }
+  }
+
+  void add_fragments(const Value& table) {
+    const bool is_sites = contents_.is_on_disk(table.place().file);
+    add_entries(table, is_sites ? "site's fragment" : "fragment",
+                is_sites ? contents_.site_fragments : contents_.fragments, read_fragment);
   }
 
   void add_lookups(const Value& tables) {
@@ -156,10 +169,14 @@ std::string_view missing_target(const Reference& reference, const Catalog::Conte
 
 }  // namespace
 
+bool Catalog::Contents::is_on_disk(std::string_view file) const {
+  return std::ranges::any_of(files_on_disk, [&](const std::string& name) { return name.data() == file.data(); });
+}
+
 Pattern Catalog::Contents::read_pattern(const Value& value) {
   std::vector<Pattern> choices;
   for (const Value& item : choices_in(value)) {
-    choices.emplace_back(with_fragments(item.text_or_number(), fragments, item, 0));
+    choices.emplace_back(with_fragments(item.text_or_number(), *this, is_on_disk(item.place().file), item, 0));
     patterns.emplace_back(choices.back(), item.place());
   }
   return Pattern::any_of(choices);
@@ -181,20 +198,17 @@ void read_documents(const std::vector<Value>& documents, Catalog::Contents& cont
 }
 
 std::vector<Mistake> find_mistakes_on_disk(const Catalog::Contents& contents) {
-  const auto is_checked = [&](std::string_view file) {
-    return std::any_of(contents.files_on_disk.begin(), contents.files_on_disk.end(),
-                       [&](const std::string& name) { return name.data() == file.data(); });
-  };
   std::vector<Mistake> mistakes;
   for (const Mistake& mistake : contents.mistakes) {
-    if (is_checked(mistake.place.file)) mistakes.push_back(mistake);
+    if (contents.is_on_disk(mistake.place.file)) mistakes.push_back(mistake);
   }
   for (const auto& [pattern, place] : contents.patterns) {
-    if (is_checked(place.file) && !pattern.error().empty())
+    if (contents.is_on_disk(place.file) && !pattern.error().empty())
       mistakes.push_back({place, "bad pattern: " + pattern.error()});
   }
   for (const Reference& reference : contents.references) {
-    const std::string_view missing = is_checked(reference.place.file) ? missing_target(reference, contents) : "";
+    const std::string_view missing =
+        contents.is_on_disk(reference.place.file) ? missing_target(reference, contents) : "";
     if (missing.empty()) continue;
     mistakes.push_back({reference.place, "there is no " + std::string(missing) + " `" + reference.id + "`"});
   }

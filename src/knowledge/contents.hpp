@@ -33,6 +33,7 @@ struct Reference {
 struct Catalog::Contents {
   std::deque<std::string> files_on_disk;  // their names, at which places point
   ById<std::string> fragments;
+  ById<std::string> site_fragments;
   ById<Lookup> lookups;
   ById<Family> families;
   ById<FindingGuide> guides;
@@ -45,6 +46,7 @@ struct Catalog::Contents {
   std::vector<Reference> references;
   std::vector<std::pair<Pattern, Place>> patterns;
 
+  bool is_on_disk(std::string_view file) const;  // as against built in
   // These note what they return for that check.
   Pattern read_pattern(const Value& value);
   std::vector<std::string> read_references(const Value& value, Reference::Target target);

@@ -39,6 +39,12 @@ std::string shape_of(std::string_view message) {
   return shape;
 }
 
+// No window passes over a line that has no time.
+void widen_if_all_dated(std::optional<TimeSpan>& span, const std::optional<TimeSpan>& when) {
+  if (!when) span.reset();
+  if (span) widen(span, when);
+}
+
 }  // namespace
 
 void ObservationCollector::add_alias(const Message& message, const std::string& host) {
@@ -114,12 +120,12 @@ void ObservationCollector::add(const UnknownFailure& failure) {
   std::string shape = shape_of(failure.text);
   const auto when = failure.time ? std::optional(TimeSpan{*failure.time, *failure.time}) : std::nullopt;
   if (const auto known = unknown_shapes_.find(shape); known != unknown_shapes_.end()) {
-    std::optional<TimeSpan>& span = unknown_failures_[known->second].when;
-    span&& when ? widen(span, when) : span.reset();
+    widen_if_all_dated(unknown_failures_[known->second].when, when);
     return;
   }
   if (unknown_failures_.size() == kMostUnknownFailures) {
-    ++unknown_left_out_;
+    if (unknown_left_out_++ == 0) when_left_out_ = when;
+    widen_if_all_dated(when_left_out_, when);
     return;
   }
   unknown_shapes_.emplace(std::move(shape), unknown_failures_.size());
@@ -136,6 +142,7 @@ void ObservationCollector::add_gaps() {
   evidence_.gaps.insert(evidence_.gaps.end(), unknown_failures_.begin(), unknown_failures_.end());
   if (unknown_left_out_ > 0) {
     evidence_.gaps.push_back(make_gap<GapKind::MoreUnknownFailures>({input_.source}, unknown_left_out_));
+    evidence_.gaps.back().when = when_left_out_;
   }
   if (messages_left_out_ > 0) {
     evidence_.gaps.push_back(make_gap<GapKind::TooManyMessages>({input_.source, first_left_out_}, messages_left_out_,

@@ -61,6 +61,7 @@ class ObservationCollector final : public MessageSink {
   std::map<std::string, std::size_t> unknown_shapes_;  // each with its place in the list below
   std::vector<Gap> unknown_failures_;
   std::uint64_t unknown_left_out_ = 0;
+  std::optional<TimeSpan> when_left_out_;
   std::uint64_t messages_left_out_ = 0;
   std::uint64_t first_left_out_ = 0;  // its line
 };

@@ -16,7 +16,6 @@ const AspectNames& names_of(Aspect aspect) {
       {"modules", "module", "port"},
       {"probes", "packet loss", "link"},
       {"link_settings", "MTU", "link"},
-      {"partitions", "partitions", "port"},
       {"cabling", "cabling", "link"},
       {"firmware", "firmware", "device"},
       {"tables", "forwarding table", "switch"},
@@ -30,7 +29,8 @@ const AspectNames& names_of(Aspect aspect) {
       {"access", "device files", "host"},
       {"memory_limit", "limit on locked memory", "host"},
       {"kernel_log", "kernel log", "host"},
-      {"messages", "", "log message"},
+      {"logs", "", "log"},
+      {"messages", "", "known message"},
   });
   static_assert(kNames.size() == kAspectCount);
   return kNames.at(static_cast<std::size_t>(aspect));

@@ -21,8 +21,7 @@ enum class Aspect : std::uint8_t {
   Module,
   Probes,
   LinkSettings,  // MTU and virtual lanes
-  Partitions,
-  Cabling,  // what it is connected to
+  Cabling,       // what it is connected to
   // Of a node.
   Firmware,
   Tables,
@@ -40,6 +39,7 @@ enum class Aspect : std::uint8_t {
   MemoryLimit,
   KernelLog,
   // Of no part.
+  Logs,  // that were searched
   Messages,
 };
 inline constexpr std::size_t kAspectCount = static_cast<std::size_t>(Aspect::Messages) + 1;

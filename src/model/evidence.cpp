@@ -18,6 +18,7 @@ void Evidence::append(Evidence other) {
   move_to_end(other.aliases, aliases);
   move_to_end(other.gaps, gaps);
   move_to_end(other.not_checked, not_checked);
+  move_to_end(other.logs, logs);
 }
 
 }  // namespace ibwhy

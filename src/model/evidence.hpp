@@ -56,15 +56,16 @@ struct FormerPeer {
 // What one scan, one host check or one run of a tool saw. Two of its nodes share a GUID only if they are twins.
 struct View {
   std::string source;  // a file's name, or what was done: "scan from mlx5_0 port 1"
-  std::string tool;    // "scan" and "host" for our own readings, else the name of the format
+  std::string tool;    // "scan", "host" or the name of a format; for people, and never for a rule
   Coverage coverage = Coverage::Fragment;
-  std::string host;  // on which it was taken
+  std::string host;      // on which it was taken
+  bool is_live = false;  // taken by ibwhy itself, so it shows how things stood at `time`
   std::optional<Moment> time;
   std::optional<Moment> saved;  // of a view with no time: when it first went into a snapshot
   std::vector<NodeReading> nodes;
   std::optional<PortRef> origin;  // the local port, where directed routes start
   std::vector<ManagerReading> managers;
-  bool lists_all_adapters = false;  // of a subnet, though perhaps none of its links
+  bool lists_all_adapters = false;   // of a subnet, though perhaps none of its links
   bool has_sought_managers = false;  // every port that may hold one was asked
   bool has_all_tables = false;       // whole forwarding tables were asked for, not single entries
   bool may_route_adaptively = false;
@@ -73,9 +74,8 @@ struct View {
   MachineReading machine;
   // From a snapshot among other text, such as any job can print. It adds to other evidence, and never overrules it.
   bool is_hearsay = false;
+  bool is_in_a_thread = false;  // of replies and quotations, where what stands further down need not be newer
 
-  // Taken by ibwhy itself, so it shows how things stood at `time`.
-  bool is_live() const { return tool == "scan" || tool == "host"; }
   // Whether it may show that a logged fault has ended.
   bool may_overrule(const Observation& message) const {
     return !is_hearsay || carriers_of(source) == carriers_of(message.source.name);
@@ -95,8 +95,9 @@ struct Evidence {
   std::vector<Observation> observations;
   std::vector<View> views;
   std::vector<HostAlias> aliases;
-  std::vector<Gap> gaps;         // should have been seen, and was not
-  std::vector<Gap> not_checked;  // nobody asked for it, or we may not read it
+  std::vector<Gap> gaps;          // should have been seen, and was not
+  std::vector<Gap> not_checked;   // nobody asked for it, or we may not read it
+  std::vector<std::string> logs;  // the inputs that were searched for messages, with a find or without
 
   bool empty() const { return observations.empty() && views.empty(); }
   void append(Evidence other);

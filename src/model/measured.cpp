@@ -1,15 +1,17 @@
 #include "model/measured.hpp"
 
+#include <algorithm>
+
 namespace ibwhy {
 
 Aspects aspects_of(const PortReading& port) {
   const PortStatus& status = port.status;
   Aspects aspects = port.counters.aspects();
   // The fields of a port that is down hold what was left over.
-  const bool has_rate = status.rate.is_known() && status.state != PortState::Down;
+  const bool has_rate = status.rate != Rate{} && status.state != PortState::Down;
   aspects.add_if(status.state != PortState::Unknown, Aspect::PortState);
   aspects.add_if(has_rate, Aspect::Rate);
-  aspects.add_if(has_rate && !status.is_rate_total_only, Aspect::ExactRate);
+  aspects.add_if(has_rate && status.rate.is_known() && !status.is_rate_total_only, Aspect::ExactRate);
   aspects.add_if(status.mtu != 0, Aspect::LinkSettings);
   aspects.add_if(port.peer.has_value(), Aspect::Cabling);
   return aspects;
@@ -18,9 +20,16 @@ Aspects aspects_of(const PortReading& port) {
 Aspects aspects_of(const SignalReading& signal, const PortStatus& status) {
   Aspects aspects;
   aspects.add_if((signal.effective_ber || signal.symbol_ber) && status.state != PortState::Down, Aspect::Signal);
-  aspects.add_if(signal.status_opcode.has_value(), Aspect::Diagnosis);
+  aspects.add_if(signal.status_opcode.value_or(SignalReading::kNoDiagnosis) != SignalReading::kNoDiagnosis,
+                 Aspect::Diagnosis);
   aspects.add_if(!signal.module.empty(), Aspect::Module);
   return aspects;
+}
+
+bool has_gauges_of(const SignalReading& one, const SignalReading& other) {
+  return std::ranges::all_of(other.module, [&](const ModuleMeasure& measure) {
+    return std::ranges::count(one.module, measure.gauge, &ModuleMeasure::gauge) > 0;
+  });
 }
 
 Aspects aspects_of(const PciFunction& function) {

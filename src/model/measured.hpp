@@ -11,4 +11,6 @@ Aspects aspects_of(const SignalReading& signal, const PortStatus& status);  // t
 Aspects aspects_of(const PciFunction& function);
 Aspects aspects_of(const View& view);  // those of its subnet or machine as a whole
 
+bool has_gauges_of(const SignalReading& one, const SignalReading& other);  // all that it has of its module
+
 }  // namespace ibwhy

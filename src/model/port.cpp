@@ -48,4 +48,17 @@ PhysicalState parse_physical_state(std::string_view text) {
   return PhysicalState::Unknown;
 }
 
+bool has_link(const PortStatus& status) {
+  return status.state > PortState::Down || status.physical == PhysicalState::LinkUp;
+}
+
+bool is_worse(const PortStatus& one, const PortStatus& other) {
+  if (one.state == PortState::Down) return has_link(other);
+  if (one.state != PortState::Unknown && other.state != PortState::Unknown && one.state != other.state)
+    return one.state < other.state;
+  if (other.state == PortState::Down) return false;
+  if (one.rate.is_known() && other.rate.is_known()) return nominal_gigabits(one.rate) < nominal_gigabits(other.rate);
+  return one.rate.lanes != 0 && one.rate.lanes < other.rate.lanes && !other.is_rate_total_only;
+}
+
 }  // namespace ibwhy

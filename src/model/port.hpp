@@ -32,17 +32,21 @@ struct PortStatus {
   PortState state = PortState::Unknown;
   PhysicalState physical = PhysicalState::Unknown;
   LinkLayer layer = LinkLayer::Unknown;
-  Rate rate;                       // active
-  Rate best_enabled;               // the widest width and the fastest speed that the port may use
-  Rate best_supported;  // by both ends of its link, where a tool says that the link could be faster
+  Rate rate;                        // active
+  Rate best_enabled;                // the widest width and the fastest speed that the port may use
+  Rate best_supported;              // by both ends of its link, where a tool says that the link could be faster
   bool is_rate_total_only = false;  // only the product of width and speed was given, so each of them is a guess
-  std::uint16_t mtu = 0;           // bytes, in use towards the neighbour
-  std::uint16_t mtu_capacity = 0;  // bytes
-  std::uint8_t virtual_lanes = 0;  // operational data lanes
-  bool is_silent = false;          // it has link, and its far end was asked and did not answer
+  std::uint16_t mtu = 0;            // bytes, in use towards the neighbour
+  std::uint16_t mtu_capacity = 0;   // bytes
+  std::uint8_t virtual_lanes = 0;   // operational data lanes
+  bool is_silent = false;           // it has link, and its far end was asked and did not answer
 
   bool operator==(const PortStatus&) const = default;
 };
+
+bool has_link(const PortStatus& status);
+// In a lower state or, with link, at a lower rate, as far as both are known.
+bool is_worse(const PortStatus& one, const PortStatus& other);
 
 // A port of another node in the same view.
 struct PortRef {
@@ -76,6 +80,8 @@ struct ModuleMeasure {
 
 // The physical layer as vendor tools show it.
 struct SignalReading {
+  static constexpr int kNoDiagnosis = 1023;  // the opcode for "not available"
+
   int port = 0;
   std::optional<double> raw_ber;
   std::optional<double> effective_ber;

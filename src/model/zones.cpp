@@ -1,11 +1,10 @@
 #include "model/zones.hpp"
 
 namespace ibwhy {
-namespace {
 
-void fill_in_zones(Case& a_case, double (*zone_at)(Moment)) {
-  const auto fill_in = [&](Moment& moment) {
-    if (!moment.zone && moment.clock != Clock::Uptime) moment.zone = zone_at(moment);
+void record_this_zone(Case& a_case) {
+  const auto fill_in = [](Moment& moment) {
+    if (!moment.zone && moment.clock != Clock::Uptime) moment.zone = this_zone_at(moment);
   };
   const auto fill_in_span = [&](std::optional<TimeSpan>& span) {
     if (!span) return;
@@ -20,14 +19,6 @@ void fill_in_zones(Case& a_case, double (*zone_at)(Moment)) {
     for (Observation& observation : evidence->observations) fill_in_span(observation.when);
     for (Gap& gap : evidence->gaps) fill_in_span(gap.when);
   }
-}
-
-}  // namespace
-
-void record_this_zone(Case& a_case) { fill_in_zones(a_case, this_zone_at); }
-
-void assume_utc(Case& a_case) {
-  fill_in_zones(a_case, [](Moment /*moment*/) { return 0.0; });
 }
 
 }  // namespace ibwhy

@@ -5,8 +5,7 @@
 
 namespace ibwhy {
 
-// Each changes only the dated times that have no zone yet.
+// Changes only the dated times that have no zone yet.
 void record_this_zone(Case& a_case);
-void assume_utc(Case& a_case);
 
 }  // namespace ibwhy

@@ -77,6 +77,9 @@ constexpr GapWording kWordings[] = {
     {MessagesBefore, "messages before {time}"},
     {MessagesAfter, "messages after {time}"},
     {ReadingsOutsideWindow, "{count:reading} in {files}, taken outside the time that --from and --until allow"},
+    {RepeatsAroundWindow,
+     "{source}: a message came before --from and after --until, and a snapshot does not tell whether it came between; "
+     "give the log itself"},
     {RepeatsEstimated,
      "how often a message of {source} came between --from and --until (a snapshot dates only the first and the last "
      "repeat, so the count is an estimate)"},

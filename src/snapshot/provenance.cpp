@@ -39,7 +39,7 @@ void cite_carrier(Case& read, const std::string& carrier) {
 
 void note_time_of_saving(Evidence& evidence, Moment time) {
   // Beside a view that an earlier snapshot held, a file's may well be the older one.
-  if (std::ranges::any_of(evidence.views, [](const View& view) { return view.saved.has_value(); })) return;
+  if (std::ranges::any_of(evidence.views, [](const View& view) { return !carriers_of(view.source).empty(); })) return;
   for (View& view : evidence.views) {
     if (!view.time) view.saved = time;
   }

@@ -7,7 +7,6 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "model/gap_kinds.hpp"
-#include "model/zones.hpp"
 #include "snapshot/checks.hpp"
 #include "snapshot/framing.hpp"
 #include "snapshot/provenance.hpp"
@@ -169,7 +168,7 @@ bool names_host(const Gap& gap, std::string_view host) {
 
 void attribute(Evidence& evidence, std::string_view host) {
   for (View& view : evidence.views) {
-    if (view.host.empty() && view.is_live()) view.host = host;
+    if (view.host.empty() && view.is_live) view.host = host;
   }
   for (Gap& gap : evidence.gaps) {
     if (gap.sender.empty() && !names_host(gap, host)) gap.sender = host;
@@ -227,7 +226,6 @@ void SnapshotReader::keep(Case read, const Arrival& arrival) {
 void SnapshotReader::finish() {
   for (; !deliveries_.empty(); deliveries_.pop_front()) {
     auto& [read, carrier] = deliveries_.front();
-    assume_utc(read);  // where it records no zone: the reader's own would make the diagnosis differ from place to place
     if (has_other_text_) mark_as_hearsay(read, carrier);
     cite_carrier(read, to_string(carrier));
     if (into_.time == Moment{} || read.time.seconds > into_.time.seconds) into_.time = read.time;

@@ -239,6 +239,7 @@ void fields(Of<View>, auto field) {
   field("tool", &View::tool, Holds::Nothing);
   field("coverage", &View::coverage);
   field("host", &View::host, Holds::Host);
+  field("live", &View::is_live);
   field("time", &View::time);
   field("saved", &View::saved);
   field("nodes", &View::nodes);
@@ -252,6 +253,7 @@ void fields(Of<View>, auto field) {
   field("former_peers", &View::former_peers);
   field("machine", &View::machine);
   field("hearsay", &View::is_hearsay);
+  field("in_thread", &View::is_in_a_thread);
 }
 
 void fields(Of<HostAlias>, auto field) {
@@ -289,6 +291,7 @@ void fields(Of<Evidence>, auto field) {
   field("aliases", &Evidence::aliases);
   field("observations", &Evidence::observations);
   field("views", &Evidence::views);
+  field("logs", &Evidence::logs, Holds::Source);
 }
 
 void fields(Of<Case>, auto field) {
@@ -314,7 +317,8 @@ constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethe
 constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
 constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
 constexpr auto names(Of<Gauge>) {
-  return list("raw_ber", "effective_ber", "symbol_ber", "temperature", "voltage", "bias current", "rx power", "tx power");
+  return list("raw_ber", "effective_ber", "symbol_ber", "temperature", "voltage", "bias current", "rx power",
+              "tx power");
 }
 constexpr auto names(Of<PortState>) { return list("unknown", "down", "init", "armed", "active"); }
 constexpr auto names(Of<PhysicalState>) {

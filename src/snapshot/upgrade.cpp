@@ -8,6 +8,7 @@ namespace {
 // Version 1 told how a view was measured only by the name of its tool.
 void upgrade_from_version_1(View& view) {
   const auto is_adapter = [](const NodeReading& node) { return node.identity.type == NodeType::Adapter; };
+  view.is_live = view.tool == "scan" || view.tool == "host";
   view.lists_all_adapters = view.tool == "ibnodes" && std::ranges::any_of(view.nodes, is_adapter);
   for (PciFunction& function : view.machine.pci)
     function.errors.are_flags = view.tool == "lspci" && function.errors != AerCounts{};

@@ -145,17 +145,18 @@ class ChunkWalker {
     dispatcher_.feed(line, audience);
   }
 
-  static std::string_view without_task_label(std::string_view line) {
-    constexpr std::size_t kLongestLabel = 8;  // srun pads its task numbers to one width
-    const std::size_t colon = line.substr(0, kLongestLabel).find_first_not_of(" 0123456789");
+  static std::string_view without_launcher_label(std::string_view line) {
+    constexpr std::size_t kLongestLabel = 32;  // a task's number, which srun pads, or pdsh's name for a host
+    const std::string_view start = line.substr(0, kLongestLabel);
+    const std::size_t colon = start.find_first_of(": \n", start.find_first_not_of(' '));
     return colon != kNotFound && line.substr(colon).starts_with(": ") ? line.substr(colon + 2) : line;
   }
 
   // Lines of one log start with the same date; the rest of a wrapped line does not, unless mail quoted both.
   static bool start_alike(std::string_view one, std::string_view other) {
     constexpr std::size_t kCompared = 4;  // a year, or a month and a space
-    one = without_task_label(one);
-    other = without_task_label(other);
+    one = without_launcher_label(one);
+    other = without_launcher_label(other);
     return other.size() >= kCompared && !one.starts_with('>') && one.starts_with(other.substr(0, kCompared));
   }
 

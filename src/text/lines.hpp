@@ -32,6 +32,7 @@ struct Line {
   bool is_whole = false;          // it is known that the next line does not continue this one
   bool follows_unseen_lines = false;
   std::size_t indent = 0;  // the blanks and quoting that were trimmed from its start
+  std::size_t quote_depth = 0;
 };
 
 // Every consumer sees so many lines of a large input: enough to tell what kind of file it is.

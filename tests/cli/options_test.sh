@@ -175,4 +175,12 @@ test_a_terminal_gets_colour_unless_it_declines() {
   has out 'nothing to explain'
 }
 
+test_an_anonymised_report_does_not_name_a_file_that_could_not_be_saved() {
+  fatal_log >log
+  exits 2 ibwhy explain log --anonymize --save acme/saved.json --format json
+  has out 'no snapshot was saved'
+  lacks out acme
+  has err acme
+}
+
 run_tests

@@ -46,6 +46,42 @@ test_a_bad_error_rate_stands_where_nothing_newer_is_known() {
   exits 2 ibwhy explain m z
 }
 
+test_a_clean_reading_of_another_host_or_from_an_earlier_mail_mends_nothing() {
+  { ibstat Active LinkUp 200 | sed '1s/.*/$ ibstat/' && mlxlink '$' 3E-7 && mlxlink '$' 15E-255; } >unnamed
+  exits 2 ibwhy explain unnamed
+  { mlxlink 'root@localhost:~#' 3E-7 && mlxlink 'root@localhost:~#' 15E-255; } >local
+  exits 2 ibwhy explain local
+  { mlxlink 'root@oak1:~#' 3E-7 && mlxlink 'root@oak1:~#' 15E-255 | sed 's/^/> /'; } >reply
+  exits 2 ibwhy explain reply
+  { ibstat Down Polling 10 && echo 'From: the operator' && ibstat Active LinkUp 200; } >unmarked-reply
+  exits 2 ibwhy explain unmarked-reply
+  { mlxlink 'root@oak1:~#' 3E-7 && mlxlink 'root@oak1:~#' 15E-255; } | sed 's/^/> /' >quoted-session
+  exits 0 ibwhy explain quoted-session
+}
+
+test_what_is_not_available_mends_nothing() {
+  local healthy=$INPUTS/tools/mlxlink-healthy.txt
+  sed '/^Status Opcode/s/: .*/: 15/' "$healthy" >bad-status
+  sed '/^Status Opcode/s/: .*/: 1023/' "$healthy" | cat bad-status - >status
+  exits 1 ibwhy explain status
+  sed '/^Rx Power/s/: .*/: -20,-20,-20,-20 [-9.5..4]/' "$healthy" >dark
+  sed '/^Rx Power/s/: .*/: N\/A/' "$healthy" | cat dark - >light
+  exits 1 ibwhy explain light
+  cat bad-status dark "$healthy" >mended
+  exits 0 ibwhy explain mended
+}
+
+test_a_snapshot_hides_no_paste_that_may_be_newer() {
+  sound_host root
+  echo 'b8ce:f603:0044:0a10' >root/sys/class/infiniband/mlx5_0/node_guid
+  ibstat Down Polling 10 | sed 1d >down
+  exits 0 ibwhy host --root root --save check.json
+  exits 2 ibwhy explain check.json down --save both.json
+  exits 2 ibwhy explain both.json
+  exits 0 ibwhy host --root root down --save with-paste.json
+  exits 0 ibwhy explain with-paste.json
+}
+
 test_of_two_saved_pastes_the_later_is_believed() {
   mlxlink 'root@oak1:~#' 3E-7 | ibwhy explain --save - >bad.json
   mlxlink 'root@oak1:~#' 15E-255 | ibwhy explain --save - >clean.json
@@ -59,6 +95,7 @@ test_the_later_state_of_a_session_is_believed() {
   { ibstat Down Polling 10 && ibstat Active LinkUp 200; } >mended
   exits 0 ibwhy explain mended
   has out 'no fault found in 1 host, 1 adapter'
+  has out 'was down earlier in the input, and is active in its last reading'
   { ibstat Active LinkUp 200 && ibstat Down Polling 10; } >broken
   exits 2 ibwhy explain broken
 }
@@ -109,10 +146,22 @@ test_every_misplaced_cable_gets_its_move() {
   has out 'and 122 more (--verbose shows all)'
 }
 
+test_a_message_that_pdsh_wrapped_is_read_in_a_large_log_too() {
+  seq -f 'Jun  9 11:00:00 head1 crond[7]: tick %g' 20000 >chatter
+  printf 'oak2: %s\n' '[oak2][[902,1],7][connect/btl_openib_connect_oob.c:490:qp_cre' \
+    'ate_one] error creating qp errno says Cannot allocate memory' >wrapped
+  cat chatter wrapped chatter >large
+  exits 2 ibwhy explain wrapped
+  exits 2 ibwhy explain large
+}
+
 test_a_report_says_what_it_checked() {
   ibstat Active LinkUp 200 >state
   exits 0 ibwhy explain state
   has out 'Checked: the state and rate of 1 port'
+  quiet_log >log
+  exits 0 ibwhy explain log
+  has out 'Checked: 1 log'
   mlxlink 'root@oak1:~#' 15E-255 >rate
   exits 0 ibwhy explain state rate --format json
   gives .checked '{"port_state":1,"rate":1,"signal":1,"diagnosis":1}'

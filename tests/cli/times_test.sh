@@ -34,14 +34,15 @@ test_a_snapshot_replays_in_the_zone_of_its_making() {
   has saved.json '"zone":7200'
 }
 
-test_a_snapshot_with_no_zone_replays_in_utc() {
-  mixed_log 07 10:05:00 >log
-  exits 2 ibwhy explain log --save saved.json
+test_a_snapshot_with_no_zone_is_read_in_the_zone_of_its_reader() {
+  mixed_log 07 12:05:00 >log
+  TZ=$BERLIN exits 2 ibwhy explain log --save saved.json
   exits 2 ibwhy explain saved.json --format json
   mv out wanted
-  sed -i 's/,"zone":0//g' saved.json
+  sed -i 's/,"zone":[0-9]*//g' saved.json
   lacks saved.json '"zone"'
-  same_in_every_zone 2 saved.json --config /dev/null
+  TZ=$BERLIN exits 2 ibwhy explain saved.json --format json
+  same wanted out
 }
 
 test_an_acknowledgement_expires_on_the_clock_of_the_snapshot() {
@@ -83,13 +84,15 @@ test_the_window_applies_to_a_snapshot_as_to_its_log() {
 
 test_repeats_across_an_edge_keep_their_share() {
   for minute in 00 10 20 30 40; do fatal_log_at "Mar  4 02:$minute:00"; done >log
-  snapshot_agrees 2 --from 'Mar 4 02:15'
+  ibwhy explain log --save saved.json >/dev/null || true
+  exits 2 ibwhy explain saved.json --from 'Mar 4 02:15' --format json
   has out 'the count is an estimate'
-  snapshot_agrees 2 --from 'Mar 4 02:05' --until 'Mar 4 02:20'
+  has out '"count": 3, "first_seen": "--03-04T02:40:00"'
   snapshot_agrees 2 --from 'Mar 4 02:40'
   snapshot_agrees 2 --from 'Mar 4 02:00'
   lacks out 'the count is an estimate'
-  exits 2 ibwhy explain saved.json --from 'Mar 4 02:11' --until 'Mar 4 02:12'
+  exits 3 ibwhy explain saved.json --from 'Mar 4 02:11' --until 'Mar 4 02:12'
+  has out 'give the log itself'
   sed -i '2,4d' log
   snapshot_agrees 0 --from 'Mar 4 02:05' --until 'Mar 4 02:35'
   snapshot_agrees 2 --until 'Mar 4 02:35'
@@ -99,6 +102,10 @@ test_the_window_applies_to_a_failure_that_the_catalog_lacks() {
   printf 'Mar  %s 02:17:03 cn012 kernel: mlx5_core 0000:07:00.0: the frobnicator failed\n' 4 6 >log
   snapshot_agrees 0 --from 'Mar 7'
   snapshot_agrees 3 --from 'Mar 5'
+  printf 'Mar  4 02:17:03 cn012 kernel: mlx5_core 0000:07:00.0: the frob%s failed\n' {g..z}{g..h} >log
+  snapshot_agrees 0 --from 'Mar 7'
+  snapshot_agrees 3 --from 'Mar 3'
+  has out 'more lines'
 }
 
 test_a_typed_time_is_on_the_clock_of_the_snapshot() {
@@ -109,14 +116,19 @@ test_a_typed_time_is_on_the_clock_of_the_snapshot() {
   same_in_every_zone 0 saved.json --config /dev/null --from '2025-07-04 12:01'
 }
 
-test_a_reading_outside_the_window_is_passed_over_and_proves_no_health() {
+test_a_reading_outside_the_window_gives_way_only_to_one_inside() {
   sound_host root
   mkdir root/dev
   echo '3,1,81000000,-;ib_mthca 0000:07:00.0: Catastrophic error detected: internal parity error' >root/dev/kmsg
   echo '1: DOWN' >root/sys/class/infiniband/mlx5_0/ports/1/state
   exits 2 ibwhy host --root root --save saved.json
-  exits 2 ibwhy explain saved.json --from '1h ago'
-  exits 3 ibwhy explain saved.json --until '1h ago'
+  exits 2 ibwhy explain saved.json --until '1h ago'
+  sound_host root
+  : >root/dev/kmsg
+  exits 0 ibwhy host --root root --save earlier.json
+  sed -i -E 's/("time":\{"seconds":)[0-9.e+]+/\11700000000/g' earlier.json
+  exits 2 ibwhy explain earlier.json saved.json
+  exits 0 ibwhy explain earlier.json saved.json --until '1h ago'
   has out '1 reading in saved.json'
 }
 

@@ -67,6 +67,7 @@ TEST(Recovery, ALiveActivePortMakesALoggedFaultHistory) {
             .tool = "host",
             .coverage = Coverage::Host,
             .host = "n1",
+            .is_live = true,
             .time = Moment{Clock::Utc, 1'700'000'900}};
   host.nodes.push_back({.identity = {.type = NodeType::Adapter, .device = "mlx5_0", .pci = "0000:5e:00.0"}});
   host.nodes[0].port(1).status = {.lid = Lid{4}, .state = PortState::Active, .layer = LinkLayer::InfiniBand};

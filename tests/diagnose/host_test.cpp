@@ -82,7 +82,7 @@ TEST_F(OneHost, PastesThatNameNoHostAreJudgedApart) {
   TestHost other("other", 1);
   other.never_cable(0);
   for (TestHost* paste : {&host_, &other}) {
-    paste->tool = "ibstat";
+    paste->is_live = false;
     paste->host.clear();
     for (NodeReading& node : paste->nodes) node.identity.host.clear();
   }
@@ -121,7 +121,7 @@ TEST_F(OneHost, APortIsSlowOnlyBesideItsTwins) {
 
 TEST_F(OneHost, AnExactRateBeatsIbstatsTotal) {
   Evidence evidence{.views = {host_, host_}};
-  evidence.views[0].tool = "ibstat";
+  evidence.views[0].is_live = false;
   evidence.views[0].nodes[0].port(1).status.rate = {4, Speed::EDR};
   evidence.views[1].time.reset();
   evidence.views[1].nodes[0].port(1).status.rate = {2, Speed::HDR};

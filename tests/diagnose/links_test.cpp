@@ -91,7 +91,9 @@ TEST_F(Growth, ALinkWhoseCountersWereNotReadAgainIsNotRepaired) {
     FatTree now;
     before.port(node, number).counters.set(Counter::SymbolErrors, 9000);
     now.port(node, number).counters = {};
-    EXPECT_THAT(report_on(case_since(before, now)).findings, testing::IsEmpty()) << node;
+    EXPECT_THAT(report_on(case_since(before, now)).findings,
+                testing::ElementsAre(testing::Field(&Finding::title, testing::EndsWith("as last measured"))))
+        << node;
   }
 }
 

@@ -74,10 +74,37 @@ TEST(Repairs, APcieLinkIsMendedOnlyByAReadingOfTheBus) {
   TestHost before;
   before.card(1).link.width = 4;
   TestHost ports_only;
-  ports_only.tool = "ibstat";
+  ports_only.is_live = false;
   ports_only.machine = {};
   EXPECT_EQ(outcome(judge_hosts({ports_only}, {}, {before})), kOpen);
   EXPECT_EQ(outcome(judge_hosts({TestHost()}, {}, {before})), kGone);
+}
+
+TEST(Repairs, ASlowRailIsMendedOnlyByGettingFaster) {
+  TestHost before;
+  before.port(3).rate = {4, Speed::EDR};
+  TestHost slower;
+  for (int index = 0; index < 4; ++index) slower.port(index).rate = {4, Speed::FDR};
+  TestHost without_it;
+  without_it.remove_card(3);
+  EXPECT_EQ(outcome(judge_hosts({slower}, {}, {before})), kOpen);
+  EXPECT_EQ(outcome(judge_hosts({without_it}, {}, {before})), kOpen);
+  EXPECT_EQ(outcome(judge_hosts({TestHost()}, {}, {before})), kGone);
+}
+
+TEST(Repairs, NeitherAnOlderReadingNorAnotherFabricShowsOne) {
+  FatTree unmanaged;
+  unmanaged.view.managers.clear();
+  FatTree older;
+  older.view.time->seconds -= 3600;
+  FatTree other;
+  for (NodeReading& node : other.view.nodes) {
+    node.identity.guid.value += 0x10000;
+    for (PortReading& port : node.ports) port.status.guid = {};
+  }
+  EXPECT_EQ(outcome(report_on(case_since(unmanaged, older))), kOpen);
+  EXPECT_EQ(outcome(report_on(case_since(unmanaged, other))), kOpen);
+  EXPECT_EQ(outcome(report_on(case_since(unmanaged, {}))), kGone);
 }
 
 TEST(Repairs, AFaultThatWasNotMeasuredAgainDrainsNoNode) {

@@ -32,7 +32,7 @@ TEST(Sysfs, ReadsACardItsPortAndItsBridge) {
   sysfs.add_function("sys/devices/pci0000:70/0000:70:00.0", "0x10de", "0x2330", "0x030200");  // a GPU
 
   const View view = view_of(sysfs);
-  EXPECT_TRUE(view.is_live());
+  EXPECT_TRUE(view.is_live);
   EXPECT_EQ(view.host, "birch3");
   ASSERT_EQ(view.nodes.size(), 1U);
   EXPECT_EQ(view.nodes[0].identity.pci, "0000:11:00.0");
@@ -57,7 +57,7 @@ TEST(Sysfs, ASavedCopyReadsAsTheLiveTreeDoes) {
   Evidence saved;
   read_saved_tree(input::DiskTree(sysfs.path()), "copy", saved);
 
-  EXPECT_FALSE(saved.views.at(0).is_live());
+  EXPECT_FALSE(saved.views.at(0).is_live);
   EXPECT_EQ(saved.views[0].nodes, view_of(sysfs).nodes);
   EXPECT_FALSE(std::exchange(saved.views[0].machine.has_checked_access, true));
   EXPECT_EQ(saved.views[0].machine, view_of(sysfs).machine);

@@ -24,7 +24,7 @@ TEST(Cluster, BelievesHearsayLastHoweverNewItClaimsToBe) {
   const PortStatus status{.guid = {7}};
   Evidence evidence{.views = {fragment("job:1, citing scan", with_errors(status, 1, 0)),
                               fragment("saved", with_errors(status, 1, 70))}};
-  evidence.views[0].tool = "scan";
+  evidence.views[0].is_live = true;
   evidence.views[0].time = Moment{Clock::Utc, 4e9};
   EXPECT_EQ(Cluster(evidence, {}).nodes().front().ports.front().counter(Counter::SymbolErrors), 0U);
   evidence.views[0].is_hearsay = true;
@@ -33,7 +33,7 @@ TEST(Cluster, BelievesHearsayLastHoweverNewItClaimsToBe) {
 
 TEST(Cluster, MergesFragmentsByPortGuidOrLidAndNeverSums) {
   FatTree fabric;
-  fabric.view.tool = "ibnetdiscover";
+  fabric.view.is_live = false;
   fabric.view.time.reset();
   const Guid guid = fabric.node("n21").identity.guid;
   const Evidence evidence{.views = {fragment("a", with_errors({.guid = guid}, 1, 70)), fabric.view,

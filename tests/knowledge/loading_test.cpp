@@ -86,6 +86,21 @@ TEST(Symptoms, InheritAndFollowTheirFirstFittingVariant) {
   EXPECT_EQ(catalog.refine("nothing", {}), nullptr);
 }
 
+TEST(Loading, ASitesFragmentMayHaveTheNameOfABuiltInOne) {
+  test::ScratchFolder folder;
+  folder.write("site.toml", R"(
+    fragments = { errno_words = 'our words' }
+    signature = [{ id = "site.lamp", anchors = ["lamp"], pattern = 'lamp: {{errno_words}}' }]
+  )");
+  const Catalog catalog = Catalog::load({folder.path()});
+  const std::vector<Signature>& signatures = catalog.signatures().signatures;
+  const auto has_our_words = [](const Signature& signature) {
+    return signature.first_line.pattern.expressions().front().find("our words") != std::string::npos;
+  };
+  EXPECT_EQ(std::ranges::count_if(signatures, has_our_words), 1);
+  EXPECT_TRUE(signatures.back().first_line.pattern.is_found_in("lamp: our words"));
+}
+
 TEST(Loading, TakesAListWhereverItTakesAPattern) {
   const Catalog catalog = Catalog::load_alone(test::ScratchFolder().write("site.toml", R"(
     fragments = { colour = ['red', 'green'] }

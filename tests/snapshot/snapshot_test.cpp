@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <fstream>
 #include <random>
 #include <sstream>
-#include <cmath>
 
 #include "base/strings.hpp"
 #include "model/gap_kinds.hpp"
@@ -152,7 +152,8 @@ std::string with_now(std::string_view members) {
 }
 
 Case host_check(const std::string& host) {
-  return {.time = {Clock::Utc, 100}, .now = {.views = {{.source = "sys of " + host, .tool = "host", .host = host}}}};
+  return {.time = {Clock::Utc, 100},
+          .now = {.views = {{.source = "sys of " + host, .tool = "host", .host = host, .is_live = true}}}};
 }
 
 struct Anything {
@@ -369,7 +370,7 @@ TEST(Snapshot, AmongOtherTextIsHearsay) {
 
     drop_hearsay_comparisons(read);
     EXPECT_FALSE(read.before.empty() || read.baseline.empty()) << "there is nothing else to compare";
-    read.now.views.push_back({.tool = "scan"});
+    read.now.views.push_back({.is_live = true});
     drop_hearsay_comparisons(read);
     EXPECT_TRUE(read.before.empty() && read.baseline.empty());
     EXPECT_THAT(read.now.not_checked, testing::SizeIs(2));

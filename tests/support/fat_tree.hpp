@@ -57,6 +57,7 @@ class FatTree {
   View view{.source = "scan",
             .tool = "scan",
             .coverage = Coverage::Subnet,
+            .is_live = true,
             .time = Moment{Clock::Utc, 1'800'000'000},
             .has_sought_managers = true,
             .has_all_tables = true};

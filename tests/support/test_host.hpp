@@ -14,6 +14,7 @@ struct TestHost : View {
   explicit TestHost(const std::string& name = "oak1", int cards = 4) {
     source = "sysfs of " + name;
     tool = "host";
+    is_live = true;
     coverage = Coverage::Host;
     host = name;
     time = Moment{Clock::Utc, 1e9};

@@ -36,7 +36,9 @@ void count_ports(const join::Node& node, const Context& context, const Scope& sc
       continue;
     if (is_state_judged(node, port, context)) count(port.aspects, {Aspect::PortState}, checked);
     count(port.aspects, {Aspect::Signal, Aspect::Diagnosis, Aspect::Module, Aspect::Probes}, checked);
-    if (port.status.layer != LinkLayer::Ethernet) count(port.aspects, {Aspect::Rate, Aspect::Counters}, checked);
+    const bool is_ethernet = port.status.layer == LinkLayer::Ethernet;
+    if (!is_ethernet || context.settings.expected_ports.gigabits > 0) count(port.aspects, {Aspect::Rate}, checked);
+    if (!is_ethernet) count(port.aspects, {Aspect::Counters}, checked);
   }
 }
 
@@ -76,6 +78,8 @@ void count_machines(const join::Cluster& cluster, const Scope& scope, Checked& c
 
 // Some observations only repeat what a view holds. They have no symptom.
 void count_messages(const join::Cluster& cluster, Checked& checked) {
+  const std::set<std::string_view> logs(cluster.evidence().logs.begin(), cluster.evidence().logs.end());
+  if (!logs.empty()) checked[Aspect::Logs] = logs.size();
   std::set<std::string_view> views;
   for (const View* view : cluster.views()) views.insert(view->source);
   for (const Observation* seen : cluster.observations()) {
@@ -113,7 +117,7 @@ void note_unchecked(const Context& context, Results& results) {
   };
   // Only a scan can be told to read more.
   const bool is_scan = std::ranges::any_of(
-      cluster.views(), [](const View* view) { return view->is_live() && view->coverage != Coverage::Host; });
+      cluster.views(), [](const View* view) { return view->is_live && view->coverage != Coverage::Host; });
   const Aspects measured = cluster.aspects();
   const std::size_t hidden = links_with_unknown_margin(cluster);
   note_if(!context.settings.only_hosts.empty(), make_gap<GapKind::OtherHosts>());

@@ -135,8 +135,9 @@ std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> fault
 
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
   const Adviser adviser(context, places);
-  // With its family's order, and whether it is the failed pairs that no part accounts for.
-  std::vector<std::tuple<int, bool, Finding>> ranked;
+  // With whether it is only carried over, its family's order, and whether it is the failed pairs that no part accounts
+  // for.
+  std::vector<std::tuple<std::pair<bool, int>, bool, Finding>> ranked;
   for (auto& [likeness, alike] : sort_by_likeness(std::move(faults), context)) {
     // Notes are not worth a finding for each incident, and uptimes of different hosts say nothing of each other.
     const auto when_of = [](const Fault& fault) {
@@ -147,7 +148,8 @@ std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& conte
     for (const std::vector<Fault>& group : split_into_incidents(std::move(alike), when_of)) {
       const Fault& first = group.front();
       const bool is_leftover = first.is_failed_pair() && !first.candidate.is_located;
-      ranked.emplace_back(first.family->order, is_leftover, finding_for(group, std::get<3>(likeness), adviser));
+      ranked.emplace_back(std::pair(first.candidate.is_carried_over, first.family->order), is_leftover,
+                          finding_for(group, std::get<3>(likeness), adviser));
     }
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) {

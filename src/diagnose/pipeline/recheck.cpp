@@ -1,7 +1,7 @@
 #include "diagnose/pipeline/recheck.hpp"
 
 #include <algorithm>
-#include <set>
+#include <limits>
 
 #include "diagnose/physical_errors.hpp"
 #include "model/measured.hpp"
@@ -64,12 +64,33 @@ bool has_same_counters(const FoundPart& now, const FoundPart& then, const Contex
   });
 }
 
+bool has_same_gauges(const FoundPart& now, const FoundPart& then, const Context& context) {
+  if (now.first_end == nullptr || then.first_end == nullptr) return false;
+  const auto is_read_again = [&](const join::Signal& earlier) {
+    return earlier.reading->port != then.first_end->id.number ||
+           std::ranges::any_of(context.cluster.node(now.first_end->id.node).signals, [&](const join::Signal& signal) {
+             return signal.reading->port == now.first_end->id.number &&
+                    has_gauges_of(*signal.reading, *earlier.reading);
+           });
+  };
+  return std::ranges::all_of(context.before.node(then.first_end->id.node).signals, is_read_again);
+}
+
+std::vector<const PciFunction*> card_and_bridges(const FoundPart& part) {
+  constexpr std::size_t kDeepestTree = 16;
+  std::vector<const PciFunction*> chain;
+  for (const PciFunction* function = part.card; function != nullptr && chain.size() < kDeepestTree;
+       function = part.machine->bridge_above(*function))
+    chain.push_back(function);
+  return chain;
+}
+
 bool is_measured(Aspect aspect, const FoundPart& now, const FoundPart& then, const Context& context) {
   switch (aspect) {
     case Aspect::Counters: return has_same_counters(now, then, context);
     // Each end of a cable has a receiver and a module of its own.
-    case Aspect::Signal:
-    case Aspect::Module: return now.first_end != nullptr && now.first_end->aspects.has(aspect);
+    case Aspect::Signal: return now.first_end != nullptr && now.first_end->aspects.has(aspect);
+    case Aspect::Module: return has_same_gauges(now, then, context);
     // Its firmware diagnoses a link that is down for as long as it is.
     case Aspect::Diagnosis:
       return now.first_end != nullptr &&
@@ -78,73 +99,103 @@ bool is_measured(Aspect aspect, const FoundPart& now, const FoundPart& then, con
                now.first_end->aspects.has(Aspect::PortState)));
     case Aspect::Firmware: return now.node != nullptr && now.node->aspects.has(aspect);
     case Aspect::Cards:
-    case Aspect::PcieLink:
-    case Aspect::PcieErrors: return now.card != nullptr && aspects_of(*now.card).has(aspect);
+    case Aspect::PcieLink: return now.card != nullptr && aspects_of(*now.card).has(aspect);
+    case Aspect::PcieErrors:
+      return std::ranges::any_of(card_and_bridges(now),
+                                 [&](const PciFunction* function) { return aspects_of(*function).has(aspect); });
     case Aspect::Access:
     case Aspect::MemoryLimit: return now.machine != nullptr && now.machine->aspects.has(aspect);
     default: return std::ranges::any_of(now.ports, [&](const join::Port* port) { return port->aspects.has(aspect); });
   }
 }
 
-// What these aspects show is judged against other parts, which this run may lack.
-std::multiset<std::string> compared_values(Aspect aspect, const FoundPart& part) {
-  constexpr std::size_t kDeepestTree = 16;
-  std::multiset<std::string> values;
-  for (const join::Port* port : part.ports) {
-    const PortStatus& status = port->status;
-    if (!port->aspects.has(aspect)) continue;
-    if (aspect == Aspect::PortState && !status.is_silent) values.emplace(to_string(status.state));
-    if (aspect == Aspect::Rate && values.empty()) values.insert(std::to_string(nominal_gigabits(status.rate)));
-  }
-  if (aspect == Aspect::Firmware && part.node != nullptr) values.insert(part.node->identity.firmware);
-  for (const PciFunction* function = aspect == Aspect::PcieLink ? part.card : nullptr;
-       function != nullptr && values.size() < kDeepestTree; function = part.machine->bridge_above(*function)) {
-    values.insert(to_string(function->link));
-  }
-  return values;
-}
-
-bool has_link_now(const join::Port* port) {
+bool works(const join::Port* port) {
   const PortStatus& status = port->status;
-  const bool has_link = status.physical == PhysicalState::LinkUp || port->link;
-  return !status.is_silent && (status.state == PortState::Unknown ? has_link : status.state == PortState::Active);
+  return !status.is_silent &&
+         (status.state == PortState::Unknown ? has_link(status) || port->link : status.state == PortState::Active);
 }
 
-bool is_seen_to_be_gone(const FoundPart& now, const FoundPart& then, const Context& context) {
-  const auto is_down = [](const join::Port* port) { return port->status.state == PortState::Down; };
-  if (!now.ports.empty() || now.card != nullptr) return !now.ports.empty() && std::ranges::all_of(now.ports, is_down);
+bool is_down(const FoundPart& part) {
+  return !part.ports.empty() &&
+         std::ranges::all_of(part.ports, [](const join::Port* port) { return port->status.state == PortState::Down; });
+}
+
+double narrowest_pcie_link(const FoundPart& part) {
+  double narrowest = std::numeric_limits<double>::max();
+  for (const PciFunction* function : card_and_bridges(part)) {
+    if (function->link.width != 0) narrowest = std::min(narrowest, function->link.width * function->link.gigatransfers);
+  }
+  return narrowest;
+}
+
+// These aspects are judged against other parts, which this run may lack. So the part itself must have got better.
+bool has_improved(Aspect aspect, const FoundPart& now, const FoundPart& then) {
+  const auto has_rate = [](const join::Port* port) { return port->aspects.has(Aspect::Rate); };
+  switch (aspect) {
+    case Aspect::PortState: return std::ranges::count_if(now.ports, works) > std::ranges::count_if(then.ports, works);
+    case Aspect::Rate: {
+      const PortStatus& status = (*std::ranges::find_if(now.ports, has_rate))->status;
+      return std::ranges::any_of(
+          then.ports, [&](const join::Port* port) { return has_rate(port) && is_worse(port->status, status); });
+    }
+    case Aspect::PcieLink:
+      return now.card != nullptr && then.card != nullptr &&
+             (is_below(then.card->link, now.card->link) || narrowest_pcie_link(now) > narrowest_pcie_link(then));
+    case Aspect::Firmware: return then.node == nullptr || now.node->identity.firmware != then.node->identity.firmware;
+    default: return true;
+  }
+}
+
+bool has_left_the_fabric(const FoundPart& now, const FoundPart& then, const Context& context) {
   const auto was_in_subnet = [&](const join::Port* port) {
     return context.before.node(port->id.node).is_in_whole_subnet;
   };
-  return (now.machine != nullptr && now.machine->is_live()) ||
-         (context.cluster.has_whole_subnet() && std::ranges::all_of(then.ports, was_in_subnet) &&
-          then.machine == nullptr);
+  return now.ports.empty() && then.machine == nullptr && context.cluster.has_whole_subnet() &&
+         std::ranges::all_of(then.ports, was_in_subnet);
 }
 
 bool is_of_a_subnet(Aspect aspect) {
   return aspect == Aspect::Nodes || aspect == Aspect::Managers || aspect == Aspect::Routes || aspect == Aspect::Groups;
 }
 
+std::optional<double> time_of(const join::Cluster& cluster) {
+  const View* newest = cluster.views().empty() ? nullptr : cluster.views().front();
+  return newest != nullptr && newest->is_live && newest->time ? std::optional(newest->time->seconds) : std::nullopt;
+}
+
 }  // namespace
 
-Recheck recheck(const Candidate& earlier, const Context& context, const PlaceFinder& now, const PlaceFinder& then) {
-  const join::Cluster& cluster = context.cluster;
+Rechecker::Rechecker(const Context& context, const PlaceFinder& places)
+    : context_(context),
+      places_(places),
+      earlier_places_(context.before),
+      is_same_fabric_(std::ranges::any_of(
+          context.cluster.nodes(), [&](const join::Node& node) { return context.earlier().node(node) != nullptr; })),
+      is_earlier_newer_(time_of(context.cluster) && time_of(context.before) > time_of(context.cluster)) {}
+
+Recheck Rechecker::recheck_subnet(Aspect aspect) const {
+  const join::Cluster& cluster = context_.cluster;
+  const bool needs_links = aspect == Aspect::PortState;  // one host's ports do not show how a subnet stands
+  if (!is_same_fabric_ || !cluster.aspects().has(aspect) || (needs_links && cluster.links().empty()))
+    return Recheck::Lacking;
+  return cluster.evidence().gaps.empty() ? Recheck::Sound : Recheck::Irrelevant;  // the report tells of those gaps
+}
+
+Recheck Rechecker::recheck(const Candidate& earlier) const {
   const Aspect aspect = *earlier.aspect;
-  if (earlier.suspects.empty() || is_of_a_subnet(aspect)) {
-    if (!cluster.aspects().has(aspect)) return Recheck::Lacking;
-    return cluster.evidence().gaps.empty() ? Recheck::Sound : Recheck::Irrelevant;  // the report tells of those gaps
-  }
-  const FoundPart is = find_part(earlier.suspects, cluster, now);
-  const FoundPart was = find_part(earlier.suspects, context.before, then);
-  if (!is_measured(aspect, is, was, context))
-    return is_seen_to_be_gone(is, was, context) ? Recheck::Irrelevant : Recheck::Lacking;
-  if (const auto values = compared_values(aspect, is); !values.empty() && values == compared_values(aspect, was)) {
-    // Others may have been given this card's firmware.
-    const bool was_compared_again =
-        aspect == Aspect::Firmware && cluster.nodes().size() >= context.before.nodes().size();
-    return was_compared_again ? Recheck::Irrelevant : Recheck::Lacking;
-  }
-  return is.ports.empty() || std::ranges::any_of(is.ports, has_link_now) ? Recheck::Sound : Recheck::Irrelevant;
+  if (is_earlier_newer_) return Recheck::Lacking;
+  if (earlier.suspects.empty() || is_of_a_subnet(aspect)) return recheck_subnet(aspect);
+  const FoundPart now = find_part(earlier.suspects, context_.cluster, places_);
+  const FoundPart then = find_part(earlier.suspects, context_.before, earlier_places_);
+  if ((is_down(now) && !is_down(then)) || (is_same_fabric_ && has_left_the_fabric(now, then, context_)))
+    return Recheck::Irrelevant;
+  if (!is_measured(aspect, now, then, context_)) return Recheck::Lacking;
+  if (has_improved(aspect, now, then))
+    return now.ports.empty() || std::ranges::any_of(now.ports, works) ? Recheck::Sound : Recheck::Irrelevant;
+  // The others may have been given this card's firmware.
+  const bool was_compared_again =
+      aspect == Aspect::Firmware && context_.cluster.nodes().size() >= context_.before.nodes().size();
+  return was_compared_again ? Recheck::Irrelevant : Recheck::Lacking;
 }
 
 }  // namespace ibwhy::diagnose

@@ -8,11 +8,24 @@ namespace ibwhy::diagnose {
 
 enum class Recheck : std::uint8_t {
   Sound,       // the same aspect of the same part was read again
-  Irrelevant,  // the part is seen to be gone or down, which is for the rules to judge
+  Irrelevant,  // the part is seen to have gone down or left the fabric, which is for the rules to judge
   Lacking,
 };
 
-// For a fault that no rule finds any more.
-Recheck recheck(const Candidate& earlier, const Context& context, const PlaceFinder& now, const PlaceFinder& then);
+class Rechecker {
+ public:
+  Rechecker(const Context& context, const PlaceFinder& places);
+
+  Recheck recheck(const Candidate& earlier) const;  // a fault that no rule finds any more
+
+ private:
+  Recheck recheck_subnet(Aspect aspect) const;
+
+  const Context& context_;
+  const PlaceFinder& places_;
+  PlaceFinder earlier_places_;
+  bool is_same_fabric_;
+  bool is_earlier_newer_;  // the two were given the wrong way round
+};
 
 }  // namespace ibwhy::diagnose

@@ -53,7 +53,7 @@ bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& th
   const join::Sighting* state = port.newest(Aspect::PortState);
   if (state == nullptr) return false;
   const View& check = *state->view;
-  if (!check.is_live() || check.coverage != Coverage::Host || port.status.state != PortState::Active) return false;
+  if (!check.is_live || check.coverage != Coverage::Host || port.status.state != PortState::Active) return false;
   const auto is_overruled = [&](const Observation* message) { return check.may_overrule(*message); };
   if (!std::ranges::all_of(fault.messages, is_overruled)) return false;
   const std::optional<double> age = age_of(fault, check);

@@ -103,9 +103,9 @@ void follow_up_earlier_faults(const Context& context, const PlaceFinder& places,
   const Evidence nothing;
   const join::Cluster no_history(nothing, context.settings);
   const Context earlier{context.before, no_history, context.baseline, context.settings, context.catalog, context.time};
-  const PlaceFinder earlier_places(context.before);
+  const Rechecker rechecker(context, places);
   for (Fault& fault : vanished_alarms(run_rules(earlier).candidates, present, context, places)) {
-    const Recheck result = recheck(fault.candidate, context, places, earlier_places);
+    const Recheck result = rechecker.recheck(fault.candidate);
     if (result == Recheck::Sound) results.add(as_mended(fault));
     if (result == Recheck::Lacking && !present.accuses_part_of(fault))
       results.add(as_still_open(std::move(fault), context));

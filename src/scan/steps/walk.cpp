@@ -9,7 +9,7 @@
 namespace ibwhy::scan {
 namespace {
 
-bool has_link(const PortStatus& status) { return status.physical == PhysicalState::LinkUp; }
+bool is_link_up(const PortStatus& status) { return status.physical == PhysicalState::LinkUp; }
 
 bool is_valid_node_info(const NodeInfo& info) {
   return info.identity.type != NodeType::Unknown && info.local_port >= 1 && info.local_port <= limits::kPorts;
@@ -134,7 +134,7 @@ void Walk::read_port(PortRef port) {
     }
     on_port_info(port, reply.data);
     const PortReading& reading = survey_.port(port);
-    if (!has_link(reading.status)) return;
+    if (!is_link_up(reading.status)) return;
     if (reading.status.rate.speed == Speed::QDR && reports_fdr10(survey_.node(port.node).identity)) read_fdr10(port);
     if (!reading.peer && (is_switch(survey_.node(port.node)) || port == survey_.view.origin)) look_behind(port);
   });
@@ -188,8 +188,8 @@ void Walk::confirm_silence(PortRef port) {
     PortReading& reading = survey_.port(port);
     PortStatus now;
     decode_link(reply.data, survey_.notes[port.node].capabilities, now);
-    if (!has_link(now)) on_port_info(port, reply.data);
-    reading.status.is_silent = has_link(now) && !reading.peer;
+    if (!is_link_up(now)) on_port_info(port, reply.data);
+    reading.status.is_silent = is_link_up(now) && !reading.peer;
   });
 }
 

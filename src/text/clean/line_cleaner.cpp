@@ -136,6 +136,7 @@ void LineCleaner::split_at_carriage_returns(const RawLine& raw) {
 void LineCleaner::clean(RawLine raw) {
   const std::string_view unquoted = without_quoting(raw.bytes);
   raw.indent = static_cast<std::size_t>(unquoted.data() - raw.bytes.data());
+  raw.quote_depth = static_cast<std::size_t>(std::ranges::count(raw.bytes.substr(0, raw.indent), '>'));
   if (unquoted.starts_with('{')) {
     release_held();
     if (emit_journal_entry(unquoted, {.number = raw.number})) return;
@@ -163,7 +164,7 @@ void LineCleaner::mend_prefix(std::string_view text, const RawLine& raw) {
   release_held();
   if (!may_end_inside_prefix(text)) return split_into_messages(text, raw);
   held_line_ = text;
-  held_place_ = {.number = raw.number, .indent = raw.indent};
+  held_place_ = {.number = raw.number, .indent = raw.indent, .quote_depth = raw.quote_depth};
 }
 
 void LineCleaner::release_held() {
@@ -175,7 +176,7 @@ void LineCleaner::release_held() {
 void LineCleaner::split_into_messages(std::string_view text, const RawLine& raw) {
   // JSON, such as a snapshot, may quote log lines.
   const bool may_be_flattened = (!raw.next_starts_alike || text.size() > kLongestOrdinaryLine) && !holds_json(text);
-  Line outer{.number = raw.number, .indent = raw.indent};
+  Line outer{.number = raw.number, .indent = raw.indent, .quote_depth = raw.quote_depth};
   do {
     Line line = outer;
     const std::size_t message = read_prefixes(text, line);

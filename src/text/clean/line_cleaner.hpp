@@ -19,7 +19,8 @@ struct RawLine {
   std::uint64_t number = 0;
   // Set in a large input. Such a line is from a log, so the slow search for prefixes inside it can be spared.
   bool next_starts_alike = false;
-  std::size_t indent = 0;  // the cleaner measures it
+  std::size_t indent = 0;  // the cleaner measures this and the next
+  std::size_t quote_depth = 0;
 };
 
 class LineCleaner {

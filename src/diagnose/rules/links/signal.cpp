@@ -68,11 +68,10 @@ void judge_error_rates(const Subject& subject, const Context& context, Results& 
 
 // The catalog tells the opcodes apart.
 void judge_status(const Subject& subject, const Context& context, Results& results) {
-  constexpr int kNotAvailable = 1023;
   constexpr int kUnplugged = 1024;  // higher opcodes are the module's faults
   constexpr int kClosedByCommand = 1;
   const SignalReading& signal = subject.signal;
-  const int opcode = signal.status_opcode == kNotAvailable ? 0 : signal.status_opcode.value_or(0);
+  const int opcode = signal.status_opcode == SignalReading::kNoDiagnosis ? 0 : signal.status_opcode.value_or(0);
   if (opcode == 0 && (!subject.is_down() || subject.node.newest_view().coverage != Coverage::Fragment)) return;
   const std::string text = opcode == 0 ? "the link is down"
                                        : fmt::format("status opcode {} ({})", opcode,
