@@ -124,7 +124,7 @@ test_a_reading_outside_the_window_gives_way_only_to_one_inside() {
   exits 2 ibwhy host --root root --save saved.json
   exits 2 ibwhy explain saved.json --until '1h ago'
   sound_host root
-  : >root/dev/kmsg
+  rm -r root/dev
   exits 0 ibwhy host --root root --save earlier.json
   sed -i -E 's/("time":\{"seconds":)[0-9.e+]+/\11700000000/g' earlier.json
   exits 2 ibwhy explain earlier.json saved.json

@@ -189,7 +189,11 @@ Recheck Rechecker::recheck(const Candidate& earlier) const {
   const FoundPart then = find_part(earlier.suspects, context_.before, earlier_places_);
   if ((is_down(now) && !is_down(then)) || (is_same_fabric_ && has_left_the_fabric(now, then, context_)))
     return Recheck::Irrelevant;
-  if (!is_measured(aspect, now, then, context_)) return Recheck::Lacking;
+  if (!is_measured(aspect, now, then, context_)) {
+    // The earlier counts may be years old. Where reading them again has failed, that gap says all that is known.
+    const bool has_failed = aspect == Aspect::Counters && !context_.cluster.evidence().gaps.empty();
+    return has_failed ? Recheck::Irrelevant : Recheck::Lacking;
+  }
   if (has_improved(aspect, now, then))
     return now.ports.empty() || std::ranges::any_of(now.ports, works) ? Recheck::Sound : Recheck::Irrelevant;
   // The others may have been given this card's firmware.

@@ -8,7 +8,7 @@ namespace ibwhy::diagnose {
 
 enum class Recheck : std::uint8_t {
   Sound,       // the same aspect of the same part was read again
-  Irrelevant,  // the part is seen to have gone down or left the fabric, which is for the rules to judge
+  Irrelevant,  // another finding or a gap tells what became of the part
   Lacking,
 };
 

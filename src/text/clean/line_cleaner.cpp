@@ -144,7 +144,7 @@ void LineCleaner::clean(RawLine raw) {
   const std::string_view text = without_quoting(scrubbed(unquoted, scrubbed_));
   if (blocks_.read(text) || blocks_.is_in_heading()) {
     release_held();
-    Line heading{.text = text, .number = raw.number};
+    Line heading{.text = text, .number = raw.number, .quote_depth = raw.quote_depth};
     return sink_(heading);
   }
   if (!raw.next_starts_alike || !held_line_.empty()) return mend_prefix(text, raw);
