@@ -57,7 +57,8 @@ void read_port(const input::FileTree& tree, const PendingPort& pending, PortRead
   for (const std::string& name : tree.list(folder + "/counters")) {
     const std::optional<Counter> counter = parse_counter(name);
     // On Ethernet these files count RDMA's traffic alone, which tells a rail from a port that merely could be one.
-    if (counter && (!pending.is_ethernet || quantity_of(*counter).meaning == Meaning::Volume)) read_file(tree, folder, "counters/" + name, port);
+    if (counter && (!pending.is_ethernet || quantity_of(*counter).meaning == Meaning::Volume))
+      read_file(tree, folder, "counters/" + name, port);
   }
 }
 

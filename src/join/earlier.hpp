@@ -21,7 +21,7 @@ class Earlier {
   // By GUID, or else by host and device. Nothing where that fits none, or several.
   const Node* node(const Node& node) const;
   const Port* port(const Port& port) const;
-  const Machine* machine_in_same_boot(const Machine& machine) const;  // a boot clears what its kernel has counted
+  const Machine* machine_in_same_boot(const Machine& machine) const;      // a boot clears what its kernel has counted
   std::optional<Growth> growth(const Port& port, Counter counter) const;  // nothing if either reading lacks it
 
  private:

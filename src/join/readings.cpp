@@ -74,13 +74,13 @@ void merge_rate(Port& port, const Sighting& seen) {
   fill(merged.rate.speed, read.rate.speed);
 }
 
-void merge_status(Port& port, const Sighting& seen, bool is_superseded) {
+void merge_status(Port& port, const Sighting& seen) {
   PortStatus& merged = port.status;
   const PortStatus& read = seen.reading->status;
   fill(merged.guid, read.guid);
   fill(merged.layer, read.layer);
   // What a port showed while it was down says nothing of the link that it has had since.
-  if (is_superseded && has_link(merged) && read.state == PortState::Down) return;
+  if (has_link(merged) && read.state == PortState::Down) return;
   if (!merged.lid || merged.lid == read.lid) fill(merged.lmc, read.lmc);
   fill(merged.lid, read.lid);
   fill(merged.sm_lid, read.sm_lid);
@@ -105,10 +105,9 @@ void add_port_sighting(Node& node, const NodeSighting& seen, const PortReading& 
 
 void merge_port(Port& port) {
   if (port.sightings.size() > 1) put_believed_first(port.sightings);
-  const Sighting& newest = port.sightings.front();
-  port.status.is_silent = newest.reading->status.is_silent;
+  port.status.is_silent = port.sightings.front().reading->status.is_silent;
   for (const Sighting& seen : port.sightings) {
-    merge_status(port, seen, &seen != &newest);
+    merge_status(port, seen);
     port.aspects.add(aspects_of(*seen.reading));
   }
 }

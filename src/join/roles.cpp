@@ -37,7 +37,8 @@ void drop_spare_positions(PortGroup& group) {
 // Of one model, the few ports that answer to another manager, or are slow Ethernet beside fast, have another job.
 void split_by_fabric(const PortGroup& model, std::vector<PortGroup>& groups) {
   const Majority<Lid> managers = managers_of(model);
-  const bool has_fast_ports = std::ranges::any_of(model, [](const HostPort& port) { return port.is_up() && !port.has_onboard_rate(); });
+  const bool has_fast_ports =
+      std::ranges::any_of(model, [](const HostPort& port) { return port.is_up() && !port.has_onboard_rate(); });
   std::map<std::pair<Lid, bool>, PortGroup> by_fabric;
   for (const HostPort& port : model) {
     const bool is_elsewhere = managers.is_clear() && port.is_active() && port.status.sm_lid;
@@ -140,7 +141,8 @@ void assign_roles(Machine& machine, const ExpectedPorts& expected) {
   std::set<const Port*> rails;
   for (const HostPort& rail : rails_of(machine, expected)) rails.insert(rail.port);
   for (PortGroup* ports : {&machine.all_ports, &machine.ports, &machine.ethernet_ports}) {
-    for (HostPort& port : *ports) port.role = rails.contains(port.port) ? Role::Compute : role_beside_rails(port, machine);
+    for (HostPort& port : *ports)
+      port.role = rails.contains(port.port) ? Role::Compute : role_beside_rails(port, machine);
   }
 }
 

@@ -16,7 +16,8 @@ struct PciLink {
   bool operator==(const PciLink&) const = default;
 };
 
-// Advanced Error Reporting: a count for each error name, and "TOTAL" even if it is zero. A flag that is set counts as 1.
+// Advanced Error Reporting: a count for each error name, and "TOTAL" even if it is zero. A flag that is set counts
+// as 1.
 struct AerCounts {
   std::map<std::string, std::uint64_t> correctable;
   std::map<std::string, std::uint64_t> non_fatal;

@@ -11,7 +11,8 @@ namespace {
 
 using Spellings = decltype(Quantity::spellings);
 
-constexpr Quantity counter(std::string_view name, int bits, Meaning meaning, std::string_view noun, Spellings spellings) {
+constexpr Quantity counter(std::string_view name, int bits, Meaning meaning, std::string_view noun,
+                           Spellings spellings) {
   const bool is_load = meaning == Meaning::Waiting || meaning == Meaning::Volume;
   return {name, noun, "", bits, is_load ? Aspect::Traffic : Aspect::Counters, meaning, spellings};
 }
@@ -26,13 +27,18 @@ constexpr auto kQuantities = std::to_array<Quantity>({
     counter("LinkErrorRecoveryCounter", 8, Meaning::ErrorBurst, "link recovery", {"linkerrorrecovery", "linkrecovers"}),
     counter("LinkDownedCounter", 8, Meaning::LinkDown, "link-down", {"linkdowned", "linkdown"}),
     counter("PortRcvErrors", 16, Meaning::Error, "receive error", {"rcverrors"}),
-    counter("PortRcvRemotePhysicalErrors", 16, Meaning::Symptom, "damaged packet", {"rcvremotephysicalerrors", "rcvremotephyserrors"}),
-    counter("PortRcvSwitchRelayErrors", 16, Meaning::Symptom, "relay error", {"rcvswitchrelayerrors", "rcvswrelayerrors"}),
+    counter("PortRcvRemotePhysicalErrors", 16, Meaning::Symptom, "damaged packet",
+            {"rcvremotephysicalerrors", "rcvremotephyserrors"}),
+    counter("PortRcvSwitchRelayErrors", 16, Meaning::Symptom, "relay error",
+            {"rcvswitchrelayerrors", "rcvswrelayerrors"}),
     counter("PortXmitDiscards", 16, Meaning::Symptom, "discard", {"xmitdiscards", "xmtdiscards", "xmitdiscard"}),
-    counter("PortXmitConstraintErrors", 8, Meaning::Symptom, "refused packet", {"xmitconstrainterrors", "xmtconstrainterrors"}),
+    counter("PortXmitConstraintErrors", 8, Meaning::Symptom, "refused packet",
+            {"xmitconstrainterrors", "xmtconstrainterrors"}),
     counter("PortRcvConstraintErrors", 8, Meaning::Symptom, "refused packet", {"rcvconstrainterrors"}),
-    counter("LocalLinkIntegrityErrors", 4, Meaning::ErrorBurst, "link integrity error", {"locallinkintegrityerrors", "linkintegrityerrors"}),
-    counter("ExcessiveBufferOverrunErrors", 4, Meaning::ErrorBurst, "buffer overrun", {"excessivebufferoverrunerrors", "excbufoverrunerrors", "excessivebuffererrors"}),
+    counter("LocalLinkIntegrityErrors", 4, Meaning::ErrorBurst, "link integrity error",
+            {"locallinkintegrityerrors", "linkintegrityerrors"}),
+    counter("ExcessiveBufferOverrunErrors", 4, Meaning::ErrorBurst, "buffer overrun",
+            {"excessivebufferoverrunerrors", "excbufoverrunerrors", "excessivebuffererrors"}),
     counter("VL15Dropped", 16, Meaning::Symptom, "dropped management packet", {"vl15dropped"}),
     counter("PortXmitWait", 32, Meaning::Waiting, "tick", {"xmitwait", "xmtwait"}),
     counter("PortXmitData", 32, Meaning::Volume, "word", {"xmitdata", "xmtdata"}),
@@ -50,7 +56,8 @@ static_assert(kQuantities.size() == kCounterCount + kGaugeCount);
 
 template <typename Enum>
 std::optional<Enum> find_spelling(std::span<const Quantity> rows, std::string_view spelling) {
-  const auto found = std::ranges::find_if(rows, [&](const Quantity& row) { return std::ranges::count(row.spellings, spelling) > 0; });
+  const auto found =
+      std::ranges::find_if(rows, [&](const Quantity& row) { return std::ranges::count(row.spellings, spelling) > 0; });
   if (spelling.empty() || found == rows.end()) return std::nullopt;
   return static_cast<Enum>(found - rows.begin());
 }

@@ -30,7 +30,16 @@ enum class Counter : std::uint8_t {
 inline constexpr int kCounterCount = static_cast<int>(Counter::RcvData) + 1;
 
 // A real value, which tells how things stand and counts nothing.
-enum class Gauge : std::uint8_t { RawBer, EffectiveBer, SymbolBer, Temperature, Voltage, BiasCurrent, RxPower, TxPower };
+enum class Gauge : std::uint8_t {
+  RawBer,
+  EffectiveBer,
+  SymbolBer,
+  Temperature,
+  Voltage,
+  BiasCurrent,
+  RxPower,
+  TxPower
+};
 inline constexpr int kGaugeCount = static_cast<int>(Gauge::TxPower) + 1;
 
 enum class Meaning : std::uint8_t {

@@ -92,6 +92,14 @@ TEST(Repairs, ASlowRailIsMendedOnlyByGettingFaster) {
   EXPECT_EQ(outcome(judge_hosts({TestHost()}, {}, {before})), kGone);
 }
 
+TEST(Repairs, AnyPortOfAShortlistMayBeTheOneThatWasMended) {
+  TestHost now("oak1", 2);
+  now.never_cable(0);
+  TestHost before = now;
+  before.never_cable(1);
+  EXPECT_EQ(outcome(judge_hosts({now}, {}, {before})), kGone);
+}
+
 TEST(Repairs, NeitherAnOlderReadingNorAnotherFabricShowsOne) {
   FatTree unmanaged;
   unmanaged.view.managers.clear();

@@ -19,22 +19,31 @@ struct FoundPart {
   const PciFunction* card = nullptr;
 };
 
-void find_ends(const Suspect& link, const join::Cluster& cluster, const PlaceFinder& places, FoundPart& part) {
-  for (const LinkEnd& end : link.ends) {
-    const bool is_first = &end == &link.ends.front();
-    const std::vector<join::NodeId> nodes = places.nodes_at(end);
-    // Not every tool gives a GUID. The adapter that stands beside the cable is known by its host and name too.
-    const join::Node* node = !nodes.empty() ? &cluster.node(nodes.front()) : is_first ? part.node : nullptr;
-    const join::Port* port = node != nullptr ? node->find_port(end.port) : nullptr;
-    if (port != nullptr) part.ports.push_back(port);
-    if (is_first) part.first_end = port;
+const join::Port* port_at(const LinkEnd& end, const join::Cluster& cluster, const PlaceFinder& places) {
+  const std::vector<join::NodeId> nodes = places.nodes_at(end);
+  return nodes.empty() ? nullptr : cluster.node(nodes.front()).find_port(end.port);
+}
+
+// Of every cable among them, since any one on a shortlist may be the one that was mended.
+void find_ends(const std::vector<Suspect>& suspects, const join::Cluster& cluster, const PlaceFinder& places,
+               FoundPart& part) {
+  for (const Suspect& suspect : suspects) {
+    for (const LinkEnd& end : suspect.ends) {
+      const join::Port* port = port_at(end, cluster, places);
+      if (&end == suspects.front().ends.data()) {
+        // Not every tool gives a GUID. The adapter that stands beside the cable is known by its host and name too.
+        if (port == nullptr && part.node != nullptr) port = part.node->find_port(end.port);
+        part.first_end = port;
+      }
+      if (port != nullptr) part.ports.push_back(port);
+    }
   }
 }
 
 FoundPart find_part(const std::vector<Suspect>& suspects, const join::Cluster& cluster, const PlaceFinder& places) {
   const Suspect& first = suspects.front();
   const Suspect& whole = !first.ends.empty() && suspects.size() > 1 ? suspects[1] : first;
-  std::vector<join::NodeId> nodes =
+  const std::vector<join::NodeId> nodes =
       whole.type == SuspectType::Host ? adapters_matching(cluster, whole) : places.locate({whole}).nodes;
   FoundPart part;
   if (whole.type != SuspectType::Host && nodes.size() == 1) part.node = &cluster.node(nodes.front());
@@ -42,8 +51,10 @@ FoundPart find_part(const std::vector<Suspect>& suspects, const join::Cluster& c
     part.machine = cluster.find_machine(whole.host);
   if (part.machine != nullptr && part.machine->functions.contains(whole.pci))
     part.card = part.machine->functions.at(whole.pci);
-  find_ends(first, cluster, places, part);
-  if (!first.ends.empty()) nodes.clear();
+  if (!first.ends.empty()) {
+    find_ends(suspects, cluster, places, part);
+    return part;
+  }
   for (const join::NodeId id : nodes) {
     for (const join::Port& port : cluster.node(id).ports) part.ports.push_back(&port);
   }
