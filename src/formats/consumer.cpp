@@ -107,7 +107,9 @@ class FormatConsumer final : public text::LineConsumer {
     // Of a large input such a line would not have been shown, so it counts for nothing in a small one either.
     if (anchored_.empty() && !is_in_block()) return;
     is_thread_ |= has_read_ && line.text.starts_with("From: ");  // some mail programs quote with no mark
-    if (patience_ > 0 && !line.text.empty()) --patience_;
+    // Blank lines part a tool's sections and cost no patience, unless there is no end to them.
+    blank_lines_ = line.text.empty() ? blank_lines_ + 1 : 0;
+    if (patience_ > 0 && (blank_lines_ == 0 || blank_lines_ > kPatience)) --patience_;
     if (!anchored_.empty()) patience_ = std::max(patience_, kPatienceAfterAnchor);
     Speaker* speaker = find_speaker(line, !anchored_.empty());
     if (speaker == nullptr) return;
@@ -179,6 +181,7 @@ class FormatConsumer final : public text::LineConsumer {
   std::string key_;
   std::vector<std::size_t> anchored_;
   int patience_ = 0;             // counts the lines of all speakers, since one of them may never speak again
+  int blank_lines_ = 0;          // in a row
   std::size_t quote_depth_ = 0;  // of the last line that was read
   bool is_thread_ = false;
   bool has_read_ = false;

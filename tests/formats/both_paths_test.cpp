@@ -177,6 +177,19 @@ TEST(BothPaths, AnchorsWakeEveryFormatForAllThatItCanRead) {
   }
 }
 
+TEST(BothPaths, EndlessBlankLinesKeepNoReaderAwake) {
+  Evidence evidence;
+  const auto consumer = formats::make_consumer("input", evidence);
+  consumer->consume({.text = "CA 'mlx5_0'", .number = 1});
+  for (std::uint64_t number = 2; number < 1000; ++number) {
+    if (number == 150) {
+      EXPECT_TRUE(consumer->is_in_block());
+    }
+    consumer->consume({.number = number});
+  }
+  EXPECT_FALSE(consumer->is_in_block());
+}
+
 TEST(BothPaths, APlanWithAnyHeadingsIsReadAtTheTopOfALargeInput) {
   const std::string plan = "Node A,Port A,Node B,Port B\ncn1,1,leaf1,3\n";
   EXPECT_THAT(cables_of(read_output(plan + large_chatter()).view()), testing::ElementsAre("cn1/1 - leaf1/3"));
