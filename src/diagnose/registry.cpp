@@ -1,6 +1,6 @@
 #include <array>
-#include <iterator>
 
+#include "base/vectors.hpp"
 #include "diagnose/rule.hpp"
 
 namespace ibwhy::diagnose {
@@ -61,11 +61,6 @@ constexpr auto kRules = std::to_array<Rule>({
     {check_cabling, Aspect::Cabling},
 });
 
-template <typename Item>
-void append(std::vector<Item>& all, std::vector<Item>& more) {
-  all.insert(all.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-}
-
 }  // namespace
 
 Results run_rules(const Context& context) {
@@ -74,11 +69,11 @@ Results run_rules(const Context& context) {
     Results own;
     rule.find(context, own);
     for (Candidate& candidate : own.candidates) candidate.aspect = candidate.aspect.value_or(rule.aspect);
-    append(all.candidates, own.candidates);
-    append(all.superseded, own.superseded);
-    append(all.compared, own.compared);
-    append(all.gaps, own.gaps);
-    append(all.not_checked, own.not_checked);
+    move_to_end(own.candidates, all.candidates);
+    move_to_end(own.superseded, all.superseded);
+    move_to_end(own.compared, all.compared);
+    move_to_end(own.gaps, all.gaps);
+    move_to_end(own.not_checked, all.not_checked);
   }
   return all;
 }

@@ -16,8 +16,6 @@ class Earlier {
  public:
   Earlier(const Cluster& now, const Cluster& then) : now_(now), then_(then) {}
 
-  const Cluster& cluster() const { return then_; }
-
   // By GUID, or else by host and device. Nothing where that fits none, or several.
   const Node* node(const Node& node) const;
   const Port* port(const Port& port) const;

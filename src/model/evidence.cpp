@@ -1,16 +1,8 @@
 #include "model/evidence.hpp"
 
-#include <iterator>
+#include "base/vectors.hpp"
 
 namespace ibwhy {
-namespace {
-
-template <typename Item>
-void move_to_end(std::vector<Item>& from, std::vector<Item>& to) {
-  to.insert(to.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-}
-
-}  // namespace
 
 void Evidence::append(Evidence other) {
   move_to_end(other.observations, observations);

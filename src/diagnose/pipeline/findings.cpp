@@ -131,13 +131,20 @@ std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> fault
   return alike;
 }
 
+// The lowest comes first in the report.
+using Rank = std::tuple<int, bool, int, int, bool>;
+
+Rank rank_of(const Finding& finding, const Fault& first) {
+  const bool is_leftover = first.is_failed_pair() && !first.candidate.is_located;  // no part accounts for it
+  return {-static_cast<int>(finding.severity), first.candidate.is_carried_over, first.family->order,
+          -static_cast<int>(finding.confidence), is_leftover};
+}
+
 }  // namespace
 
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
   const Adviser adviser(context, places);
-  // With whether it is only carried over, its family's order, and whether it is the failed pairs that no part accounts
-  // for.
-  std::vector<std::tuple<std::pair<bool, int>, bool, Finding>> ranked;
+  std::vector<std::pair<Rank, Finding>> ranked;
   for (auto& [likeness, alike] : sort_by_likeness(std::move(faults), context)) {
     // Notes are not worth a finding for each incident, and uptimes of different hosts say nothing of each other.
     const auto when_of = [](const Fault& fault) {
@@ -146,19 +153,15 @@ std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& conte
       return fault.severity == Severity::Info || is_foreign_uptime ? std::nullopt : when;
     };
     for (const std::vector<Fault>& group : split_into_incidents(std::move(alike), when_of)) {
-      const Fault& first = group.front();
-      const bool is_leftover = first.is_failed_pair() && !first.candidate.is_located;
-      ranked.emplace_back(std::pair(first.candidate.is_carried_over, first.family->order), is_leftover,
-                          finding_for(group, std::get<3>(likeness), adviser));
+      Finding finding = finding_for(group, std::get<3>(likeness), adviser);
+      const Rank rank = rank_of(finding, group.front());
+      ranked.emplace_back(rank, std::move(finding));
     }
   }
-  std::ranges::stable_sort(ranked, {}, [](const auto& entry) {
-    const auto& [order, is_leftover, finding] = entry;
-    return std::tuple(-static_cast<int>(finding.severity), order, -static_cast<int>(finding.confidence), is_leftover);
-  });
+  std::ranges::stable_sort(ranked, {}, &std::pair<Rank, Finding>::first);
   std::vector<Finding> findings;
   findings.reserve(ranked.size());
-  for (auto& [order, is_leftover, finding] : ranked) findings.push_back(std::move(finding));
+  for (auto& [rank, finding] : ranked) findings.push_back(std::move(finding));
   return findings;
 }
 

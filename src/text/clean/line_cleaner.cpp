@@ -113,13 +113,15 @@ void LineCleaner::feed(const RawLine& raw) {
   soft_broken_line_ += line.bytes;
   if (ends_in_soft_break(line.bytes) && soft_broken_line_.size() < kLongestMendedLine)
     return soft_broken_line_.pop_back();
+  release_soft_broken();
+}
+
+void LineCleaner::release_soft_broken() {
   split_at_carriage_returns({with_printable_quotes_decoded(std::exchange(soft_broken_line_, {})), soft_broken_number_});
 }
 
 void LineCleaner::flush() {
-  if (!soft_broken_line_.empty())
-    split_at_carriage_returns(
-        {with_printable_quotes_decoded(std::exchange(soft_broken_line_, {})), soft_broken_number_});
+  if (!soft_broken_line_.empty()) release_soft_broken();
   release_held();
 }
 

@@ -39,6 +39,7 @@ class LineCleaner {
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
+  void release_soft_broken();
   void split_at_carriage_returns(const RawLine& raw);
   void clean(RawLine raw);
   void mend_prefix(std::string_view text, const RawLine& raw);

@@ -49,7 +49,7 @@ void judge_host(const Machine& machine, const Fleet& fleet, const Context& conte
 
   const Fact comparison{
       fmt::format("{} has {} up; {} of {} similar hosts have {}", machine.name, counted(ports_up(machine), "port"),
-                  with_commas(counts.votes(usual)), with_commas(counts.total()), usual),
+                  with_commas(counts.leading_votes()), with_commas(counts.total()), usual),
       machine.source()};
   std::erase_if(unused, [&](const HostPort& port) {
     return 2 * fleet.is_up.at(machine, port.rail()).votes(true) <= counts.total();

@@ -38,9 +38,10 @@ std::string port_key(const join::Endpoint& endpoint) {
   return fmt::format("{} {}/{}", endpoint_key(endpoint), endpoint.ports[0].node, endpoint.ports[0].number);
 }
 
-const PartitionReading* partitions_of(const join::Cluster& cluster, join::PortId port) {
+const join::Seen<PartitionReading>* partitions_of(const join::Cluster& cluster, join::PortId port) {
   const auto& tables = cluster.node(port.node).partitions;
-  return tables.contains(port.number) ? tables.at(port.number).reading : nullptr;
+  const auto table = tables.find(port.number);
+  return table != tables.end() ? &table->second : nullptr;
 }
 
 }  // namespace
@@ -65,20 +66,21 @@ std::optional<Candidate> partition_mismatch(const FailedPair& pair, const join::
   const auto ports = join::port_pairs(cluster, pair.sender, pair.peer);
   Candidate candidate{.symptom = "no_shared_partition"};
   for (const auto& [from, to] : ports) {
-    const PartitionReading* ours = partitions_of(cluster, from);
-    const PartitionReading* theirs = partitions_of(cluster, to);
+    const auto* ours = partitions_of(cluster, from);
+    const auto* theirs = partitions_of(cluster, to);
     if (ours == nullptr || theirs == nullptr) return std::nullopt;
-    for (const std::uint16_t key : ours->keys) {
-      for (const std::uint16_t other : theirs->keys) {
+    for (const std::uint16_t key : ours->reading->keys) {
+      for (const std::uint16_t other : theirs->reading->keys) {
         if ((key | kFullMember) != (other | kFullMember)) continue;
         if (((key | other) & kFullMember) != 0) return std::nullopt;
         candidate.symptom = "both_limited_members";
       }
     }
-    candidate.facts = {{fmt::format("{} has the P_Keys {:#06x}", pair.sender.name, fmt::join(ours->keys, ", ")),
-                        to_string(cluster.node(from.node).partitions.at(from.number).source())},
-                       {fmt::format("{} has the P_Keys {:#06x}", pair.peer.name, fmt::join(theirs->keys, ", ")),
-                        to_string(cluster.node(to.node).partitions.at(to.number).source())}};
+    candidate.facts = {
+        {fmt::format("{} has the P_Keys {:#06x}", pair.sender.name, fmt::join(ours->reading->keys, ", ")),
+         to_string(ours->source())},
+        {fmt::format("{} has the P_Keys {:#06x}", pair.peer.name, fmt::join(theirs->reading->keys, ", ")),
+         to_string(theirs->source())}};
   }
   if (ports.empty()) return std::nullopt;
   candidate.suspects = {endpoint_suspect(cluster, pair.peer), endpoint_suspect(cluster, pair.sender)};

@@ -126,10 +126,7 @@ void judge_each_aspect(const Subject& subject, Aspects superseded, const Context
   }
 }
 
-bool is_up(const join::Port& port) {
-  return port.status.layer != LinkLayer::Ethernet &&
-         (port.status.state > PortState::Down || port.status.physical == PhysicalState::LinkUp);
-}
+bool is_up(const join::Port& port) { return port.status.layer != LinkLayer::Ethernet && has_link(port.status); }
 
 std::string machine_key(const join::Node& node) {
   return node.identity.host.empty() ? "in " + node.source().name : host_key(node.identity.host);

@@ -126,7 +126,7 @@ std::optional<Candidate> judge_by_fleet(const Machine& machine, const PciFunctio
   if (!similar.is_clear() || !is_below(card.link, usual)) return std::nullopt;
   Candidate candidate = about_link("fleet_pcie_odd", machine, card, card, usual);
   candidate.facts.push_back(
-      {fmt::format("{} of {} similar hosts run that card at {}", with_commas(similar.votes(similar.leader())),
+      {fmt::format("{} of {} similar hosts run that card at {}", with_commas(similar.leading_votes()),
                    with_commas(similar.total()), to_string(usual)),
        ""});
   if (is_halved(machine, card, card.link, gigabits_of(usual))) candidate.severity = Severity::Critical;

@@ -68,7 +68,7 @@ bool is_alarm(const join::Node& node, const DeviceKind& kind) {
   // Switches are updated in stages, over weeks.
   if (node.is_switch() || !kind.versions.is_clear()) return false;
   // Several odd cards in one host, of a board that we do not know, are probably another board.
-  const bool is_lone = kind.versions.votes(kind.versions.leader()) + 1 == kind.versions.total();
+  const bool is_lone = kind.versions.leading_votes() + 1 == kind.versions.total();
   return !node.identity.board.empty() || is_lone || kind.hosts.size() > 1;
 }
 
@@ -83,7 +83,7 @@ void find_mixed_firmware(const Context& context, Results& results) {
       const std::string& spelling = kind.spellings.at(usual);
       const std::string text =
           fmt::format("{} runs firmware {}; {} of {} similar {} {}", node->name, node->identity.firmware,
-                      with_commas(kind.versions.votes(usual)), with_commas(kind.versions.total()),
+                      with_commas(kind.versions.leading_votes()), with_commas(kind.versions.total()),
                       node->is_switch() ? "switches run" : "cards run", spelling);
       results.add({.symptom = node->is_switch() ? "odd_switch_firmware" : "odd_adapter_firmware",
                    .suspects = {node_suspect(*node)},
