@@ -33,7 +33,7 @@ Topology topology_of(const join::Cluster& cluster) {
   topology.nodes.reserve(cluster.nodes().size());
   for (const join::Node& node : cluster.nodes()) {
     topology.nodes.push_back(
-        {node.identity, node.name, node.rack, node.lid(), node.tier, node.is_aggregation_node, {}});
+        {node.identity, node.name, node.rack, node.lid(), node.tier, node.is_aggregation_node, {}, node.rail});
     topology.nodes.back().identity.guid = node.any_guid();
   }
   const auto end_at = [&](join::PortId port) {

@@ -80,6 +80,10 @@ struct Node {
   NodeIdentity identity;  // merged, with `host` and `device` filled in from a description that gives them
   std::string name;       // for people: "leaf07", "cn012 mlx5_0"; never empty
   std::string rack;
+  // Where the fabric is wired by rail: an adapter's place in its host ("mlx5_4", "HCA-3"), or the place of a leaf's
+  // adapters. Empty for a host that is outside the pattern.
+  std::string rail;
+  std::optional<bool> routes_adaptively;  // of a switch that was asked
   bool is_aggregation_node = false;
   bool is_in_whole_subnet = false;           // a view of a whole subnet shows it
   int tier = 0;                              // 0 for adapters, 1 for the switches that they plug into, and so on up

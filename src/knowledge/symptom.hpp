@@ -55,7 +55,8 @@ struct Symptom {
   std::vector<Escalation> escalations;
   bool stands_alone = false;
   bool settles_after_boot = false;
-  bool outlasts_link = false;  // a logged fault that an active port does not disprove
+  bool outlasts_link = false;          // a logged fault that an active port does not disprove
+  bool is_alarm_with_victims = false;  // `info` alone, yet it explains what failed on its part at that time
 };
 
 }  // namespace ibwhy::knowledge

@@ -80,9 +80,26 @@ void check_complete(const Symptom& symptom, const Value& table) {
 }  // namespace
 
 Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& contents) {
-  table.allow_only({"id", "like", "finding", "family", "severity", "confidence", "blames", "title", "title_many",
-                    "noun", "meaning", "causes", "next_steps", "variant", "escalate", "recovers", "stands_alone",
-                    "settles_after_boot", "outlasts_link"});
+  table.allow_only({"id",
+                    "like",
+                    "finding",
+                    "family",
+                    "severity",
+                    "confidence",
+                    "blames",
+                    "title",
+                    "title_many",
+                    "noun",
+                    "meaning",
+                    "causes",
+                    "next_steps",
+                    "variant",
+                    "escalate",
+                    "recovers",
+                    "stands_alone",
+                    "settles_after_boot",
+                    "outlasts_link",
+                    "is_alarm_with_victims"});
   Symptom symptom = std::move(inherited);
   symptom.id = table.require("id").text();
   table.read("title", symptom.title);
@@ -92,6 +109,7 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
   table.read("stands_alone", symptom.stands_alone);
   table.read("settles_after_boot", symptom.settles_after_boot);
   table.read("outlasts_link", symptom.outlasts_link);
+  table.read("is_alarm_with_victims", symptom.is_alarm_with_victims);
   if (const Value* value = table.find("finding")) symptom.finding = contents.read_reference(*value, Target::Finding);
   if (const Value* value = table.find("family")) symptom.family = contents.read_reference(*value, Target::Family);
   if (const Value* value = table.find("recovers")) symptom.recovers = contents.read_references(*value, Target::Family);

@@ -53,7 +53,8 @@ struct LinkEnd {
   Lid lid;
   std::string rack;
   std::string firmware;
-  std::string label;  // on the switch's panel, where that is not the port's number: "1/18/1"
+  std::string label;   // on the switch's panel, where that is not the port's number: "1/18/1"
+  std::string serial;  // of the cable or module at this end
 
   auto operator<=>(const LinkEnd&) const = default;
 };

@@ -60,6 +60,7 @@ struct NodeReading {
   std::optional<DirectedRoute> route;  // by which it answered
   std::vector<PortReading> ports;      // in rising order
   ForwardingTable table;
+  std::optional<bool> routes_adaptively;  // as a switch answered
   std::vector<ProbeReading> probes;
   std::vector<SignalReading> signals;
   std::vector<PartitionReading> partitions;

@@ -20,6 +20,7 @@ struct Topology {
     int tier = 0;  // 0 for adapters, 1 for the switches that they plug into, and so on up
     bool is_aggregation_node = false;
     std::vector<std::size_t> findings;  // indexes of those that suspect it
+    std::string rail;                   // as in join::Node
   };
 
   struct End {

@@ -61,7 +61,7 @@ bool may_follow(const Fault& cause, const Fault& victim) {
   // What is over explains nothing that a reading shows now, or that no reading can show to have ended.
   const bool is_present = victim.messages.empty() || (victim.symptom->outlasts_link && !victim.is_over);
   if (cause.is_over && is_present) return false;
-  if (cause.severity == Severity::Info && victim.severity != Severity::Info) {
+  if (cause.severity == Severity::Info && victim.severity != Severity::Info && !cause.symptom->is_alarm_with_victims) {
     if (!cause.family->is_alarm_with_victims || !is_victims_peer(cause, victim)) return false;
   }
   return may_follow_in_time(cause, victim);
