@@ -1,18 +1,45 @@
+// With adaptive routing a switch picks among several ports, and its table shows only one of them.
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
+#include <vector>
 
 #include "diagnose/rule.hpp"
 #include "model/devices.hpp"
 
 namespace ibwhy::diagnose {
 
-// With adaptive routing a switch picks among several ports, and its table shows only one of them.
-inline bool may_route_adaptively(const Context& context) {
+struct RoutingMode {
+  enum class Basis : std::uint8_t { Assumed, Measured, Configured };
+
+  bool is_adaptive = false;
+  Basis basis = Basis::Assumed;
+};
+
+// The configuration overrides a switch's own answer, and that overrides what is usual for its model.
+inline RoutingMode routing_mode_of(const Context& context, const join::Node& node) {
+  if (!node.is_switch()) return {};
+  if (context.settings.adaptive_routing) return {*context.settings.adaptive_routing, RoutingMode::Basis::Configured};
+  if (node.routes_adaptively) return {*node.routes_adaptively, RoutingMode::Basis::Measured};
   const auto says_so = [](const View* view) { return view->may_route_adaptively; };
-  const auto is_able = [](const join::Node& node) { return routes_adaptively_by_default(node.identity); };
-  return context.settings.adaptive_routing.value_or(std::ranges::any_of(context.cluster.views(), says_so) ||
-                                                    std::ranges::any_of(context.cluster.nodes(), is_able));
+  return {routes_adaptively_by_default(node.identity) || std::ranges::any_of(context.cluster.views(), says_so),
+          RoutingMode::Basis::Assumed};
+}
+
+// By NodeId: whether that switch does, or may, route adaptively.
+inline std::vector<bool> adaptive_switches(const Context& context) {
+  std::vector<bool> is_adaptive;
+  is_adaptive.reserve(context.cluster.nodes().size());
+  for (const join::Node& node : context.cluster.nodes()) {
+    is_adaptive.push_back(routing_mode_of(context, node).is_adaptive);
+  }
+  return is_adaptive;
+}
+
+inline bool may_route_adaptively(const Context& context) {
+  return std::ranges::any_of(context.cluster.nodes(),
+                             [&](const join::Node& node) { return routing_mode_of(context, node).is_adaptive; });
 }
 
 }  // namespace ibwhy::diagnose
