@@ -112,7 +112,7 @@ class Anonymizer {
     if (is_one_of(name, {"name", "peer_name"})) return Holds::Description;
     if (name == "nodes") return Holds::Hostlist;
     if (name == "process") return Holds::Identifier;
-    if (is_one_of(name, {"device", "interface"})) return Holds::Device;
+    if (is_one_of(name, {"device", "devices", "interface"})) return Holds::Device;
     if (is_one_of(name, {"pci", "firmware", "counter", "state", "physical_state", "driver", "code", "words"}))
       return Holds::Nothing;
     return Holds::Message;

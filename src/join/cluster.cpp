@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "join/device_names.hpp"
 #include "join/identity.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
@@ -38,6 +39,9 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
   node_ids_ = std::move(merged.ids);
   index_addresses();
   index_hosts();
+  fill_devices(devices_by_label(*this));
+  fill_devices(devices_by_leaf(*this));
+  find_rails();
   build_machines(settings.expected_ports);
   gather_aspects();
 }
@@ -87,6 +91,34 @@ void Cluster::index_hosts() {
     const bool is_named_by_adapter = view->host.empty() && !view->nodes.empty();
     host_called(is_named_by_adapter ? node(node_of(*view, 0)).identity.host : view->host).views.push_back(view);
   }
+}
+
+void Cluster::adopt_devices(const std::map<NodeId, std::string>& devices) {
+  if (devices.empty()) return;
+  fill_devices(devices);
+  find_rails();
+}
+
+// What was read is never replaced by what was inferred, and no two adapters of a host in the fabric get one name.
+void Cluster::fill_devices(const std::map<NodeId, std::string>& devices) {
+  for (const auto& [id, device] : devices) {
+    Node& adapter = nodes_[id];
+    if (!adapter.identity.device.empty()) continue;
+    const auto has_it = [&](NodeId other) {
+      return node(other).is_in_whole_subnet && node(other).identity.device == device;
+    };
+    const auto host = adapter.identity.host.empty() ? hosts_.end() : hosts_.find(host_key(adapter.identity.host));
+    if (host != hosts_.end() && std::ranges::any_of(host->second.adapters, has_it)) continue;
+    adapter.identity.device = device;
+    adapter.is_device_assumed = adapter.label.empty();
+  }
+}
+
+void Cluster::find_rails() {
+  families_ = find_families(*this);
+  RailMarks marks = mark_rails(*this, families_);
+  for (auto& [id, rail] : marks.rails) nodes_[id].rail = std::move(rail);
+  fill_devices(marks.assumed_devices);
 }
 
 void Cluster::build_machines(const ExpectedPorts& expected) {

@@ -11,6 +11,7 @@
 
 #include "join/machine.hpp"
 #include "join/parts.hpp"
+#include "join/rails.hpp"
 #include "model/settings.hpp"
 
 namespace ibwhy::join {
@@ -21,12 +22,16 @@ class Cluster {
   Cluster(const Cluster&) = delete;  // its machines point at its nodes
   Cluster& operator=(const Cluster&) = delete;
 
+  // For what only a baseline can tell. It must come before any rule reads the cluster.
+  void adopt_devices(const std::map<NodeId, std::string>& devices);
+
   const Evidence& evidence() const { return *evidence_; }
   const std::vector<Node>& nodes() const { return nodes_; }
   const std::vector<Link>& links() const { return links_; }
   const std::map<std::string, Host>& hosts() const { return hosts_; }  // by host_key
   // The hosts that views of their own show. Pastes that name no host are a machine each.
   const std::vector<Machine>& machines() const { return machines_; }
+  const std::vector<HostFamily>& families() const { return families_; }
   bool has_whole_subnet() const;                // so that an absence means something
   Aspects aspects() const { return aspects_; }  // that were measured anywhere
   // The newest first, and each only once, however often it was given. The same goes for observations.
@@ -55,6 +60,8 @@ class Cluster {
  private:
   void index_addresses();
   void index_hosts();
+  void fill_devices(const std::map<NodeId, std::string>& devices);
+  void find_rails();
   void build_machines(const ExpectedPorts& expected);
   void gather_aspects();
 
@@ -66,6 +73,7 @@ class Cluster {
   std::map<std::string, Host> hosts_;
   std::vector<Machine> machines_;  // in the order of their hosts
   std::unordered_map<NodeId, const Machine*> machines_by_adapter_;
+  std::vector<HostFamily> families_;
   Aspects aspects_;
   std::unordered_map<const View*, std::vector<NodeId>> node_ids_;
   std::multimap<Guid, NodeId> by_guid_;

@@ -36,6 +36,9 @@ void name_node(Node& node, const Settings& settings) {
   if (node.is_host_adapter()) {
     if (identity.host.empty()) identity.host = host_in_description(description);
     if (identity.device.empty()) identity.device = device_in_description(identity.description);
+    if (identity.device.empty()) identity.device = device_in_description(mapped);
+    node.label = label_in_description(identity.description);
+    if (node.label.empty()) node.label = label_in_description(mapped);
   }
   if (node.is_host_adapter() || description.empty()) {
     node.name = adapter_name(identity, description);

@@ -39,6 +39,11 @@ std::string shape_of(std::string_view message) {
   return shape;
 }
 
+// Every host of a job prints one. It is no fault, so it takes no fault's place, and to leave one out is no gap.
+bool only_lists_devices(const Message& message) {
+  return message.signature->kinds.empty() && message.signature->symptom.empty() && message.fields.has("devices");
+}
+
 // No window passes over a line that has no time.
 void widen_if_all_dated(std::optional<TimeSpan>& span, const std::optional<TimeSpan>& when) {
   if (!when) span.reset();
@@ -72,13 +77,14 @@ ObservationCollector::Episode* ObservationCollector::find_episode(const std::vec
   for (auto index = episodes.rbegin(); index != episodes.rend(); ++index) {
     Episode& episode = episodes_[*index];
     const bool is_same_incident = episode.boot == boot && is_within_pause(episode.observation.when, message.time);
-    if (is_same_incident || episodes.size() >= kMostEpisodes) return &episode;
+    if (is_same_incident || only_lists_devices(message) || episodes.size() >= kMostEpisodes) return &episode;
   }
   return nullptr;
 }
 
 bool ObservationCollector::take_from_quota(const Message& message) {
   std::size_t& of_signature = quota_.by_signature[message.signature];
+  if (only_lists_devices(message)) return of_signature++ < limits::kListedHosts;
   if (quota_.total >= limits::kObservations || of_signature >= limits::kObservationsOfOneKind) {
     if (messages_left_out_++ == 0) first_left_out_ = message.line;
     return false;
@@ -92,7 +98,8 @@ void ObservationCollector::add(const Message& message) {
   const knowledge::Signature& signature = *message.signature;
   const std::string& host = message.host.empty() ? input_.default_host : message.host;
   if (message.fields.has("address")) add_alias(message, host);
-  if ((signature.kinds.empty() && signature.symptom.empty()) || !input_.window.holds(message.time)) return;
+  const bool is_kept = !signature.kinds.empty() || !signature.symptom.empty() || only_lists_devices(message);
+  if (!is_kept || !input_.window.holds(message.time)) return;
   const auto boots = boots_.find(message.host);
   const std::uint64_t boot = boots != boots_.end() ? boots->second : 0;
   const auto when = message.time ? std::optional(TimeSpan{*message.time, *message.time}) : std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "base/strings.hpp"
 #include "model/address.hpp"
@@ -35,6 +36,11 @@ std::string host_in_description(std::string_view description) {
   return is_factory_description(description) ? "" : std::string(split_words(description).front());
 }
 
+std::string label_in_description(std::string_view description) {
+  if (is_factory_description(description)) return {};
+  return std::string(trim(trim(description).substr(split_words(description).front().size())));
+}
+
 std::string device_in_description(std::string_view description) {
   const auto words = split_words(description);
   if (words.size() != 2 || is_factory_description(description)) return {};
@@ -63,6 +69,10 @@ std::string name_family(std::string_view name) {
     }
   }
   return family;
+}
+
+bool is_before_by_number(const std::string& one, const std::string& other) {
+  return strverscmp(one.c_str(), other.c_str()) < 0;
 }
 
 }  // namespace ibwhy

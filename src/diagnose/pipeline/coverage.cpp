@@ -83,6 +83,7 @@ void count_messages(const join::Cluster& cluster, Checked& checked) {
   std::set<std::string_view> views;
   for (const View* view : cluster.views()) views.insert(view->source);
   for (const Observation* seen : cluster.observations()) {
+    if (seen->symptom.empty() && seen->fields.has("devices")) continue;
     if (!seen->symptom.empty() || !views.contains(seen->source.name)) checked[Aspect::Messages] += seen->count;
   }
 }

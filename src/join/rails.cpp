@@ -1,0 +1,291 @@
+#include "join/rails.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <unordered_map>
+
+#include "base/majority.hpp"
+#include "base/strings.hpp"
+#include "base/vectors.hpp"
+#include "join/cluster.hpp"
+#include "model/description.hpp"
+
+namespace ibwhy::join {
+namespace {
+
+constexpr std::size_t kMostPlugs = 32;     // more are many machines under one name
+constexpr std::size_t kFewestSimilar = 3;  // hosts that make a family of their own
+constexpr std::size_t kManyPlugs = 4;      // no login node or storage server has as many
+constexpr char kLeafMark = '\t';           // which no label holds
+
+using Hosts = std::vector<WiredHost>;
+
+// By subnet and family of names. Hosts with many adapters are alike even if their names are not.
+std::map<std::pair<std::uint32_t, std::string>, Hosts> hosts_by_name(const Cluster& cluster) {
+  std::map<std::pair<std::uint32_t, std::string>, Hosts> alike;
+  for (const auto& [key, host] : cluster.hosts()) {
+    std::map<std::uint32_t, std::vector<Plug>> by_subnet;
+    for (Plug& plug : plugs_of(cluster, host)) by_subnet[cluster.port(plug.leaf).subnet].push_back(std::move(plug));
+    for (auto& [subnet, plugs] : by_subnet) alike[{subnet, name_family(key)}].push_back({host.name, std::move(plugs)});
+  }
+  const auto has_many = [](const WiredHost& host) { return host.plugs.size() >= kManyPlugs; };
+  for (auto& [key, hosts] : alike) {
+    if (key.second.empty() || hosts.size() >= kFewestSimilar || !std::ranges::all_of(hosts, has_many)) continue;
+    move_to_end(hosts, alike[{key.first, ""}]);
+    hosts.clear();
+  }
+  return alike;
+}
+
+void name_places_by_leaf(WiredHost& host) {
+  std::map<NodeId, int> counts;
+  for (Plug& plug : host.plugs)
+    plug.place = fmt::format("{}{}/{}", kLeafMark, plug.leaf.node, ++counts[plug.leaf.node]);
+}
+
+void name_places(WiredHost& host, bool prefers_devices, const Cluster& cluster) {
+  std::set<std::string> places;
+  for (Plug& plug : host.plugs) {
+    const Node& adapter = cluster.node(plug.adapter.node);
+    const std::string device = adapter.is_device_assumed ? "" : adapter.identity.device;
+    plug.place = prefers_devices || adapter.label.empty() ? device : adapter.label;
+    if (!plug.place.empty() && plug.adapter.number > 1) plug.place += fmt::format(" port {}", plug.adapter.number);
+    if (!plug.place.empty()) places.insert(plug.place);
+  }
+  if (places.size() < host.plugs.size()) name_places_by_leaf(host);
+}
+
+bool has_device_for_each_label(const WiredHost& host, const Cluster& cluster) {
+  return std::ranges::all_of(host.plugs, [&](const Plug& plug) {
+    const Node& adapter = cluster.node(plug.adapter.node);
+    return adapter.label.empty() || !adapter.identity.device.empty();
+  });
+}
+
+// Hosts with other cards, or whose descriptions another program wrote, are compared among themselves. Where they are
+// too few for that, they join the most.
+std::vector<Hosts> split_by_kind(Hosts hosts, const Cluster& cluster) {
+  const bool prefers_devices =
+      std::ranges::all_of(hosts, [&](const WiredHost& host) { return has_device_for_each_label(host, cluster); });
+  std::map<std::pair<std::uint32_t, std::string>, Hosts> by_kind;
+  for (WiredHost& host : hosts) {
+    name_places(host, prefers_devices, cluster);
+    const std::string& place = host.plugs.front().place;
+    const std::string style = to_lower(place.substr(0, place.find_first_of("0123456789")));
+    by_kind[{card_model_of(cluster, host.plugs), style}].push_back(std::move(host));
+  }
+  std::vector<Hosts> kinds;
+  for (auto& [kind, alike] : by_kind) kinds.push_back(std::move(alike));
+  std::ranges::stable_sort(kinds, std::greater(), &Hosts::size);
+  const WiredHost usual = kinds.front().front();
+  while (kinds.size() > 1 && kinds.back().size() < kFewestSimilar) {
+    for (WiredHost& host : kinds.back()) {
+      const bool is_other_machine = card_model_of(cluster, host.plugs) != card_model_of(cluster, usual.plugs) &&
+                                    2 * host.plugs.size() <= usual.plugs.size();
+      if (is_other_machine) continue;
+      if (is_named_by_leaf(usual.plugs.front().place)) name_places_by_leaf(host);
+      kinds.front().push_back(std::move(host));
+    }
+    kinds.pop_back();
+  }
+  return kinds;
+}
+
+std::set<NodeId> leaves_of(const WiredHost& host) {
+  std::set<NodeId> leaves;
+  for (const Plug& plug : host.plugs) leaves.insert(plug.leaf.node);
+  return leaves;
+}
+
+using LeafVotes = std::map<std::string, Majority<NodeId>>;  // by place
+
+// Each of a host's leaves says where its hosts have each place, if they agree, and most of the leaves decide. So a
+// stray cable is outvoted, and a leaf that serves several groups of hosts has no say.
+void find_usual_leaves(Hosts& hosts) {
+  std::unordered_map<NodeId, LeafVotes> by_leaf;
+  std::map<std::set<NodeId>, std::vector<WiredHost*>> by_leaves;
+  for (WiredHost& host : hosts) by_leaves[leaves_of(host)].push_back(&host);
+  for (const auto& [leaves, alike] : by_leaves) {
+    for (const NodeId leaf : leaves) {
+      LeafVotes& votes = by_leaf[leaf];
+      for (const WiredHost* host : alike) {
+        for (const Plug& plug : host->plugs) votes[plug.place].add(plug.leaf.node);
+      }
+    }
+  }
+  for (const auto& [leaves, alike] : by_leaves) {
+    LeafVotes verdicts;
+    for (const NodeId leaf : leaves) {
+      for (const auto& [place, votes] : by_leaf[leaf]) {
+        if (votes.is_clear()) verdicts[place].add(votes.leader());
+      }
+    }
+    std::map<std::string, NodeId> usual;
+    for (const auto& [place, votes] : verdicts) {
+      if (votes.has_most() && 2 * votes.leading_votes() >= leaves.size()) usual[place] = votes.leader();
+    }
+    for (WiredHost* host : alike) host->usual_leaves = usual;
+  }
+}
+
+bool is_in_usual_leaf(const WiredHost& host, const Plug& plug) {
+  const auto usual = host.usual_leaves.find(plug.place);
+  return usual != host.usual_leaves.end() && usual->second == plug.leaf.node;
+}
+
+// A host whose cables mostly go to one leaf is cabled by rack, however regular that is.
+bool is_spread_over_leaves(const WiredHost& host) {
+  Majority<NodeId> leaves;
+  for (const auto& [place, leaf] : host.usual_leaves) leaves.add(leaf);
+  return leaves.total() > 0 && !leaves.has_most();
+}
+
+std::set<std::string> places_cabled_by_rail(const Hosts& hosts) {
+  std::map<std::string, Majority<bool>> is_usual;
+  Majority<bool> is_spread;
+  std::size_t regular = 0;
+  for (const WiredHost& host : hosts) {
+    for (const Plug& plug : host.plugs) is_usual[plug.place].add(is_in_usual_leaf(host, plug));
+    is_spread.add(is_spread_over_leaves(host));
+    regular += std::ranges::all_of(host.plugs, [&](const Plug& plug) { return is_in_usual_leaf(host, plug); }) ? 1 : 0;
+  }
+  std::set<std::string> places;
+  for (const auto& [place, votes] : is_usual) {
+    if (votes.is_clear() && votes.leader()) places.insert(place);
+  }
+  // A few servers with two cables each agree by chance.
+  constexpr std::size_t kFewestWithTwoRails = 7;
+  const bool is_beyond_chance =
+      places.size() > 2 || (places.size() == 2 && regular >= kFewestWithTwoRails && 6 * regular >= 5 * hosts.size());
+  return is_beyond_chance && is_spread.is_clear() && is_spread.leader() ? places : std::set<std::string>();
+}
+
+HostFamily family_of(Hosts hosts, const Cluster& cluster) {
+  find_usual_leaves(hosts);
+  HostFamily family{.hosts = std::move(hosts)};
+  std::map<std::string, Majority<std::string>> devices;
+  for (const WiredHost& host : family.hosts) {
+    for (const Plug& plug : host.plugs) devices[plug.place].add(cluster.node(plug.adapter.node).identity.device);
+  }
+  for (const auto& [place, votes] : devices) {
+    if (votes.has_most() && !votes.leader().empty()) family.devices[place] = votes.leader();
+  }
+  for (const std::string& place : places_cabled_by_rail(family.hosts)) {
+    const auto device = family.devices.find(place);
+    const bool is_second_port = contains(place, " port ");
+    const std::string label = is_named_by_leaf(place) ? "" : place;
+    family.rails[place] = device == family.devices.end() || is_second_port ? label : device->second;
+  }
+  return family;
+}
+
+// What one family has on a leaf.
+struct LeafUse {
+  std::set<std::string> places;
+  std::size_t plugs = 0;
+  const WiredHost* host = nullptr;  // any one of them
+};
+
+std::map<NodeId, LeafUse> mark_adapters(const HostFamily& family, RailMarks& marks) {
+  std::map<NodeId, LeafUse> uses;
+  for (const WiredHost& host : family.hosts) {
+    for (const Plug& plug : host.plugs) {
+      const auto rail = family.rails.find(plug.place);
+      if (rail == family.rails.end() || rail->second.empty()) continue;
+      marks.rails.emplace(plug.adapter.node, rail->second);
+      if (!is_in_usual_leaf(host, plug)) continue;
+      LeafUse& use = uses[plug.leaf.node];
+      use.places.insert(plug.place);
+      use.host = &host;
+      ++use.plugs;
+    }
+  }
+  return uses;
+}
+
+// An adapter that names no host is taken to be on its leaf's rail, unless the leaf has more adapters than the other
+// rails' leaves: one of them is then a login node's or a server's, and nothing tells which.
+void mark_unnamed_adapters(const HostFamily& family, const std::map<NodeId, LeafUse>& uses, const Cluster& cluster,
+                           RailMarks& marks) {
+  std::map<NodeId, std::vector<Plug>> unnamed;
+  for (const auto& [leaf, use] : uses) unnamed[leaf] = unnamed_plugs(cluster, leaf);
+  const auto total = [&](NodeId leaf) { return uses.contains(leaf) ? uses.at(leaf).plugs + unnamed[leaf].size() : 0; };
+  for (const auto& [leaf, use] : uses) {
+    Majority<std::size_t> totals;
+    for (const auto& [place, sibling] : use.host->usual_leaves) totals.add(total(sibling));
+    if (use.places.size() > 1 || total(leaf) > totals.leader()) continue;
+    const std::string& place = *use.places.begin();
+    const std::uint32_t model = card_model_of(cluster, use.host->plugs);
+    for (const Plug& plug : unnamed[leaf]) {
+      if (cluster.node(plug.adapter.node).identity.device_id != model) continue;
+      marks.rails.emplace(plug.adapter.node, family.rails.at(place));
+      if (family.devices.contains(place)) marks.assumed_devices.emplace(plug.adapter.node, family.devices.at(place));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Plug> plugs_of(const Cluster& cluster, const Host& host) {
+  std::vector<Plug> plugs;
+  for (const NodeId id : host.adapters) {
+    const Node& adapter = cluster.node(id);
+    if (host.name.empty() || !adapter.is_in_whole_subnet || !adapter.is_host_adapter()) continue;
+    for (const Port& port : adapter.ports) {
+      const std::optional<PortId> peer = cluster.peer(port);
+      if (peer && cluster.node(peer->node).is_switch()) plugs.push_back({port.id, *peer});
+    }
+  }
+  return plugs.size() <= kMostPlugs ? plugs : std::vector<Plug>();
+}
+
+std::vector<Plug> unnamed_plugs(const Cluster& cluster, NodeId leaf) {
+  std::vector<Plug> plugs;
+  for (const Port& port : cluster.node(leaf).ports) {
+    const std::optional<PortId> peer = cluster.peer(port);
+    if (peer && cluster.node(peer->node).is_host_adapter() && cluster.node(peer->node).identity.host.empty())
+      plugs.push_back({*peer, port.id});
+  }
+  return plugs;
+}
+
+std::uint32_t card_model_of(const Cluster& cluster, const std::vector<Plug>& plugs) {
+  Majority<std::uint32_t> models;
+  for (const Plug& plug : plugs) models.add(cluster.node(plug.adapter.node).identity.device_id);
+  return models.leader();
+}
+
+bool is_named_by_leaf(const std::string& place) { return place.starts_with(kLeafMark); }
+
+std::vector<HostFamily> find_families(const Cluster& cluster) {
+  std::vector<HostFamily> families;
+  for (auto& [key, hosts] : hosts_by_name(cluster)) {
+    if (std::ranges::none_of(hosts, [](const WiredHost& host) { return host.plugs.size() > 1; })) continue;
+    for (Hosts& alike : split_by_kind(std::move(hosts), cluster))
+      families.push_back(family_of(std::move(alike), cluster));
+  }
+  return families;
+}
+
+RailMarks mark_rails(const Cluster& cluster, const std::vector<HostFamily>& families) {
+  RailMarks marks;
+  std::map<NodeId, std::size_t> most_plugs;  // a leaf is called after the family that has most of it
+  for (const HostFamily& family : families) {
+    const std::map<NodeId, LeafUse> uses = mark_adapters(family, marks);
+    mark_unnamed_adapters(family, uses, cluster, marks);
+    for (const auto& [leaf, use] : uses) {
+      if (use.plugs <= most_plugs[leaf]) continue;
+      most_plugs[leaf] = use.plugs;
+      std::vector<std::string> names;
+      for (const std::string& place : use.places) names.push_back(family.rails.at(place));
+      std::ranges::sort(names, is_before_by_number);
+      marks.rails[leaf] = fmt::format("{}", fmt::join(names, ", "));
+    }
+  }
+  return marks;
+}
+
+}  // namespace ibwhy::join
