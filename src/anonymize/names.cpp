@@ -11,6 +11,7 @@
 #include "anonymize/products.hpp"
 #include "base/strings.hpp"
 #include "model/description.hpp"
+#include "model/interface_names.hpp"
 #include "model/observation.hpp"
 
 namespace ibwhy::anonymize {
@@ -120,7 +121,12 @@ std::string StandIns::host(std::string_view name_or_address) {
   if (auto guid = addresses_.hex_guid(name_or_address)) return *guid;
   if (name_or_address.empty() || host_key(name_or_address) == "localhost")
     return respell(name_or_address, Role::Detail);
-  return name(name_or_address, Role::Host);
+  // "mgmt-cn012" must still read as a name of cn012.
+  const std::size_t dash = name_or_address.find_first_of("-_");
+  const bool has_prefix = dash < name_or_address.size() - 1 && is_letter(name_or_address[dash + 1]) &&
+                          is_interface_word(to_lower(name_or_address.substr(0, dash)));
+  const std::size_t start = has_prefix ? dash + 1 : 0;
+  return std::string(name_or_address.substr(0, start)) + name(name_or_address.substr(start), Role::Host);
 }
 
 std::string StandIns::hostlist(std::string_view list) {
@@ -243,7 +249,7 @@ std::string StandIns::respell_plain(std::string_view run, Role& role) {
 
 std::string StandIns::letters(std::string_view run, Role role) {
   const std::string stem = to_lower(run);
-  if (role == Role::Detail && is_product_name(stem)) return std::string(run);
+  if (role == Role::Detail && (is_product_name(stem) || is_interface_word(stem))) return std::string(run);
   if (role == Role::Host) host_stems_.insert(stem);
   if (role == Role::Switch) switch_stems_.insert(stem);
   if (!is_settled_) return {};

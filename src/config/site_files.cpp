@@ -64,7 +64,7 @@ bool add_host(std::string_view line, std::vector<HostAlias>& aliases) {
   if (words.front().starts_with("127.") || words.front() == "::1") return true;
   const std::string_view host = plainest_name(names);
   for (const std::string_view word : words) {
-    if (host_key(word) != host_key(host)) aliases.push_back({std::string(word), std::string(host)});
+    if (word != host) aliases.push_back({std::string(word), std::string(host)});
   }
   return true;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "join/device_names.hpp"
+#include "join/host_names.hpp"
 #include "join/identity.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
@@ -11,24 +12,6 @@
 #include "model/measured.hpp"
 
 namespace ibwhy::join {
-namespace {
-
-// "cn012-ib0" is the usual name for the IPoIB address of cn012.
-std::string without_interface_suffix(const std::string& key) {
-  const std::size_t dash = key.rfind("-ib");
-  const bool is_suffix =
-      dash != std::string::npos && key.find_first_not_of("0123456789", dash + 3) == std::string::npos;
-  return is_suffix ? key.substr(0, dash) : key;
-}
-
-// One address, whether a socket, a RoCE GID or a hosts file spelt it.
-std::string alias_key(std::string_view name) {
-  constexpr std::string_view kMappedIpv4 = "::ffff:";
-  if (name.starts_with(kMappedIpv4)) name.remove_prefix(kMappedIpv4.size());
-  return host_key(name.substr(0, name.find('%')));
-}
-
-}  // namespace
 
 Cluster::Cluster(const Evidence& evidence, const Settings& settings)
     : evidence_(&evidence), views_(distinct_views(evidence)), observations_(distinct_observations(evidence)) {
@@ -39,6 +22,7 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
   node_ids_ = std::move(merged.ids);
   index_addresses();
   index_hosts();
+  aliases_ = spell_hosts(nodes_, hosts_, observations_, evidence.aliases);
   fill_devices(devices_by_label(*this));
   fill_devices(devices_by_leaf(*this));
   find_rails();
@@ -60,14 +44,6 @@ void Cluster::index_addresses() {
     for (const Guid guid : guids) {
       if (guid) by_guid_.emplace(guid, node.id);
     }
-  }
-  std::vector<HostAlias> aliases = evidence_->aliases;
-  std::ranges::sort(aliases);
-  for (const HostAlias& entry : aliases) {
-    const auto [place, is_new] = aliases_.emplace(alias_key(entry.alias), entry.host);
-    // An address that several hosts have, such as a container bridge's, stands for none of them.
-    const auto machine = [](const std::string& name) { return without_interface_suffix(host_key(name)); };
-    if (!is_new && machine(place->second) != machine(entry.host)) place->second.clear();
   }
 }
 
@@ -196,12 +172,7 @@ std::vector<PortId> Cluster::ports_with_lid(Lid lid) const {
 }
 
 std::string Cluster::host_name(std::string_view name_or_address) const {
-  const auto alias = aliases_.find(alias_key(name_or_address));
-  const bool is_alias = alias != aliases_.end() && !alias->second.empty() && !hosts_.contains(alias->first);
-  std::string name = is_alias ? alias->second : std::string(name_or_address);
-  if (hosts_.contains(host_key(name))) return name;
-  std::string bare = without_interface_suffix(host_key(name));
-  return bare != host_key(name) ? bare : name;
+  return spelling_of(aliases_, name_or_address);
 }
 
 std::string Cluster::former_host_of(Lid lid) const {

@@ -43,6 +43,11 @@ TEST(Anonymize, KeepsFamiliesAndTheSpellingsOfOneHost) {
                           "hostc01", "host17"));
 }
 
+TEST(Anonymize, KeepsTheInterfaceInAHostsName) {
+  EXPECT_THAT(descriptions_of(anonymized(with_nodes({"cn012", "cn012-mgmt", "mgmt-cn012", "data-01"}))),
+              ElementsAre("hosta012", "hosta012-mgmt", "mgmt-hosta012", "hostb-01"));
+}
+
 TEST(Anonymize, KeepsWhatTheMakerWrote) {
   const Texts factory{"MT4123 ConnectX6 Mellanox Technologies",
                       "Mellanox Technologies Aggregation Node",

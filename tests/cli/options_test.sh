@@ -119,6 +119,17 @@ test_an_input_is_not_overwritten_under_another_name() {
   spared ibwhy host --root root --output root/sys/class/infiniband/mlx5_0/node_guid
 }
 
+test_a_hosts_file_with_full_and_short_names_splits_no_host() {
+  local failure='NCCL WARN NET/IB: Got completion from peer 192.0.2.%d<40123> with status=12 opcode=0 len=0 vendor err 129'
+  # shellcheck disable=SC2059
+  printf "gpu%d:41:43 [0] transport/net_ib.cc:2451 $failure\n" 3 4 4 5 >job.out
+  printf '192.0.2.4 GPU4.example.org gpu4\n192.0.2.5 gpu5-mgmt.example.org gpu5-mgmt\n192.0.3.5 gpu5.example.org gpu5\n' >hosts
+  exits 2 ibwhy explain job.out --hosts-file hosts --format json
+  has out '"gpu4"'
+  lacks out example.org
+  lacks out mgmt
+}
+
 test_an_earlier_report_in_an_input_folder_is_replaced() {
   local format
   mkdir logs

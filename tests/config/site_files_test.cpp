@@ -21,5 +21,10 @@ TEST(SiteFiles, AHostsFileMapsEveryAliasToThePlainName) {
   EXPECT_TRUE(hosts.bad_lines.empty());
 }
 
+TEST(SiteFiles, AHostsFileKeepsBothTheFullAndTheShortName) {
+  EXPECT_THAT(parse_hosts_file("10.1.0.7 cn7.example.org cn7\n").entries,
+              ElementsAre(HostAlias{"10.1.0.7", "cn7.example.org"}, HostAlias{"cn7", "cn7.example.org"}));
+}
+
 }  // namespace
 }  // namespace ibwhy::config
