@@ -176,6 +176,7 @@ void merge_sightings(Node& node) {
     fill_identity(node.identity, seen.reading->identity);
     fill(node.identity.host, stated_host(*seen.view, *seen.reading));
     for (const PortReading& port : seen.reading->ports) add_port_sighting(node, seen, port);
+    fill(node.routes_adaptively, seen.reading->routes_adaptively);
     node.is_in_whole_subnet |= seen.view->coverage == Coverage::Subnet;
     node.aspects.add_if(aspects_of(*seen.view).has(Aspect::Nodes), Aspect::Nodes);
     node.aspects.add_if(!seen.reading->table.empty(), Aspect::Tables);

@@ -119,6 +119,10 @@ bool is_nvswitch_card(const CardClues& card, const std::function<std::string(con
 
 bool has_nvswitch_mark(std::string_view vital_product_data) { return contains(vital_product_data, "SMDL=SW_MNG"); }
 
+bool reports_routing_mode(const NodeIdentity& node) {
+  return node.type == NodeType::Switch && is_among(node, std::array{kSwitchX, kSwitchIb, kSwitchIb2, kQuantums});
+}
+
 bool routes_adaptively_by_default(const NodeIdentity& node) {
   return node.type == NodeType::Switch && is_among(node, std::array{kSwitchIb, kSwitchIb2, kQuantums});
 }

@@ -37,6 +37,7 @@ bool is_nvswitch_card(const CardClues& card, const std::function<std::string(con
 bool is_nvswitch_board(std::string_view board_id);
 bool has_nvswitch_mark(std::string_view vital_product_data);
 
+bool reports_routing_mode(const NodeIdentity& node);  // a switch that knows Mellanox's AdaptiveRoutingInfo
 // From Switch-IB on, the vendor's subnet manager turns adaptive routing on unless it is told not to.
 bool routes_adaptively_by_default(const NodeIdentity& node);
 

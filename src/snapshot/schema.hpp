@@ -151,6 +151,7 @@ void fields(Of<NodeReading>, auto field) {
   field("route", &NodeReading::route);
   field("ports", &NodeReading::ports);
   field("table", &NodeReading::table);
+  field("adaptive_routing", &NodeReading::routes_adaptively);
   field("probes", &NodeReading::probes);
   field("signals", &NodeReading::signals);
   field("partitions", &NodeReading::partitions);

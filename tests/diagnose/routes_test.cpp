@@ -57,6 +57,26 @@ TEST(Routes, NeedTwoDipsForACreditLoop) {
   EXPECT_EQ(report_on(case_of(fabric), {.adaptive_routing = true}).findings[0].confidence, Confidence::Possible);
 }
 
+TEST(Routes, BelieveASwitchsAnswerOverItsModelAndTheConfigurationOverBoth) {
+  FatTree fabric;
+  dip(fabric, "n53", 1, 1, 2, 2);
+  dip(fabric, "n63", 2, 2, 1, 1);
+  const auto doubt = [&](const Settings& settings = {}) {
+    const Finding loop = report_on(case_of(fabric), settings).findings.at(0);
+    return loop.confidence == Confidence::Likely ? "" : loop.evidence.back().text;
+  };
+  fabric.node("leaf6").routes_adaptively = true;  // outside the loop
+  EXPECT_EQ(doubt(), "");
+  fabric.node("spine1").identity.device_id = 0xd2f0;
+  EXPECT_THAT(doubt(), ::testing::HasSubstr("may route adaptively"));
+  fabric.node("spine1").routes_adaptively = false;
+  EXPECT_EQ(doubt(), "");
+  EXPECT_THAT(doubt({.adaptive_routing = true}), ::testing::HasSubstr("the configuration says"));
+  fabric.node("spine2").routes_adaptively = true;
+  EXPECT_THAT(doubt(), ::testing::HasSubstr("say that they route adaptively"));
+  EXPECT_EQ(doubt({.adaptive_routing = false}), "");
+}
+
 // Eight pairs that share the link from `leaf` to `spine`, and no one host too often.
 std::vector<Observation> failures_over(int leaf, int spine) {
   std::vector<Observation> messages;
@@ -162,7 +182,7 @@ TEST(FailedPairs, OfAJobThatFailedEverywhereAccuseNoPart) {
 
 TEST(FailedPairs, AloneGiveAShortlistOfBothHostsAndTheRoute) {
   const Report report = report_on(case_of(FatTree(), {gave_up("n11", "n32.cluster.example")}));
-  EXPECT_EQ(alarms_in(report), Told{"transport.retry_exceeded possible n32.cluster.example"});
+  EXPECT_EQ(alarms_in(report), Told{"transport.retry_exceeded possible n32"});
   EXPECT_EQ(report.findings[0].suspects.size(), 2 + 6);
 }
 

@@ -21,6 +21,24 @@ PortStatus port_in_database(int state, unsigned active, unsigned enabled, unsign
   return port_of(node_called(read.view(), "cn1"), 1).status;
 }
 
+std::vector<std::optional<bool>> routing_modes_in_database(const std::string& tables) {
+  const Read read = read_output(
+      "START_NODES\nNodeDesc,NumPorts,NodeType,NodeGUID\n\"a\",8,2,0x10\n\"b\",8,2,0x20\nEND_NODES\n" + tables);
+  return {node_called(read.view(), "a").routes_adaptively, node_called(read.view(), "b").routes_adaptively};
+}
+
+TEST(RoutingModes, AreOffWhereAWholeTableOfIbdiagnetLeavesASwitchOut) {
+  using ::testing::ElementsAre;
+  const std::string rows = "START_AR_INFO\nNodeGUID,e,is_arn_sup\n0x10,1,1\n";
+  EXPECT_THAT(routing_modes_in_database(rows + "END_AR_INFO\n"), ElementsAre(true, false));
+  EXPECT_THAT(routing_modes_in_database(rows + "0x20,0,1\nEND_AR_INFO\n"), ElementsAre(true, false));
+  EXPECT_THAT(routing_modes_in_database(rows), ElementsAre(true, std::nullopt));
+  EXPECT_THAT(routing_modes_in_database(rows + "0x20\nEND_AR_INFO\n"), ElementsAre(true, std::nullopt));
+  EXPECT_THAT(routing_modes_in_database(rows + "END_AR_INFO\nSTART_ERRORS_AR_INFO\nEND_ERRORS_AR_INFO\n"),
+              ElementsAre(true, std::nullopt));
+  EXPECT_THAT(routing_modes_in_database(""), ElementsAre(std::nullopt, std::nullopt));
+}
+
 TEST(PortCodes, APortThatDefersIsActive) {
   EXPECT_EQ(port_in_database(5, 0x200, 0x307, 0x307).state, PortState::Active);
   EXPECT_EQ(port_state_from_code(6), PortState::Unknown);

@@ -169,12 +169,9 @@ TEST_F(Readings, AsksForFirmwareOnlyOfKindsThatAnswer) {
   EXPECT_THAT(scan.gaps(), IsEmpty());
 }
 
-TEST_F(Readings, ReadsTheBroadcastGroupAndKnowsAdaptiveSwitches) {
+TEST_F(Readings, ReadsTheBroadcastGroup) {
   Scan scan(fabric);
   EXPECT_THAT(scan.run().view.groups, ElementsAre(MulticastGroup{"ff12:401b:ffff::ffff:ffff", 0xffff, 2048, 40}));
-  EXPECT_TRUE(scan.view.may_route_adaptively);
-  for (Node& node : fabric.nodes) node.device_id = node.is_switch() ? 0xc738 : 0x1003;
-  EXPECT_FALSE(Scan(fabric).run().view.may_route_adaptively);
 }
 
 TEST_F(Readings, ReadsWholeTablesUpToTheirTop) {

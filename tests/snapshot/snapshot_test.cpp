@@ -257,6 +257,11 @@ TEST(Snapshot, ReadsVersionTwoAsItWasFirstWritten) {
   EXPECT_EQ(saved(read), fixture("snapshot-v2.json")) << "every field of version 2 keeps its name";
 }
 
+TEST(Snapshot, TellsAStaticSwitchFromOneThatWasNotAsked) {
+  const View view{.nodes = {{.routes_adaptively = true}, {.routes_adaptively = false}, {}}};
+  EXPECT_EQ(replayed(saved({.now = {.views = {view}}})).now.views.at(0).nodes, view.nodes);
+}
+
 TEST(Snapshot, KeepsAGapOfAKindFromALaterRelease) {
   const Case read = replayed(with_now(
       R"("gaps":[{"arguments":[{"name":"fans","number":3}],"kind":"fans_unread","source":{"name":"scan"}},{}])"));

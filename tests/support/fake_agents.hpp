@@ -139,6 +139,10 @@ class Agents {
         put(data + 8, 8, node.m_key);
         data[20] = 0x70 | static_cast<int>(*own.manager);
         return 0;
+      case 0xff20:
+        if (node.ignores_routing_info) return std::nullopt;
+        put(data, 4, node.routes_adaptively.value_or(false) ? 0x4c00f10f : 0x4c00f00e);
+        return node.routes_adaptively && modifier == 0 ? 0 : kUnsupported;
       case 0xff90: data[15] = is_port && node.ports[modifier].is_fdr10 ? 1 : 0; return 0;
       default: return kUnsupported;
     }

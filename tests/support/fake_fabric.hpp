@@ -62,6 +62,8 @@ struct Node {
   Agent agent;
   std::uint32_t firmware_minor = 0;  // zero: GeneralInfo gets no answer
   std::optional<std::uint16_t> table_top;
+  std::optional<bool> routes_adaptively;  // none: AdaptiveRoutingInfo is refused
+  bool ignores_routing_info = false;
 
   bool is_switch() const { return type == NodeType::Switch; }
 };

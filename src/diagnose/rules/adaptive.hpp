@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "diagnose/rule.hpp"
@@ -22,9 +23,19 @@ inline RoutingMode routing_mode_of(const Context& context, const join::Node& nod
   if (!node.is_switch()) return {};
   if (context.settings.adaptive_routing) return {*context.settings.adaptive_routing, RoutingMode::Basis::Configured};
   if (node.routes_adaptively) return {*node.routes_adaptively, RoutingMode::Basis::Measured};
+  // A snapshot of version 1 says only that some switch may.
   const auto says_so = [](const View* view) { return view->may_route_adaptively; };
   return {routes_adaptively_by_default(node.identity) || std::ranges::any_of(context.cluster.views(), says_so),
           RoutingMode::Basis::Assumed};
+}
+
+// How it is known that a switch routes adaptively, for a finding's evidence.
+inline std::string_view describe_adaptive(RoutingMode::Basis basis) {
+  switch (basis) {
+    case RoutingMode::Basis::Measured: return "these switches say that they route adaptively";
+    case RoutingMode::Basis::Configured: return "the configuration says that these switches route adaptively";
+    default: return "these switches may route adaptively";
+  }
 }
 
 // By NodeId: whether that switch does, or may, route adaptively.

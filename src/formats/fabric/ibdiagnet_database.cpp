@@ -102,6 +102,7 @@ class DatabaseReader final : public FabricReader {
     } else if (read_row_ != nullptr) {
       report_damaged(line.number);
       has_lost_row_ = has_lost_row_ || table_ == "NODES" || table_ == "LINKS";
+      has_lost_routing_mode_ = has_lost_routing_mode_ || table_ == "AR_INFO";
     }
     return true;
   }
@@ -112,6 +113,7 @@ class DatabaseReader final : public FabricReader {
     is_database_ = is_database_ || read_row_ != nullptr || name == "RUN_INFO";
     if (!is_database_) return false;
     if (name == "NODES") end_run();
+    if (name.starts_with("ERRORS_") && contains(name, "_AR_")) has_lost_routing_mode_ = true;
     table_ = name;
     row_ = {};
     return true;
@@ -122,6 +124,7 @@ class DatabaseReader final : public FabricReader {
     if (table_ == "LINKS" && has_nodes_ && !has_lost_row_ && !has_marked_omission()) {
       views_.view().coverage = Coverage::Subnet;
     }
+    if (table_ == "AR_INFO") has_routing_modes_ = !has_marked_omission();
     if (table_ == "SM_INFO") views_.view().has_sought_managers = true;
     if (table_ == "INDEX_TABLE") awaits_index_ = false;
     table_.clear();
@@ -198,7 +201,19 @@ class DatabaseReader final : public FabricReader {
   }
 
   void read_adaptive_routing() {
-    if (row_.number("e") != 0) views_.view().may_route_adaptively = true;
+    if (const auto enabled = parse_number(row_.text("e"))) {
+      views_[node()].routes_adaptively = *enabled != 0;
+    } else {
+      has_lost_routing_mode_ = true;
+    }
+  }
+
+  // The table leaves out the switches on which it is off, and those that could not be asked.
+  void mark_static_switches() {
+    if (!has_routing_modes_ || has_lost_routing_mode_) return;
+    for (NodeReading& read : views_.view().nodes) {
+      if (read.identity.type == NodeType::Switch && !read.routes_adaptively) read.routes_adaptively = false;
+    }
   }
 
   // The outer ports of a switch only filter; membership is that of the ports at the ends.
@@ -226,8 +241,9 @@ class DatabaseReader final : public FabricReader {
 
   void end_run() {
     if (has_nodes_ && views_.view().coverage != Coverage::Subnet) report_excerpt();
+    mark_static_switches();
     views_.end_view();
-    has_nodes_ = has_lost_row_ = false;
+    has_nodes_ = has_lost_row_ = has_routing_modes_ = has_lost_routing_mode_ = false;
   }
 
   void end_input() override {
@@ -242,6 +258,8 @@ class DatabaseReader final : public FabricReader {
   bool awaits_index_ = false;  // the first line of newer files promises one at the end
   bool has_nodes_ = false;
   bool has_lost_row_ = false;
+  bool has_routing_modes_ = false;
+  bool has_lost_routing_mode_ = false;
 };
 
 }  // namespace

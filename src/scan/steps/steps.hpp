@@ -24,6 +24,8 @@ void read_firmware(Survey& survey);
 void find_former_peers(Survey& survey);
 void read_broadcast_groups(Survey& survey, const std::vector<std::uint16_t>& partitions);
 
+// Whether each switch routes adaptively, and so how far its table can be believed. The next two ask it themselves.
+void read_routing_modes(Survey& survey);
 void read_all_tables(Survey& survey);
 void read_routes(Survey& survey, const std::vector<LidPair>& pairs);  // there and back
 void read_partitions(Survey& survey, const std::vector<LidPair>& pairs);

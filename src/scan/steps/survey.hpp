@@ -46,7 +46,8 @@ class Survey {
   std::vector<NodeNotes> notes;  // beside View::nodes
   std::vector<PortRef> manager_ports;
   std::uint8_t manager_service_level = 0;  // as the manager told the local port
-  std::vector<Gap> gaps;                   // they are given the view as their source
+  bool has_asked_routing_modes = false;
+  std::vector<Gap> gaps;  // they are given the view as their source
   std::vector<Gap> not_checked;
 
   // Both are valid only until a node or port is added.

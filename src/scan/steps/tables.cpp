@@ -133,6 +133,7 @@ void read_all_tables(Survey& survey) {
   }
   survey.courier.settle();
   survey.view.has_all_tables = true;
+  read_routing_modes(survey);
 }
 
 // All routes advance one switch at a time, so that they share their blocks.
@@ -149,6 +150,7 @@ void read_routes(Survey& survey, const std::vector<LidPair>& pairs) {
         hops.emplace(port->peer->node, lid);
     }
   }
+  if (!seen.empty()) read_routing_modes(survey);
 }
 
 void read_partitions(Survey& survey, const std::vector<LidPair>& pairs) {

@@ -82,7 +82,6 @@ std::uint32_t Walk::append(const NodeInfo& info) {
   }
   node.port(is_switch(node) ? 0 : info.local_port).status.guid = info.port_guid;
   port_count_ += node.ports.size();
-  survey_.view.may_route_adaptively |= routes_adaptively_by_default(node.identity);
   survey_.engine.count_done();
   return index;
 }

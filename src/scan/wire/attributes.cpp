@@ -103,6 +103,8 @@ Lid decode_table_top(const std::uint8_t* switch_info) {
   return {static_cast<std::uint16_t>(field(switch_info, IB_SW_LINEAR_FDB_TOP_F))};
 }
 
+bool decode_adaptive_routing(const std::uint8_t* info) { return (info[3] & 1U) != 0; }
+
 ManagerReading decode_manager(const std::uint8_t* data) {
   return {.port_guid = {wide_field(data, IB_SMINFO_GUID_F)},
           .state = enum_up_to(field(data, IB_SMINFO_STATE_F), ManagerState::Master),

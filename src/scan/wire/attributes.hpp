@@ -45,6 +45,7 @@ struct LinkRecord {
 NodeInfo decode_node_info(const std::uint8_t* data);
 std::string decode_description(const std::uint8_t* data);
 Lid decode_table_top(const std::uint8_t* switch_info);
+bool decode_adaptive_routing(const std::uint8_t* info);  // whether it is enabled
 ManagerReading decode_manager(const std::uint8_t* data);
 std::vector<std::uint16_t> decode_partition_keys(const std::uint8_t* block);  // without the empty entries
 

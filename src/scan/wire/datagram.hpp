@@ -36,6 +36,7 @@ inline constexpr Attribute kPartitionTable{MadClass::SubnetDirected, 0x16, 64};
 inline constexpr Attribute kForwardingTable{MadClass::SubnetDirected, 0x19, 64};
 inline constexpr Attribute kManagerInfo{MadClass::SubnetDirected, 0x20, 21};
 inline constexpr Attribute kManagerInfoByLid{MadClass::SubnetByLid, 0x20, 21};
+inline constexpr Attribute kAdaptiveRoutingInfo{MadClass::SubnetDirected, 0xff20, 4};
 inline constexpr Attribute kMellanoxPortInfo{MadClass::SubnetDirected, 0xff90, 16};
 inline constexpr Attribute kCounterAgentInfo{MadClass::Performance, 0x01, 72};
 inline constexpr Attribute kPortCounters{MadClass::Performance, 0x12, 44};

@@ -70,11 +70,13 @@ Candidate credit_loop(const std::vector<Channel>& cycle, const Context& context)
   Candidate candidate{.symptom = "credit_loop"};
   std::vector<std::string> hops;
   bool has_one_lane = true;
+  RoutingMode routing;
   for (const Channel channel : cycle) {
     const join::PortId sender = sender_of(cluster, channel);
     candidate.suspects.push_back(link_suspect(cluster, sender));
     hops.push_back(describe(link_end(cluster, sender)));
     has_one_lane = has_one_lane && cluster.port(sender).status.virtual_lanes == 1;
+    if (!routing.is_adaptive) routing = routing_mode_of(context, cluster.node(sender.node));
   }
   candidate.details.set("links", std::uint64_t{cycle.size()});
   candidate.facts = {{fmt::format("routes between hosts chain these exits into a ring: {}", fmt::join(hops, " -> ")),
@@ -82,8 +84,8 @@ Candidate credit_loop(const std::vector<Channel>& cycle, const Context& context)
   if (!has_one_lane)
     candidate.facts.push_back(
         {"unproven: several virtual lanes may be in use, and a routing engine can break such a ring by lane", ""});
-  if (may_route_adaptively(context))
-    candidate.facts.push_back({"unproven: these switches may route adaptively, from other tables", ""});
+  if (routing.is_adaptive)
+    candidate.facts.push_back({fmt::format("unproven: {}, from other tables", describe_adaptive(routing.basis)), ""});
   if (candidate.facts.size() > 1) candidate.confidence = Confidence::Possible;
   return candidate;
 }
