@@ -20,21 +20,34 @@ sim_is_installed() {
   command -v ibsim >/dev/null && command -v ibsim-run >/dev/null && command -v opensm >/dev/null
 }
 
+# Functions for awk. An adapter is device mlx5_0 of the host that it is named for, or is named "HOST.DEVICE".
+SIM_AWK_FABRIC='
+  function add(name, is_switch) { order[++count] = name; switches[name] = is_switch }
+  function described(name) { return switches[name] || sub(/\./, " ", name) ? name : name " mlx5_0" }
+  function half(from, port, to, far_port) {
+    cables[from] = cables[from] sprintf("[%d] \"%s\"[%d] # %s\"%s\" lid 0 4xEDR\n", port, to, far_port,
+                                        switches[from] ? "" : "lid 0 lmc 0 ", described(to))
+  }
+  function cable(one, port, other, other_port) { half(one, port, other, other_port); half(other, other_port, one, port) }
+  function leaf(n) { return sprintf("leaf%02d", n + 1) }
+  function spine(n) { return sprintf("spine%02d", n + 1) }
+  function print_fabric(n, name) {
+    for (n = 1; n <= count; n++) {
+      name = order[n]
+      if (switches[name])
+        printf "vendid=0x2c9\ndevid=0xcf08\nswitchguid=0x0002c903%07x0\nSwitch 36 \"%s\" # \"%s\" enhanced port 0 lid 0 lmc 0\n", n, name, name
+      else
+        printf "vendid=0x2c9\ndevid=0x1017\ncaguid=0x0002c903%07x0\nCa 1 \"%s\" # \"%s\"\n", n, name, described(name)
+      print cables[name]
+    }
+  }'
+
 # sim_fat_tree LEAVES SPINES HOSTS_PER_LEAF [PODS]
 # Prints an EDR fabric of 36-port switches: hosts cn001..., leaf01..., spine01..., and core01... if it has several pods.
 # A leaf has its hosts from port 1 and its spines from port 19; a spine has its leaves from port 1.
 sim_fat_tree() {
-  awk -v leaves="$1" -v spines="$2" -v hosts="$3" -v pods="${4:-1}" '
-    function add(name, is_switch) { order[++count] = name; switches[name] = is_switch }
-    function described(name) { return switches[name] ? name : name " mlx5_0" }
-    function half(from, port, to, far_port) {
-      cables[from] = cables[from] sprintf("[%d] \"%s\"[%d] # %s\"%s\" lid 0 4xEDR\n", port, to, far_port,
-                                          switches[from] ? "" : "lid 0 lmc 0 ", described(to))
-    }
-    function cable(one, port, other, other_port) { half(one, port, other, other_port); half(other, other_port, one, port) }
+  awk -v leaves="$1" -v spines="$2" -v hosts="$3" -v pods="${4:-1}" "$SIM_AWK_FABRIC"'
     function host(n) { return sprintf("cn%03d", n + 1) }
-    function leaf(n) { return sprintf("leaf%02d", n + 1) }
-    function spine(n) { return sprintf("spine%02d", n + 1) }
     function core(n) { return sprintf("core%02d", n + 1) }
     BEGIN {
       cores_per_plane = pods > 1 ? int((leaves * pods + 35) / 36) : 0
@@ -50,14 +63,26 @@ sim_fat_tree() {
           top = core(n % spines * cores_per_plane + (int(n / spines) * leaves + up) % cores_per_plane)
           cable(spine(n), 19 + up, top, ++used[top])
         }
-      for (n = 1; n <= count; n++) {
-        name = order[n]
-        if (switches[name])
-          printf "vendid=0x2c9\ndevid=0xcf08\nswitchguid=0x0002c903%07x0\nSwitch 36 \"%s\" # \"%s\" enhanced port 0 lid 0 lmc 0\n", n, name, name
-        else
-          printf "vendid=0x2c9\ndevid=0x1017\ncaguid=0x0002c903%07x0\nCa 1 \"%s\" # \"%s\"\n", n, name, described(name)
-        print cables[name]
-      }
+      print_fabric()
+    }'
+}
+
+# sim_rails GROUPS SPINES HOSTS_PER_GROUP [ADAPTER ADAPTER]
+# Prints a fabric of hosts gpu001... with eight adapters, gpu001.mlx5_0 to gpu001.mlx5_7. Each group of hosts has a leaf
+# for each rail, with ports as above. The cables of the two adapters, if any are named, are swapped.
+sim_rails() {
+  awk -v groups="$1" -v spines="$2" -v hosts="$3" -v one="${4:-}" -v other="${5:-}" "$SIM_AWK_FABRIC"'
+    function adapter(n) { return sprintf("gpu%03d.mlx5_%d", int(n / 8) + 1, n % 8) }
+    function plugged(name) { return name == one ? other : name == other ? one : name }
+    BEGIN {
+      for (n = 0; n < groups * hosts * 8; n++) add(adapter(n), 0)
+      for (n = 0; n < groups * 8; n++) add(leaf(n), 1)
+      for (n = 0; n < spines; n++) add(spine(n), 1)
+      for (n = 0; n < groups * hosts * 8; n++)
+        cable(plugged(adapter(n)), 1, leaf(int(n / 8 / hosts) * 8 + n % 8), int(n / 8) % hosts + 1)
+      for (n = 0; n < groups * 8; n++)
+        for (s = 0; s < spines; s++) cable(leaf(n), 19 + s, spine(s), n + 1)
+      print_fabric()
     }'
 }
 

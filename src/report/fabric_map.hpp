@@ -6,15 +6,22 @@
 #include <vector>
 
 #include "model/report.hpp"
+#include "report/rail_groups.hpp"
 
 namespace ibwhy::report {
 
 struct FabricMap {
   struct Box {
-    std::vector<std::uint32_t> nodes;  // indexes into Topology::nodes, all of one tier
+    std::vector<std::uint32_t> nodes;  // indexes into Topology::nodes, all of one tier; none for an absent leaf
     int row = 0;                       // 0 for adapters
+    std::size_t column = 0;            // boxes of one row and column stand together, and adapters below their leaves
     std::size_t alarm = 0;             // the number of the first that suspects one of its nodes; zero: none does
-    std::string label;                 // a name, or the number of nodes
+    std::string label;                 // a name, a hostlist, or the number of nodes
+    std::string note;                  // "switches", "32 hosts", "lacks mlx5_2"
+    std::string rail;                  // of a leaf
+    bool is_group = false;             // of several switches, adapters or hosts
+    bool is_bar = false;               // the hosts of a group of rails, drawn as wide as their leaves
+    std::vector<std::string> lines;    // of the label
     double x = 0;                      // of its centre
     double width = 0;
   };
@@ -31,6 +38,7 @@ struct FabricMap {
 
   std::vector<Box> boxes;
   std::vector<Bundle> bundles;
+  std::vector<RailGroup> rail_groups;
   int rows = 0;
   double width = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "base/hostlist.hpp"
 #include "base/strings.hpp"
+#include "report/alarm_numbers.hpp"
 #include "report/escape.hpp"
 #include "report/fabric_map.hpp"
 #include "report/html_parts.hpp"
@@ -15,28 +16,66 @@ namespace ibwhy::report {
 namespace {
 
 // In pixels.
-constexpr double kRowPitch = 124;
-constexpr double kBoxHeight = 34;
+constexpr double kRowGap = 96;
+constexpr double kLineHeight = 13;
+constexpr double kBoxPadding = 14;
+constexpr double kRailHeight = 16;
 constexpr double kMargin = 14;
 constexpr double kGutter = 44;  // for the names of the tiers
 constexpr double kArcHeight = 44;
-constexpr double kSmallestScale = 0.8;  // below which the map scrolls
+constexpr double kPinRadius = 11;
 
 constexpr std::size_t kLongestTooltip = 300;
 
+struct RowSpan {
+  double top = 0;
+  double text_bottom = 0;  // the rail's name follows
+  double bottom = 0;
+
+  double middle() const { return (top + text_bottom) / 2; }
+};
+
+double text_height(const FabricMap::Box& box) {
+  return static_cast<double>(box.lines.size() + (box.note.empty() ? 0 : 1)) * kLineHeight;
+}
+
+// All boxes of a row are as high as its highest.
+std::vector<RowSpan> rows_of(const FabricMap& map) {
+  std::vector<RowSpan> rows(static_cast<std::size_t>(map.rows));
+  double top = kMargin + kArcHeight / 2;
+  for (int row = map.rows; row-- > 0;) {
+    double height = kLineHeight;
+    bool has_rails = false;
+    for (const FabricMap::Box& box : map.boxes) {
+      if (box.row != row) continue;
+      height = std::max(height, text_height(box));
+      has_rails = has_rails || !box.rail.empty();
+    }
+    const double text_bottom = top + height + kBoxPadding;
+    rows[row] = {top, text_bottom, text_bottom + (has_rails ? kRailHeight : 0)};
+    top = rows[row].bottom + kRowGap;
+  }
+  return rows;
+}
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
 class MapDrawing {
  public:
-  MapDrawing(const Report& report, std::ostream& out)
-      : topology_(report.topology), alarms_(alarms_of(report)), map_(map_fabric(report)), out_(out) {}
+  MapDrawing(const Report& report, const FabricMap& map, std::ostream& out)
+      : topology_(report.topology), alarms_(report), map_(map), rows_(rows_of(map)), out_(out) {}
 
   void draw() {
-    const double height = y_of(0) + kBoxHeight / 2 + kMargin;
-    const double width = kGutter + map_.width + kMargin;
     out_ << R"(<div class="map"><svg role="img" aria-label="The fabric by tier" )"
-         << fmt::format("viewBox=\"-{} 0 {:.0f} {:.0f}\" style=\"min-width:{:.0f}px\">\n", kGutter, width, height,
-                        width * kSmallestScale);
+         << fmt::format("viewBox=\"-{} 0 {:.0f} {:.0f}\">\n", kGutter, kGutter + map_.width + kMargin,
+                        rows_.front().bottom + kMargin);
     for (int row = 0; row < map_.rows; ++row) {
-      draw_text("noun", -kGutter / 2, y_of(row) + 3, row == 0 ? "hosts" : fmt::format("tier {}", row));
+      const RowSpan& span = rows_[row];
+      draw_text("noun", -kGutter / 2, span.middle() + 3, row == 0 ? "hosts" : fmt::format("tier {}", row));
+      if (span.text_bottom < span.bottom) draw_text("noun", -kGutter / 2, span.bottom - 4, "rail");
     }
     for (const FabricMap::Bundle& bundle : map_.bundles) draw_bundle(bundle);
     for (const FabricMap::Box& box : map_.boxes) draw_box(box);
@@ -47,10 +86,13 @@ class MapDrawing {
   }
 
  private:
-  double y_of(int row) const { return kMargin + kArcHeight / 2 + kBoxHeight / 2 + (map_.rows - 1 - row) * kRowPitch; }
-
-  std::string_view class_of(std::size_t alarm) const {
-    return alarm == 0 ? "" : to_string(alarms_.at(alarm - 1).finding->severity);
+  // A link drops straight onto a bar where it can.
+  std::pair<Point, Point> ends_of(const FabricMap::Bundle& bundle) const {
+    const FabricMap::Box& lower = map_.boxes[bundle.lower];
+    const FabricMap::Box& upper = map_.boxes[bundle.upper];
+    const double reach = lower.is_bar ? std::max(0.0, lower.width / 2 - kPinRadius) : 0;
+    return {{std::clamp(upper.x, lower.x - reach, lower.x + reach), rows_[lower.row].top},
+            {upper.x, lower.row == upper.row ? rows_[upper.row].top : rows_[upper.row].bottom}};
   }
 
   std::string tooltip(const FabricMap::Bundle& bundle) const {
@@ -64,6 +106,7 @@ class MapDrawing {
   }
 
   std::string tooltip(const FabricMap::Box& box) const {
+    if (box.nodes.empty()) return "No leaf was seen on this rail.";
     if (box.nodes.size() == 1) return topology_.nodes[box.nodes.front()].name;
     std::vector<std::string> names;
     for (const std::uint32_t index : box.nodes) {
@@ -75,47 +118,66 @@ class MapDrawing {
   }
 
   void draw_bundle(const FabricMap::Bundle& bundle) {
-    const FabricMap::Box& lower = map_.boxes[bundle.lower];
-    const FabricMap::Box& upper = map_.boxes[bundle.upper];
-    const double top = y_of(lower.row) - kBoxHeight / 2;
+    const auto [from, to] = ends_of(bundle);
     const std::string way =
-        lower.row == upper.row
-            ? fmt::format("Q{:.0f} {:.0f} {:.0f} {:.0f}", (lower.x + upper.x) / 2, top - kArcHeight, upper.x, top)
-            : fmt::format("L{:.0f} {:.0f}", upper.x, y_of(upper.row) + kBoxHeight / 2);
-    const std::string kind = bundle.alarm != 0           ? fmt::format("suspect {}", class_of(bundle.alarm))
+        from.y == to.y ? fmt::format("Q{:.0f} {:.0f} {:.0f} {:.0f}", (from.x + to.x) / 2, to.y - kArcHeight, to.x, to.y)
+                       : fmt::format("L{:.0f} {:.0f}", to.x, to.y);
+    const std::string kind = bundle.alarm != 0           ? fmt::format("suspect {}", alarms_.severity_of(bundle.alarm))
                              : bundle.is_on_failed_route ? "route"
                              : bundle.links > 1          ? "link many"
                                                          : "link";
-    out_ << fmt::format("<path class=\"{}\" d=\"M{:.0f} {:.0f}{}\"><title>{}</title></path>\n", kind, lower.x, top, way,
-                        html(tooltip(bundle)));
+    out_ << fmt::format("<path class=\"{}\" d=\"M{:.0f} {:.0f}{}\"><title>{}</title></path>\n", kind, from.x, from.y,
+                        way, html(tooltip(bundle)));
   }
 
   void draw_box(const FabricMap::Box& box) {
-    const double y = y_of(box.row);
-    const bool is_group = box.nodes.size() > 1;
-    out_ << fmt::format(R"(<g class="box{}{}{}"><title>{}</title>)", is_group ? " group" : "",
-                        box.alarm == 0 ? "" : " suspect ", class_of(box.alarm), html(tooltip(box)));
-    out_ << fmt::format(R"(<rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{}" rx="{}"/>)", box.x - box.width / 2,
-                        y - kBoxHeight / 2, box.width, kBoxHeight, box.row == 0 ? 10 : 3);
-    draw_text("name", box.x, is_group ? y - 2 : y + 4, box.label);
-    if (is_group) draw_text("noun", box.x, y + 11, box.row == 0 ? "adapters" : "switches");
+    const RowSpan& row = rows_[box.row];
+    out_ << fmt::format(R"(<g class="box{}{}{}"><title>{}</title>)",
+                        box.is_group        ? " group"
+                        : box.nodes.empty() ? " absent"
+                                            : "",
+                        box.alarm == 0 ? "" : " suspect ", alarms_.severity_of(box.alarm), html(tooltip(box)));
+    out_ << fmt::format(R"(<rect x="{:.0f}" y="{:.0f}" width="{:.0f}" height="{:.0f}" rx="{}"/>)",
+                        box.x - box.width / 2, row.top, box.width, row.bottom - row.top, box.row == 0 ? 10 : 3);
+    double baseline = (box.rail.empty() ? (row.top + row.bottom) / 2 : row.middle()) - text_height(box) / 2 - 3;
+    for (const std::string& line : box.lines) draw_text("name", box.x, baseline += kLineHeight, line);
+    if (!box.note.empty()) draw_text("noun", box.x, baseline + kLineHeight, box.note);
+    if (!box.rail.empty()) {
+      out_ << fmt::format(R"(<path class="rail" d="M{:.0f} {:.0f}h{:.0f}v{}h-{:.0f}z"/>)", box.x - box.width / 2,
+                          row.text_bottom, box.width, kRailHeight, box.width);
+      draw_text("name rail", box.x, row.bottom - 4, box.rail);
+    }
     out_ << "</g>\n";
-    draw_badge(box.alarm, box.x + box.width / 2 - 2, y - kBoxHeight / 2, tooltip(box));
+    draw_badge(box.alarm, box.x + box.width / 2 - 2, row.top - 2, tooltip(box));
   }
 
   void label_suspect(const FabricMap::Bundle& bundle) {
     constexpr double kNearEnd = 0.16;  // of the way along
-    const FabricMap::Box& lower = map_.boxes[bundle.lower];
-    const FabricMap::Box& upper = map_.boxes[bundle.upper];
-    const double start = y_of(lower.row) - kBoxHeight / 2;
-    const double end = lower.row == upper.row ? start - kArcHeight : y_of(upper.row) + kBoxHeight / 2;
-    draw_badge(bundle.alarm, (lower.x + upper.x) / 2, (start + end) / 2, tooltip(bundle));
-    if (bundle.links > 1 || lower.row == upper.row) return;
+    const auto [from, to] = ends_of(bundle);
+    const bool is_arc = from.y == to.y;
+    draw_badge(bundle.alarm, (from.x + to.x) / 2, (from.y + to.y - (is_arc ? kArcHeight : 0)) / 2, tooltip(bundle));
+    if (bundle.links > 1 || is_arc) return;
     const Topology::Link& link = topology_.links[bundle.first_link];
     for (const auto& [along, side] : {std::pair(kNearEnd, &link.lower), std::pair(1 - kNearEnd, &link.upper)}) {
-      draw_text("port", std::lerp(lower.x, upper.x, along), std::lerp(start, end, along) + 4,
-                describe_port(side->port, side->label));
+      // On rails, the adapter tells more than the number of its port.
+      const Topology::Node& node = topology_.nodes[side->node];
+      draw_port({std::lerp(from.x, to.x, along), std::lerp(from.y, to.y, along) + 4},
+                node.tier == 0 && !node.rail.empty() ? plain(node.rail) : describe_port(side->port, side->label));
     }
+  }
+
+  // One that would cover another is left to the tooltip.
+  void draw_port(Point place, const std::string& text) {
+    constexpr double kHalfLetter = 3.4;
+    const double reach = static_cast<double>(text.size()) * kHalfLetter;
+    place.x = std::max(reach - kGutter, std::min(place.x, map_.width + kMargin - reach));
+    const auto covers = [&](const std::pair<Point, double>& other) {
+      return std::abs(other.first.y - place.y) < kLineHeight &&
+             std::abs(other.first.x - place.x) < other.second + reach;
+    };
+    if (std::ranges::any_of(ports_, covers)) return;
+    ports_.emplace_back(place, reach);
+    draw_text("port", place.x, place.y, text);
   }
 
   void draw_text(std::string_view kind, double x, double y, std::string_view text) {
@@ -125,13 +187,15 @@ class MapDrawing {
   void draw_badge(std::size_t alarm, double x, double y, const std::string& text) {
     if (alarm == 0) return;
     out_ << fmt::format(R"svg(<a href="#finding-{0}" class="pin {1}" transform="translate({2:.0f} {3:.0f})">)svg"
-                        "<title>{4}</title><circle r=\"11\"/><text y=\"4\">{0}</text></a>\n",
-                        alarm, class_of(alarm), x, y, html(text));
+                        "<title>{4}</title><circle r=\"{5}\"/><text y=\"4\">{0}</text></a>\n",
+                        alarm, alarms_.severity_of(alarm), x, y, html(text), kPinRadius);
   }
 
   const Topology& topology_;
-  std::vector<Numbered> alarms_;
-  FabricMap map_;
+  AlarmNumbers alarms_;
+  const FabricMap& map_;
+  std::vector<RowSpan> rows_;
+  std::vector<std::pair<Point, double>> ports_;  // the centre and half the width of each label
   std::ostream& out_;
 };
 
@@ -141,16 +205,19 @@ void write_map_section(const Report& report, std::ostream& out) {
   const std::vector<Topology::Link>& links = report.topology.links;
   if (links.empty()) return;
   out << "<section id=\"map\"><h2>Fabric</h2><div class=\"card\">\n";
-  MapDrawing(report, out).draw();
+  const FabricMap map = map_fabric(report);
+  MapDrawing(report, map, out).draw();
   out << R"(<p class="legend">)";
-  if (std::ranges::any_of(report.findings, &Finding::is_alarm)) {
-    out << R"(<span><i class="suspect critical"></i>suspect, with its finding's number</span>)";
+  if (const auto alarm = std::ranges::find_if(report.findings, &Finding::is_alarm); alarm != report.findings.end()) {
+    out << fmt::format(R"(<span><i class="suspect {}"></i>suspect, with its finding's number</span>)",
+                       to_string(alarm->severity));
   }
   if (std::ranges::any_of(links, &Topology::Link::is_on_failed_route)) {
     out << R"(<span><i class="route"></i>route of a failed pair</span>)";
   }
   out << "<span><i></i>other links</span><span>Point at a group or a link to see its "
          "names.</span></p>\n</div></section>\n";
+  write_rails_section(report, map.rail_groups, out);
 }
 
 }  // namespace ibwhy::report

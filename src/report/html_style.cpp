@@ -57,7 +57,6 @@ pre { margin: 3px 0 6px; padding: 6px 10px; overflow-x: auto; border-radius: 5px
 table { border-collapse: collapse; font-size: 14px; overflow-wrap: normal; }
 th, td { padding: 3px 22px 3px 0; border-bottom: 1px solid var(--line); text-align: left; }
 th { color: var(--faint); font-weight: 600; }
-.map { overflow-x: auto; }
 .map svg { display: block; width: 100%; }
 .map path { fill: none; }
 .map text { fill: var(--ink); font-size: 12px; text-anchor: middle; }
@@ -68,6 +67,9 @@ path.suspect { stroke: var(--tone); stroke-width: 4; }
 .box rect { fill: var(--card); stroke: var(--faint); }
 .box.group rect { fill: var(--well); stroke: var(--wire); }
 .box.suspect rect { stroke: var(--tone); stroke-width: 3; }
+.box.absent rect { stroke-dasharray: 5 3; }
+.map path.rail { fill: var(--ink); }
+.map text.rail { fill: var(--card); font-size: 11px; font-weight: 700; }
 .map text.port { stroke: var(--card); stroke-width: 5; stroke-linejoin: round; paint-order: stroke; font-size: 11px;
   font-weight: 700; }
 .map text.noun { fill: var(--faint); font: 10px system-ui, Helvetica, Arial, sans-serif; }
@@ -78,6 +80,22 @@ path.suspect { stroke: var(--tone); stroke-width: 4; }
   vertical-align: middle; }
 .legend i.suspect { border-top: 4px solid var(--tone); }
 .legend i.route { border-top: 2px dashed var(--route); }
+.rails .hosts { --columns: min(var(--rails), 8); break-inside: avoid; }
+.rails .hosts + * { margin-top: 14px; padding-top: 8px; border-top: 1px solid var(--line); }
+.rails ul { display: grid; grid-template-columns: repeat(var(--columns), minmax(0, 1fr)); gap: 5px; margin: 3px 0 8px;
+  padding: 0; list-style: none; text-align: center; line-height: 1.3; }
+.rails li { position: relative; padding-bottom: 4px; border: 1px solid var(--faint); border-radius: 3px;
+  font-size: 13px; }
+.rails li > * { display: block; }
+.rails li > i { margin-bottom: 4px; background: var(--ink); color: var(--card); font: 700 12px/18px ui-monospace, Menlo,
+  Consolas, "Liberation Mono", monospace; }
+.rails li .number { position: absolute; z-index: 1; top: -9px; right: -8px; min-width: 20px; padding: 0 4px;
+  font-size: 12px; line-height: 20px; }
+.rails small { color: var(--faint); font-size: 11px; }
+.rails .odd { outline: 3px solid var(--tone, var(--ink)); outline-offset: -1px; }
+.rails .absent { border-style: dashed; }
+.rails .absent.odd { border-color: transparent; outline-style: dashed; }
+.rails .absent > i { background: none; color: var(--ink); }
 .axis { display: flex; justify-content: space-between; gap: 12px; border-bottom: 1px solid var(--line);
   color: var(--faint); font-size: 13px; }
 .lane { margin-top: 12px; }
@@ -87,8 +105,10 @@ path.suspect { stroke: var(--tone); stroke-width: 4; }
 .track > * { position: absolute; background: var(--tone); }
 .track b { height: 8px; min-width: 6px; border-radius: 4px; opacity: .45; }
 .track i { top: -2px; width: 12px; height: 12px; margin-left: -6px; border: 2px solid var(--card); border-radius: 6px; }
-@media (max-width: 640px) { dl { display: block; } dt { margin-top: 8px; } .tags { margin: 0; white-space: normal; } }
-@media print { body { background: none; } .card { break-inside: avoid; } pre { white-space: pre-wrap; } }
+@media (max-width: 640px) { dl { display: block; } dt { margin-top: 8px; } .tags { margin: 0; white-space: normal; }
+  body { padding: 16px 8px; } .card { padding: 12px 10px; } .rails .hosts { --columns: min(var(--rails), 4); } }
+@media print { body { background: none; print-color-adjust: exact; } .card:not(:has(.rails)) { break-inside: avoid; }
+  h2 { break-after: avoid; } pre { white-space: pre-wrap; } }
 )css";
 
 }  // namespace

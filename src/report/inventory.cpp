@@ -37,7 +37,7 @@ Cell cell(PortState state) { return {state == PortState::Unknown ? "" : std::str
 // A row for each cabled port of an adapter, and one for an adapter that has none.
 Table hosts_table(const Topology& topology) {
   Table table{{"host", "device", "port", "guid", "lid", "state", "rate", "switch", "switch_port", "firmware", "rack",
-               "description", "switch_label"}};
+               "description", "switch_label", "rail"}};
   std::set<std::uint32_t> listed;
   const auto add = [&](const Topology::End& end, Rate rate, const std::string& peer, const Topology::End& far) {
     const Topology::Node& node = topology.nodes.at(end.node);
@@ -56,7 +56,8 @@ Table hosts_table(const Topology& topology) {
                           {card.firmware},
                           {node.rack},
                           {card.description},
-                          {far.label}});
+                          {far.label},
+                          {node.rail}});
   };
   for (const Topology::Link& link : topology.links) {
     add(link.lower, link.rate, topology.nodes.at(link.upper.node).name, link.upper);
@@ -69,7 +70,7 @@ Table hosts_table(const Topology& topology) {
 }
 
 Table switches_table(const Topology& topology) {
-  Table table{{"name", "guid", "lid", "tier", "ports", "links", "device_id", "firmware", "rack"}};
+  Table table{{"name", "guid", "lid", "tier", "ports", "links", "device_id", "firmware", "rack", "rail"}};
   std::vector<int> links(topology.nodes.size());
   for (const Topology::Link& link : topology.links) {
     ++links.at(link.lower.node);
@@ -87,7 +88,8 @@ Table switches_table(const Topology& topology) {
                           number(links[index]),
                           {chip.device_id == 0 ? "" : fmt::format("{:#06x}", chip.device_id)},
                           {chip.firmware},
-                          {node.rack}});
+                          {node.rack},
+                          {node.rail}});
   }
   return table;
 }
