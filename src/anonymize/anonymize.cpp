@@ -111,10 +111,11 @@ class Anonymizer {
     if (is_one_of(name, {"host", "peer", "address"})) return Holds::Host;
     if (is_one_of(name, {"name", "peer_name"})) return Holds::Description;
     if (name == "nodes") return Holds::Hostlist;
-    if (name == "process") return Holds::Identifier;
-    if (is_one_of(name, {"device", "devices", "interface"})) return Holds::Device;
+    if (is_one_of(name, {"process", "serial"})) return Holds::Identifier;
+    if (is_one_of(name, {"device", "devices", "interface", "adapter", "peer_adapter"})) return Holds::Device;
     if (is_one_of(name, {"pci", "firmware", "counter", "state", "physical_state", "driver", "code", "words"}))
       return Holds::Nothing;
+    if (is_one_of(name, {"type", "peer_type", "label", "peer_label"})) return Holds::Nothing;
     return Holds::Message;
   }
 

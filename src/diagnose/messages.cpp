@@ -65,13 +65,6 @@ void blame_route_end(const Observation& message, const join::Cluster& cluster, C
   candidate.suspects = {std::move(link)};
 }
 
-LinkEnd logged_end(const Fields& fields, const std::string& prefix) {
-  return {.guid = parse_guid(fields.text(prefix + "guid")).value_or(Guid{}),
-          .port = port_in(fields, prefix + "port"),
-          .name = fields.text(prefix + "name"),
-          .lid = {static_cast<std::uint16_t>(fields.number(prefix + "lid").value_or(0))}};
-}
-
 std::optional<join::NodeId> node_at(const LinkEnd& end, const join::Cluster& cluster) {
   std::vector<join::NodeId> nodes = cluster.nodes_with_guid(end.guid);
   if (!end.guid) {
@@ -100,6 +93,13 @@ void blame_fabric_port(const Fields& fields, const join::Cluster& cluster, Candi
 }
 
 }  // namespace
+
+LinkEnd logged_end(const Fields& fields, const std::string& prefix) {
+  return {.guid = parse_guid(fields.text(prefix + "guid")).value_or(Guid{}),
+          .port = port_in(fields, prefix + "port"),
+          .name = fields.text(prefix + "name"),
+          .lid = {static_cast<std::uint16_t>(fields.number(prefix + "lid").value_or(0))}};
+}
 
 Fact fact_of(const Observation& message) {
   std::string text = message.excerpt.empty() ? message.kind : message.excerpt;
@@ -149,7 +149,8 @@ Candidate candidate_for(const Observation& message, const knowledge::Symptom& sy
     case Blames::Peer:
     case Blames::Pair: blame_peer(fields, cluster, candidate); break;
     case Blames::RouteEnd: blame_route_end(message, cluster, candidate); break;
-    case Blames::FabricPort: blame_fabric_port(fields, cluster, candidate); break;
+    case Blames::FabricPort:
+    case Blames::LoggedLink: blame_fabric_port(fields, cluster, candidate); break;
     case Blames::Nothing: break;
   }
   if (candidate.suspects.empty()) candidate.relies_on = {logging_adapter(fields, cluster)};

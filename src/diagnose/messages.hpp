@@ -7,6 +7,8 @@
 
 namespace ibwhy::diagnose {
 
+// The port that a message names, or with the prefix "peer_" the one at the far end.
+LinkEnd logged_end(const Fields& fields, const std::string& prefix);
 Fact fact_of(const Observation& message);
 bool is_failed_request(const Observation& message);
 bool may_be_of_any_pci_device(const Observation& message);

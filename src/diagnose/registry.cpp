@@ -7,6 +7,7 @@ namespace ibwhy::diagnose {
 
 // Each is defined in the file of its family of faults, under rules/.
 void find_logged_faults(const Context& context, Results& results);
+void judge_managers_record(const Context& context, Results& results);
 void locate_failed_pairs(const Context& context, Results& results);
 void find_link_errors(const Context& context, Results& results);
 void find_flapping_links(const Context& context, Results& results);
@@ -38,6 +39,7 @@ struct Rule {
 
 constexpr auto kRules = std::to_array<Rule>({
     {find_logged_faults, Aspect::Messages},
+    {judge_managers_record, Aspect::Messages},
     {locate_failed_pairs, Aspect::Messages},
     {find_link_errors, Aspect::Counters},
     {find_flapping_links, Aspect::Counters},

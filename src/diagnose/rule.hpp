@@ -38,10 +38,12 @@ struct Candidate {
   std::vector<Suspect> impairs;       // parts besides the suspects whose trouble this would explain
   std::vector<Suspect> relies_on;     // parts besides the suspects whose fault would explain this
   std::optional<TimeSpan> when;
+  std::vector<TimeSpan> spells;  // if it came and went, the only times at which it can have done harm
   std::uint64_t count = 1;
   const Observation* observation = nullptr;  // the message that it stands for, if any
   std::optional<Aspect> aspect;              // the measurement that it rests on, where that is not its rule's usual one
   bool is_failed_request = false;            // a work request's completion, which brings down its whole job
+  bool has_ended = false;                    // its rule saw the part come back
   bool is_by_design = false;                 // a note that is no trace of a fault
   bool is_carried_over = false;              // from the earlier reading, as nothing has measured it again
   bool is_located = false;                   // failed pairs that one part accounts for

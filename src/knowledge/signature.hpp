@@ -41,6 +41,7 @@ struct Signature {
   std::vector<std::string> kinds;
   std::string symptom;
   bool is_fallback = false;
+  bool keeps_each_time = false;  // its repeats are observations of their own
   bool has_source = false;
   std::vector<Sample> samples;
   std::vector<std::string> near_misses;

@@ -59,13 +59,14 @@ void check_source(const Value& source) {
 }  // namespace
 
 Signature read_signature(const Value& table, Catalog::Contents& contents) {
-  table.allow_only({"id", "anchors", "pattern", "kind", "symptom", "set", "hex", "decode", "fallback", "follow",
-                    "source", "sample", "near_misses"});
+  table.allow_only({"id", "anchors", "pattern", "kind", "symptom", "set", "hex", "decode", "fallback",
+                    "keeps_each_time", "follow", "source", "sample", "near_misses"});
   Signature signature{.id = table.require("id").text(),
                       .anchors = read_anchors(table.require("anchors")),
                       .first_line = read_extractor(table, contents)};
   table.read("kind", signature.kinds);
   table.read("fallback", signature.is_fallback);
+  table.read("keeps_each_time", signature.keeps_each_time);
   table.read("near_misses", signature.near_misses);
   if (const Value* symptom = table.find("symptom")) {
     signature.symptom = contents.read_reference(*symptom, Reference::Target::Symptom);

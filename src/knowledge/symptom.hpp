@@ -24,7 +24,7 @@ struct Family {
 };
 
 // Which part an observation's fields point at.
-enum class Blames : std::uint8_t { Nothing, Adapter, Host, OwnLink, Peer, Pair, RouteEnd, FabricPort };
+enum class Blames : std::uint8_t { Nothing, Adapter, Host, OwnLink, Peer, Pair, RouteEnd, FabricPort, LoggedLink };
 
 // Applies where the same part, in the same incident, also shows other symptoms or shows this one often.
 struct Escalation {

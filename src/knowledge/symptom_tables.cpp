@@ -10,14 +10,15 @@ namespace {
 using Target = Reference::Target;
 
 std::optional<Blames> parse_blames(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, Blames>, 8> kNames{{{"nothing", Blames::Nothing},
+  constexpr std::array<std::pair<std::string_view, Blames>, 9> kNames{{{"nothing", Blames::Nothing},
                                                                        {"adapter", Blames::Adapter},
                                                                        {"host", Blames::Host},
                                                                        {"own_link", Blames::OwnLink},
                                                                        {"peer", Blames::Peer},
                                                                        {"pair", Blames::Pair},
                                                                        {"route_end", Blames::RouteEnd},
-                                                                       {"fabric_port", Blames::FabricPort}}};
+                                                                       {"fabric_port", Blames::FabricPort},
+                                                                       {"logged_link", Blames::LoggedLink}}};
   for (const auto& [known, blames] : kNames) {
     if (known == name) return blames;
   }

@@ -13,6 +13,7 @@ namespace {
 constexpr double kLongestPause = 3600;  // seconds; what comes again after a quiet hour is another incident
 // Of one message, so that one that comes every day cannot fill the quota. Later ones lengthen the last.
 constexpr std::size_t kMostEpisodes = 50;
+constexpr std::size_t kMostSingleTimes = 500;     // likewise, of a message whose repeats are kept apart
 constexpr std::size_t kMostUnknownFailures = 20;  // each is a gap that someone must read; the rest are counted
 
 template <typename Plain>
@@ -74,6 +75,8 @@ void ObservationCollector::make_key(const Message& message, std::string_view hos
 
 ObservationCollector::Episode* ObservationCollector::find_episode(const std::vector<std::uint32_t>& episodes,
                                                                   const Message& message, std::uint64_t boot) {
+  if (message.signature->keeps_each_time)
+    return episodes.size() >= kMostSingleTimes ? &episodes_[episodes.back()] : nullptr;
   for (auto index = episodes.rbegin(); index != episodes.rend(); ++index) {
     Episode& episode = episodes_[*index];
     const bool is_same_incident = episode.boot == boot && is_within_pause(episode.observation.when, message.time);

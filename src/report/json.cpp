@@ -46,6 +46,7 @@ void write_end(JsonWriter& json, const LinkEnd& end) {
   json.text_if_known("path", end.path);
   json.number_if_known("port", static_cast<std::uint64_t>(end.port));
   json.text_if_known("label", end.label);
+  json.text_if_known("serial", end.serial);
   json.text_if_known("name", end.name);
   if (end.lid.is_assigned()) json.key("lid").number(end.lid.value);
   json.text_if_known("rack", end.rack);

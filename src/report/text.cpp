@@ -109,6 +109,7 @@ class TextReport {
     if (!title_names_the_part(finding)) {
       labelled(suspects_label(finding), finding.suspects, [&](const Suspect& part) { row({{describe(part)}}); });
     }
+    labelled("Serial", describe_serials(finding));
     labelled("Cause", describe_causes(finding));
     label_ = "Do";
     std::size_t number = 0;

@@ -46,14 +46,14 @@ void add_rows(const Suspect& part, const std::string& number, Grid& grid) {
   if (part.type != SuspectType::Link) {
     const std::string name(trim(part.name.empty() ? part.host + " " + part.device : part.name));
     grid.push_back({number + std::string(to_string(part.type)), name, if_known(part.guid), "", part.pci, part.firmware,
-                    part.rack});
+                    part.rack, ""});
   }
   for (const LinkEnd& end : part.ends) {
     LinkEnd place = end;
     place.rack.clear();
     grid.push_back({number + (&end == part.ends.data() ? "cable from" : "cable to"), describe(place),
                     if_known(end.guid), end.lid.is_assigned() ? std::to_string(end.lid.value) : "", "", end.firmware,
-                    end.rack});
+                    end.rack, end.serial});
   }
 }
 
@@ -95,6 +95,17 @@ std::string describe_causes(const Finding& finding) {
   return text;
 }
 
+std::string describe_serials(const Finding& finding) {
+  std::vector<std::string> serials;
+  for (const Suspect& part : finding.suspects) {
+    for (const LinkEnd& end : part.ends) {
+      if (!end.serial.empty())
+        serials.push_back(end.serial + (finding.suspects.size() > 1 ? " at " + describe(end) : ""));
+    }
+  }
+  return serials.empty() ? "" : listed(serials);
+}
+
 std::string describe_span(const TimeSpan& span) {
   const double seconds = seconds_between(span.first, span.last).value_or(0);
   return to_string(span.first) + (seconds < 1 ? "" : ", for " + describe_duration(seconds));
@@ -126,7 +137,7 @@ std::string describe_rest(std::size_t hidden) {
 }
 
 Grid parts_grid(const Finding& finding, std::size_t count) {
-  Grid grid{{std::string(suspects_label(finding)), "Name", "GUID", "LID", "PCI", "Firmware", "Rack"}};
+  Grid grid{{std::string(suspects_label(finding)), "Name", "GUID", "LID", "PCI", "Firmware", "Rack", "Serial"}};
   for (std::size_t index = 0; index < count; ++index) {
     add_rows(finding.suspects[index], finding.suspects.size() == 1 ? "" : fmt::format("{}: ", index + 1), grid);
   }

@@ -13,9 +13,10 @@ namespace ibwhy::report {
 std::string summary(const Report& report);
 // "the state and rate of 8 ports", and so on; empty if nothing was judged.
 std::string describe_checked(const Report& report);
-std::string describe_causes(const Finding& finding);  // "PCIe slot or riser; else power; else heat"
-std::string describe_span(const TimeSpan& span);      // "Mar 4 02:17:03, for 12 min"
-std::string describe_event(const Event& event);       // without its time
+std::string describe_serials(const Finding& finding);  // of its cables; empty if none is known
+std::string describe_causes(const Finding& finding);   // "PCIe slot or riser; else power; else heat"
+std::string describe_span(const TimeSpan& span);       // "Mar 4 02:17:03, for 12 min"
+std::string describe_event(const Event& event);        // without its time
 std::string capitalised(std::string_view word);
 // "Suspects" for a shortlist, "Part" or "Parts" for those that the evidence singles out.
 std::string_view suspects_label(const Finding& finding);

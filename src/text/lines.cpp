@@ -261,7 +261,7 @@ std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const
   } else {
     gaps = read_large(stream, start.substr(0, kSampleBytes), dispatcher);
   }
-  dispatcher.cleaner().flush();
+  dispatcher.cleaner().finish();
   if (dispatcher.cleaner().has_dropped_copies()) {
     gaps.push_back(make_gap<GapKind::TooManyCopiedLines>({stream.name()}, limits::kCopiedLines));
   }

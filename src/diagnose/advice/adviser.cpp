@@ -28,8 +28,19 @@ bool is_critical(const Fault& fault) { return fault.severity == Severity::Critic
 
 // Not one that has ended, nor one that a health check or the site holds to be no ground for draining.
 bool still_harms_its_host(const Fault& fault) {
-  const bool has_ended = fault.recovery != nullptr || !fault.symptom->recovers.empty();
+  const bool has_ended = fault.recovery != nullptr || fault.candidate.has_ended || !fault.symptom->recovers.empty();
   return is_critical(fault) || (!has_ended && fault.ceiling == Severity::Critical);
+}
+
+// The log of a part may hold several incidents.
+std::size_t count_parts(const std::vector<Fault>& group) {
+  std::set<std::vector<Suspect>> logged;
+  std::size_t others = 0;
+  for (const Fault& fault : group) {
+    if (fault.candidate.spells.empty()) ++others;
+    if (!fault.candidate.spells.empty()) logged.insert(fault.candidate.suspects);
+  }
+  return others + logged.size();
 }
 
 // A note shows no evidence, so its title must not read like news.
@@ -49,7 +60,7 @@ Fields Adviser::values_for(const std::vector<Fault>& group, const Finding& findi
   const bool blames_peer = first.is_failed_pair() || first.symptom->blames == knowledge::Blames::Peer;
   if (blames_peer && !first.candidate.details.has("host")) values.erase("host");
   set_target_values(first.candidate.suspects, context_, places_, values);
-  values.set("parts", std::uint64_t{group.size()});
+  values.set("parts", std::uint64_t{count_parts(group)});
   values.set("hosts", fold_hostlist(finding.hosts));
   values.set("finding", finding.id);
   if (!values.has("part")) values.set("part", values.has("host") ? values.text("host") : "the host");
@@ -70,9 +81,9 @@ void Adviser::add_steps(const knowledge::Symptom& symptom, const Fields& values,
 void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   const knowledge::Symptom& symptom = *group.front().symptom;
   const Fields values = values_for(group, finding);
-  finding.title =
-      filled_title(group.size() > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
-  if (group.size() > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", group.size() - 1);
+  const std::size_t parts = count_parts(group);
+  finding.title = filled_title(parts > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
+  if (parts > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", parts - 1);
   finding.title += how_long_over(group);
   if (std::ranges::all_of(group, &Candidate::is_carried_over, &Fault::candidate)) finding.title += ", as last measured";
   finding.meaning = filled(symptom.meaning, values);

@@ -24,7 +24,8 @@ std::string sameness_key(const Fault& fault) {
     if (fault.symptom->blames == knowledge::Blames::Adapter) suspect.pci = std::string(pci_card(suspect.pci));
     key += " " + part_key(suspect);
   }
-  return key;
+  // A message may name its part without saying what kind of part that is.
+  return fault.candidate.suspects.empty() ? key + " " + fault.candidate.details.text("part") : key;
 }
 
 std::vector<Fault> merge_repeats(std::vector<Fault> faults) {
@@ -108,6 +109,7 @@ void Fault::absorb(Fault&& repeat) {
   candidate.count += repeat.candidate.count;
   candidate.is_failed_request |= repeat.candidate.is_failed_request;
   widen(candidate.when, repeat.candidate.when);
+  std::ranges::copy(repeat.candidate.spells, std::back_inserter(candidate.spells));
   for (const auto& [name, value] : repeat.candidate.details.all()) {
     if (!candidate.details.has(name)) candidate.details.set(name, value);
   }

@@ -40,6 +40,10 @@ bool may_follow_in_time(const Fault& cause, const Fault& victim) {
       cause.candidate.details.text("host") != victim.candidate.details.text("host")) {
     return true;
   }
+  if (!cause.candidate.spells.empty()) {
+    return std::ranges::any_of(cause.candidate.spells,
+                               [&](const TimeSpan& spell) { return are_close(spell, later, kLatenessSeconds); });
+  }
   if (seconds_between(later->last, earlier->first).value_or(0) > kLatenessSeconds) return false;
   if (cause.recovery != nullptr && cause.recovery->when) {
     return seconds_between(cause.recovery->when->last, later->first).value_or(0) <= kLatenessSeconds;
@@ -61,6 +65,7 @@ bool may_follow(const Fault& cause, const Fault& victim) {
   // What is over explains nothing that a reading shows now, or that no reading can show to have ended.
   const bool is_present = victim.messages.empty() || (victim.symptom->outlasts_link && !victim.is_over);
   if (cause.is_over && is_present) return false;
+  if (cause.candidate.has_ended && victim.candidate.aspect != Aspect::Messages) return false;
   if (cause.severity == Severity::Info && victim.severity != Severity::Info && !cause.symptom->is_alarm_with_victims) {
     if (!cause.family->is_alarm_with_victims || !is_victims_peer(cause, victim)) return false;
   }

@@ -7,11 +7,11 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
-#include "formats/csv_line.hpp"
 #include "formats/error_rate.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
+#include "text/csv_line.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 class Row {
  public:
   void set_columns(std::string_view line) {
-    const std::vector<std::string> names = split_csv_line(line, ',');
+    const std::vector<std::string> names = text::split_csv_line(line, ',');
     for (std::size_t index = 0; index < names.size(); ++index) {
       columns_.emplace(to_lower(names[index]), index);
       if (const auto counter = parse_ibdiagnet_counter(names[index])) counters_.emplace_back(*counter, index);
@@ -29,7 +29,7 @@ class Row {
   }
   bool has_columns() const { return count_ > 0; }
   bool read(std::string_view line) {
-    cells_ = split_csv_line(line, ',');
+    cells_ = text::split_csv_line(line, ',');
     return cells_.size() >= count_;
   }
 

@@ -4,12 +4,12 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
-#include "formats/csv_line.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/plans/formats.hpp"
 #include "formats/plans/plan_columns.hpp"
 #include "formats/plans/plan_end.hpp"
 #include "model/gap_kinds.hpp"
+#include "text/csv_line.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -35,7 +35,7 @@ class TableReader final : public FabricReader {
     if (line.text.size() > kLongestRow || !line.program.empty()) return false;
     // Headings alone prove nothing: only a row that fits them makes this a plan.
     if (read_headings(line.text) || !columns_ || line.text.starts_with('#')) return false;
-    cells_ = split_csv_line(line.text, separator_);
+    cells_ = text::split_csv_line(line.text, separator_);
     const auto& [first, second] = *columns_;
     if (means_no_cable(cell(first.name)) || means_no_cable(cell(second.name))) {
       // A spreadsheet writes every cell, so a row that stops short was cut. Empty ones after a tab get trimmed.
@@ -54,7 +54,7 @@ class TableReader final : public FabricReader {
     const auto is_number = [](const std::string& cell) { return !cell.empty() && cell[0] >= '0' && cell[0] <= '9'; };
     for (const char separator : {',', ';', '\t', '|'}) {
       if (line.find(separator) == std::string_view::npos) continue;
-      const std::vector<std::string> cells = split_csv_line(line, separator);
+      const std::vector<std::string> cells = text::split_csv_line(line, separator);
       if (std::ranges::any_of(cells, is_number)) continue;
       if (const auto found = find_plan_columns(cells)) {
         columns_ = found;

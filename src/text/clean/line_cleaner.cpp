@@ -96,6 +96,11 @@ void take_runtime_stamp(Cursor& cursor, Line& line) {
 LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
     : sink_(std::move(sink)),
       launchers_(start_of_input),
+      ufm_export_(start_of_input,
+                  [this](std::string_view event, std::uint64_t line) {
+                    release_held();
+                    split_into_messages(scrubbed(event, scrubbed_), {.number = line, .next_starts_alike = true});
+                  }),
       is_quoted_printable_(looks_quoted_printable(start_of_input)) {}
 
 std::vector<std::string> LineCleaner::anchors() {
@@ -125,6 +130,11 @@ void LineCleaner::flush() {
   release_held();
 }
 
+void LineCleaner::finish() {
+  flush();
+  ufm_export_.finish();
+}
+
 // Progress bars, and old Macs, end their lines so.
 void LineCleaner::split_at_carriage_returns(const RawLine& raw) {
   RawLine rest = raw;
@@ -139,6 +149,7 @@ void LineCleaner::clean(RawLine raw) {
   const std::string_view unquoted = without_quoting(raw.bytes);
   raw.indent = static_cast<std::size_t>(unquoted.data() - raw.bytes.data());
   raw.quote_depth = static_cast<std::size_t>(std::ranges::count(raw.bytes.substr(0, raw.indent), '>'));
+  if (ufm_export_.read(unquoted, raw.number)) return;
   if (unquoted.starts_with('{')) {
     release_held();
     if (emit_journal_entry(unquoted, {.number = raw.number})) return;

@@ -10,6 +10,7 @@
 
 #include "text/clean/host_blocks.hpp"
 #include "text/clean/launcher_prefixes.hpp"
+#include "text/clean/ufm_export.hpp"
 #include "text/lines.hpp"
 
 namespace ibwhy::text {
@@ -33,9 +34,12 @@ class LineCleaner {
   static std::vector<std::string> anchors();
 
   void feed(const RawLine& raw);
-  // Hands over what it held back. Call it before skipping lines, and at the end.
+  // Hands over what it held back. Call it before skipping lines.
   void flush();
-  bool needs_next_line() const { return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading(); }
+  void finish();
+  bool needs_next_line() const {
+    return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading() || ufm_export_.is_present();
+  }
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
@@ -52,6 +56,7 @@ class LineCleaner {
   Sink sink_;
   LauncherPrefixes launchers_;
   HostBlocks blocks_;
+  UfmExport ufm_export_;
   bool is_quoted_printable_;
   std::string soft_broken_line_;  // up to a soft line break
   std::uint64_t soft_broken_number_ = 0;

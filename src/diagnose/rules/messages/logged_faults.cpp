@@ -1,4 +1,5 @@
-// Every message whose symptom the catalog knows, but for failed pairs, which are located together.
+// Every message whose symptom the catalog knows, but for failed pairs and a manager's record of links, which are each
+// judged together.
 #include <fmt/format.h>
 
 #include <map>
@@ -56,7 +57,9 @@ void find_logged_faults(const Context& context, Results& results) {
   std::map<std::string, Fact> answered;  // by input
   for (const Observation* message : context.cluster.observations()) {
     const knowledge::Symptom* symptom = context.catalog.refine(message->symptom, message->fields);
-    if (symptom == nullptr || symptom->blames == knowledge::Blames::Pair) continue;
+    if (symptom == nullptr || symptom->blames == knowledge::Blames::Pair ||
+        symptom->blames == knowledge::Blames::LoggedLink)
+      continue;
     Candidate& candidate = candidates.emplace_back(candidate_for(*message, *symptom, context.cluster));
     if (symptom->blames != knowledge::Blames::RouteEnd) continue;
     const std::string& input = message->source.name;

@@ -1,8 +1,8 @@
-#include "formats/csv_line.hpp"
+#include "text/csv_line.hpp"
 
 #include <csv.h>
 
-namespace ibwhy::formats {
+namespace ibwhy::text {
 namespace {
 
 constexpr std::size_t kMostCells = 1000;  // several times the widest table of ibdiagnet
@@ -28,4 +28,4 @@ std::vector<std::string> split_csv_line(std::string_view line, char separator) {
   return cells;
 }
 
-}  // namespace ibwhy::formats
+}  // namespace ibwhy::text

@@ -4,9 +4,9 @@
 #include <string_view>
 #include <vector>
 
-namespace ibwhy::formats {
+namespace ibwhy::text {
 
 // The cells of one row, without their quotes or the spaces around them.
 std::vector<std::string> split_csv_line(std::string_view line, char separator);
 
-}  // namespace ibwhy::formats
+}  // namespace ibwhy::text
