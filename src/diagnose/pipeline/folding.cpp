@@ -11,6 +11,8 @@ namespace {
 
 // A cause may be logged after its effect: drivers poll, senders retry for half a minute, and clocks differ.
 constexpr double kLatenessSeconds = 600;
+// A manager logs an outage at once. One that begins later than this is more likely the restart after a failure.
+constexpr double kSpellLatenessSeconds = 120;
 constexpr double kPassingFaultSeconds = 3600;
 constexpr double kLastingFaultSeconds = 24 * 3600;
 constexpr std::size_t kMostCauses = 200;  // under one label; more would take quadratic time
@@ -41,8 +43,10 @@ bool may_follow_in_time(const Fault& cause, const Fault& victim) {
     return true;
   }
   if (!cause.candidate.spells.empty()) {
-    return std::ranges::any_of(cause.candidate.spells,
-                               [&](const TimeSpan& spell) { return are_close(spell, later, kLatenessSeconds); });
+    return std::ranges::any_of(cause.candidate.spells, [&](const TimeSpan& spell) {
+      return seconds_between(later->last, spell.first).value_or(0) <= kSpellLatenessSeconds &&
+             seconds_between(spell.last, later->first).value_or(0) <= kLatenessSeconds;
+    });
   }
   if (seconds_between(later->last, earlier->first).value_or(0) > kLatenessSeconds) return false;
   if (cause.recovery != nullptr && cause.recovery->when) {
@@ -58,8 +62,17 @@ bool is_victims_peer(const Fault& cause, const Fault& victim) {
   return !host.empty() && host == host_key(victim.candidate.details.text("peer"));
 }
 
+// No one cable takes the other links of its host or switch down with it.
+bool is_wider_outage(const Fault& cause, const Fault& victim) {
+  const auto is_on_a_cable = [](const Fault& fault) {
+    return !fault.candidate.suspects.empty() && fault.candidate.suspects.front().type == SuspectType::Link;
+  };
+  return !victim.candidate.spells.empty() && !is_on_a_cable(victim) && is_on_a_cable(cause);
+}
+
 bool may_follow(const Fault& cause, const Fault& victim) {
   if (cause.is_failed_pair() && victim.is_failed_pair()) return false;
+  if (is_wider_outage(cause, victim)) return false;
   const bool is_same_finding = cause.symptom->finding == victim.symptom->finding;
   if (!is_same_finding && !cause.family->explains.contains(victim.family->id)) return false;
   // What is over explains nothing that a reading shows now, or that no reading can show to have ended.

@@ -80,6 +80,8 @@ LoggedCables::LoggedCables(const std::vector<const Observation*>& messages, cons
     Reference& reference = references_.emplace_back(Reference{cluster, {}});
     for (const join::Node& node : cluster->nodes()) {
       reference.names.emplace(node.name, node.id);
+      if (!node.label.empty() && !node.identity.device.empty())
+        devices_.emplace(name_family(node.identity.host) + " " + node.label, node.identity.device);
       if (node.identity.description != node.name) reference.names.emplace(node.identity.description, node.id);
     }
   }
@@ -121,6 +123,8 @@ std::optional<LoggedEnd> LoggedCables::read_end(const Fields& fields, const std:
     }
     read.host = host_in_description(end.name);
     read.device = device_in_description(end.name);
+    const auto alike = devices_.find(name_family(read.host) + " " + label_in_description(end.name));
+    if (alike != devices_.end()) read.device = alike->second;
   }
   if (end.guid && is_factory_description(end.name)) end.name.clear();
   const auto& site_names = context_.settings.node_names;

@@ -66,7 +66,8 @@ class LoggedCables {
   std::vector<LoggedCable> cables_;
   std::map<Id, Id> united_;
   std::map<std::string, Id> by_end_;
-  std::map<Guid, std::string> switch_names_;  // as the log gives them
+  std::map<Guid, std::string> switch_names_;    // as the log gives them
+  std::map<std::string, std::string> devices_;  // by family and label: what "HCA-3" is on similar hosts
   std::map<const Observation*, Id> by_message_;
 };
 
