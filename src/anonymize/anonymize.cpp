@@ -18,6 +18,13 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::find(names, name) != names.end();
 }
 
+// By a manager's word for the kind of node, or by the form "cn012 HCA-1".
+bool names_a_host(const Fields& fields, const std::string& field) {
+  const std::string type = fields.text(field.starts_with("peer_") ? "peer_type" : "type");
+  const std::string name = fields.text(field);
+  return type == "Computer" || contains(name, " HCA-") || contains(name, " mlx");
+}
+
 // Visits everything that names a part of the site, twice: first only to show it to the stand-ins.
 class Anonymizer {
  public:
@@ -97,8 +104,8 @@ class Anonymizer {
 
   void visit(Fields& fields) {
     Fields renamed;
-    is_on_switch_ = true;  // a name in a message may be either kind's, and a host's stays a host's
     for (const auto& [name, value] : fields.all()) {
+      is_on_switch_ = !names_a_host(fields, name);  // it may be either kind's, and a host's stays a host's
       Fields::Value copy = value;
       auto* text = std::get_if<std::string>(&copy);
       if (text != nullptr && !is_labelled_code(name, *text)) visit(*text, held_by_field(name));

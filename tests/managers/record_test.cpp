@@ -261,13 +261,20 @@ TEST(UfmEvents, ErrorsAccuseTheCableAndCongestionDoesNot) {
   };
   EXPECT_THAT(passed(110, "Symbol-Error", 4000), ElementsAre("link.errors warning leaf2/11-spine1/2"));
   EXPECT_THAT(passed(113, "PortRcvErrors", 6), ElementsAre("link.errors info leaf2/11-spine1/2"));
-  EXPECT_THAT(passed(116, "PortXmitDiscards", 4000), ElementsAre("link.errors info"));
-  EXPECT_THAT(passed(114, "PortRcvRemotePhysicalErrors", 4000), ElementsAre("link.errors info"));
+  EXPECT_THAT(passed(116, "PortXmitDiscards", 4000), ElementsAre("link.congested info"));
+  EXPECT_THAT(passed(114, "PortRcvRemotePhysicalErrors", 4000), ElementsAre("link.congested info"));
 }
 
 TEST(UfmEvents, ABitErrorRateLeadsTheOutageOfItsCable) {
   EXPECT_THAT(all_in(ufm_port(100, 918, leaf(2, 11), "Symbol BER warning") + ufm_bounce(200, leaf(2, 11), spine(1, 2))),
               ElementsAre("link.signal warning leaf2/11-spine1/2"));
+}
+
+TEST(UfmEvents, ANodeThatIsDownIsItsCableIfItHasOnlyOne) {
+  const std::string node =
+      ufm(101, "[331] WARNING [Fabric_Topology] Computer [default(9) / Computer: gpu05]: Node is Down");
+  EXPECT_THAT(all_in(node), ElementsAre("link.down warning gpu05"));
+  EXPECT_THAT(all_in(ufm_down(100, leaf(1, 5), rail(5, 0)) + node), ElementsAre("link.down warning leaf1/5-gpu05/1"));
 }
 
 TEST(UfmEvents, RoutineIsHealthyAndAnUnknownWarningIsAGap) {

@@ -102,7 +102,8 @@ class Targets {
     // A port that a message only numbers may be a switch's, where leaving the label out would mean the first port.
     const bool is_switch = node != nullptr ? node->is_switch() : end.port != 0;
     if (is_switch) {
-      const std::optional<std::string> label = node != nullptr ? panel_label(*node, end.port) : std::nullopt;
+      std::optional<std::string> label = node != nullptr ? panel_label(*node, end.port) : std::nullopt;
+      if (!label && end.label.starts_with("1/")) label = end.label;  // as a manager logged it
       values_.set("mlxlink_label", label ? label->substr(label->find('/') + 1) : "PANEL_LABEL");
     }
     const bool is_read_locally = node == nullptr || node->newest_view().coverage == Coverage::Host;

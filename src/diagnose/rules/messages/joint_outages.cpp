@@ -24,6 +24,16 @@ std::vector<Outages> bursts_of(const Outages& outages, double seconds) {
   return bursts;
 }
 
+bool is_of_a_link(const Outage* outage) { return outage->is_named || !outage->is_of_whole_node; }
+
+std::size_t count_links(const Outages& outages) {
+  std::set<LoggedCables::Id> links;
+  for (const Outage* outage : outages) {
+    if (is_of_a_link(outage)) links.insert(outage->cable);
+  }
+  return links.size();
+}
+
 class OutageJoiner {
  public:
   OutageJoiner(const std::vector<Outage>& outages, const LoggedCables& cables, const Context& context)
@@ -58,15 +68,6 @@ class OutageJoiner {
   Outages untaken(Outages outages) const {
     std::erase_if(outages, [&](const Outage* outage) { return taken_.contains(outage); });
     return outages;
-  }
-
-  // A host's name with no adapter's is no further link.
-  std::size_t count_links(const Outages& outages) const {
-    std::set<LoggedCables::Id> links;
-    for (const Outage* outage : outages) {
-      if (outage->is_named || !outage->is_of_whole_node) links.insert(outage->cable);
-    }
-    return links.size();
   }
 
   std::size_t count_adapters(const std::string& name, const Outages& of_host) const {
@@ -110,11 +111,22 @@ class OutageJoiner {
     take(std::move(joint));
   }
 
+  // From the fabric, a host with one adapter looks the same as its cable, which is then the better suspect.
+  void join_on_only_cable(Outages burst) {
+    const auto of_host = std::ranges::stable_partition(burst, is_of_a_link);
+    if (of_host.empty()) return;
+    taken_.insert(burst.begin(), burst.end());
+    joints_.push_back({.is_one_cable = true, .outages = {burst.front()}});
+    joints_.back().outages.insert(joints_.back().outages.end(), of_host.begin(), of_host.end());
+    for (const Outage* again : std::ranges::subrange(burst.begin() + 1, of_host.begin()))
+      joints_.push_back({.is_one_cable = true, .outages = {again}});
+  }
+
   void join_on_host(const Outages& burst) {
     const std::string& host = cables_[burst.front()->cable].host();
     const std::size_t links = count_links(burst);
-    // From the fabric, a host with one adapter looks the same as its cable, which is then the better suspect.
-    if (links == 1 || (links > 1 && 2 * links <= adapters_.at(host_key(host)))) return;
+    if (links == 1) return join_on_only_cable(burst);
+    if (links > 1 && 2 * links <= adapters_.at(host_key(host))) return;
     const bool is_told = std::ranges::any_of(burst, &Outage::is_of_whole_node);
     const bool may_be_one_module = links == 2 && !is_told && cluster_.find_host(host) == nullptr;
     take({.node = host_suspect(host), .is_sure = !may_be_one_module, .links = links, .outages = burst});

@@ -14,7 +14,7 @@ struct JointOutage {
   bool is_sure = true;                 // that the node itself was out
   bool may_be_restarts = false;        // of the hosts on a switch
   std::size_t links = 1;               // that were seen to go down
-  std::vector<const Outage*> outages;  // in order of time
+  std::vector<const Outage*> outages;  // in order of time, or the cable's own first
 };
 
 // Each outage is in exactly one.

@@ -68,6 +68,13 @@ Fact summary_of(const Incident& incident, const History& history) {
   return {text, ""};
 }
 
+// Advice then runs on the adapter's host, since no switch is known to ask.
+void name_adapter_if_only_end(const LoggedCable& cable, Fields& details) {
+  if (!cable.lacks_switch_end()) return;
+  details.set("host", cable.ends.front().host);
+  details.set("device", cable.ends.front().device);
+}
+
 class RecordJudge {
  public:
   RecordJudge(const std::vector<const Observation*>& messages, const Context& context)
@@ -140,7 +147,8 @@ class RecordJudge {
   static const char* symptom_of_node(const JointOutage& joint, const History& history, bool flaps) {
     if (joint.node.type == SuspectType::Host) {
       if (flaps) return "logged_host_keeps_dropping";
-      return history.has_ended || !history.is_named ? "logged_host_outage" : "logged_host_stays_down";
+      const bool is_only_removed = !history.is_named && joint.links > 0;
+      return history.has_ended || is_only_removed ? "logged_host_outage" : "logged_host_stays_down";
     }
     if (!joint.is_sure) return joint.may_be_restarts ? "logged_hosts_of_switch_dropped" : "logged_switch_links_dropped";
     return history.has_ended ? "logged_switch_outage" : "logged_switch_stays_down";
@@ -157,6 +165,7 @@ class RecordJudge {
       const LoggedCables::Id id = last.outages.front()->cable;
       candidate.symptom = symptom_of_cable(cables_[id], history, flaps);
       candidate.suspects = {cables_.suspect(id, messages)};
+      name_adapter_if_only_end(cables_[id], candidate.details);
       candidate.details.set("node", describe(cables_[id].ends.back().end));
     } else {
       candidate.symptom = symptom_of_node(last, history, flaps);
@@ -198,6 +207,7 @@ class RecordJudge {
     candidate.relies_on.clear();
     // These are the suspect's to give, and the host that logged the message is not the one that it is about.
     for (const char* field : {"part", "host", "name", "guid", "port"}) candidate.details.erase(field);
+    name_adapter_if_only_end(cables_[cable], candidate.details);
     if (cables_[cable].joins_switches()) candidate.details.set("far_type", "switch");
     candidates_.push_back(std::move(candidate));
   }

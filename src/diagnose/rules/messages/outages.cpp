@@ -149,7 +149,7 @@ std::uint64_t drops_in(const std::vector<const Outage*>& outages) {
   std::uint64_t drops = 0;
   std::map<std::string, std::uint64_t> counted;  // by reporter
   for (const Outage* outage : outages) {
-    drops += outage->drops;
+    if (outage->cable == outages.front()->cable) drops += outage->drops;
     for (const Observation* message : outage->messages) {
       if (const auto rise = message->fields.number("value"))
         counted[reporter_of(*message)] += std::min(*rise, kFullCounter) * message->count;
