@@ -6,6 +6,7 @@
 #include "diagnose/pipeline/coverage.hpp"
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/repairs.hpp"
+#include "diagnose/rules/cabling/plan_devices.hpp"
 #include "diagnose/topology.hpp"
 #include "model/gap_kinds.hpp"
 
@@ -29,9 +30,10 @@ void note_unknown_symptoms(const Context& context, Results& results) {
 }  // namespace
 
 Report diagnose(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
-  const join::Cluster cluster(evidence.now, settings);
-  const join::Cluster before(evidence.before, settings);
-  const join::Cluster baseline(evidence.baseline, settings);
+  join::Cluster cluster(evidence.now, settings);
+  join::Cluster before(evidence.before, settings);
+  join::Cluster baseline(evidence.baseline, settings);
+  cabling::share_device_names(cluster, before, baseline);
   const Context context{cluster, before, baseline, settings, catalog, evidence.time};
   const PlaceFinder places(cluster);
 

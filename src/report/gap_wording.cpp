@@ -285,6 +285,9 @@ constexpr GapWording kWordings[] = {
      "{source} has {moved:,} of {cables:cable} in other ports than the fabric has, so it seems to number ports "
      "differently; the cabling was not compared"},
     {BaselineUsesPortTwice, "{cables:cable} that the baseline puts in a port twice"},
+    {BaselineDevicesUnknown,
+     "{source} names devices, and nothing tells which adapter is which in {count:host} ({hosts}), so crossed cables "
+     "would go unseen; add the output of `ibwhy host --save -` or `ibstat` from those hosts"},
     {BaselineSwitchesElsewhere, "{source} has {switches:switch} with no cable to the subnet that was seen"},
 
     // Diagnosis: links and routes.

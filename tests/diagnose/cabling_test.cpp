@@ -226,12 +226,13 @@ TEST_F(Cabling, ExpectedHostsNeedNoBaseline) {
   EXPECT_EQ(report_.findings.at(0).confidence, Confidence::Possible);
 }
 
-TEST_F(Cabling, WithNoBaselineALeafShortOfUplinksIsANote) {
+TEST_F(Cabling, WithNoBaselineALeafWithOneUplinkOfTwoIsAnAlarm) {
   case_.baseline = {};
   EXPECT_THAT(findings(), IsEmpty());
   unplug(at("leaf2", 11));
-  EXPECT_THAT(findings(), ElementsAre("cabling.uneven: Switch leaf2 has fewer uplinks than similar switches"));
-  EXPECT_FALSE(report_.findings[0].is_alarm());
+  EXPECT_THAT(findings(),
+              ElementsAre("cabling.uneven: Switch leaf2 has 1 of the 2 uplinks that similar switches have"));
+  EXPECT_TRUE(report_.findings[0].is_alarm());
 }
 
 }  // namespace

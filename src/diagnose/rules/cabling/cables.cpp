@@ -30,7 +30,7 @@ class Comparison {
   Comparison(const Layout& layout, const join::Cluster& cluster)
       : layout_(layout), cluster_(cluster), is_explained_(cluster.links().size()) {}
 
-  bool run(Results& results) {
+  bool run(Accounted& accounted, Results& results) {
     constexpr std::size_t kFewCables = 20;
     sort_cables();
     // No installer gets three cables in four wrong. Most of them must be elsewhere, though, and not just unplugged.
@@ -39,7 +39,9 @@ class Comparison {
                                                                                 wrong_.size(), wrong_.size() + right_));
       return false;
     }
-    report_moves(choose_moves(), results);
+    const std::vector<Move> moves = choose_moves();
+    report_moves(moves, results);
+    for (const Move& move : moves) accounted.moved_adapters.insert({move.kept.node, move.moved.node});
     for (const std::size_t cable : wrong_) report_missing(layout_.cables[cable], results);
     for (const join::Link& link : cluster_.links()) {
       if (is_explained_[link.id]) results.compared.emplace_back(Aspect::Cabling, link.ends[0].node);
@@ -221,8 +223,8 @@ class Comparison {
 
 }  // namespace
 
-bool find_wrong_cables(const Layout& layout, const join::Cluster& cluster, Results& results) {
-  return Comparison(layout, cluster).run(results);
+bool find_wrong_cables(const Layout& layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
+  return Comparison(layout, cluster).run(accounted, results);
 }
 
 bool is_silent(const join::Port* port) {

@@ -1,7 +1,8 @@
-// Compares the fabric with how it should be: a plan, an earlier topology, or a list of hosts.
+// Compares the fabric with how it should be: a plan, an earlier topology, a list of hosts, or its own pattern.
 
 #include <algorithm>
 
+#include "diagnose/rules/cabling/plan_devices.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/rules/lost_links.hpp"
 #include "model/gap_kinds.hpp"
@@ -22,6 +23,26 @@ bool describes_this_fabric(const Layout& layout, const join::Cluster& cluster) {
   return found > 0 && found * 4 >= std::min<std::ptrdiff_t>(cabled, std::ssize(layout.nodes));
 }
 
+// A baseline may cover a part of the fabric, or be vague about a host's adapters.
+void note_what_is_covered(const Layout& layout, const join::Cluster& cluster, Accounted& accounted) {
+  for (std::size_t index = 0; index < layout.nodes.size(); ++index) {
+    const cabling::ExpectedNode& node = layout.nodes[index];
+    const join::Node* there = node.matches.empty() ? nullptr : &cluster.node(node.matches.front());
+    for (const std::size_t cable : node.cables) {
+      const cabling::ExpectedNode& far = layout.nodes[layout.cables[cable].across_from(index).node];
+      if (!far.is_switch()) continue;
+      if (node.is_switch()) {
+        accounted.known_leaves.insert(node.matches.begin(), node.matches.end());
+        continue;
+      }
+      if (node.matches.size() == 1 && !node.is_matched_by_position) accounted.known_adapters.insert(there->id);
+      const std::string& host = there != nullptr ? there->identity.host : node.identity.host;
+      accounted.host_cables[host_key(host)].insert(far.matches.empty() ? std::nullopt
+                                                                       : std::optional(far.matches.front()));
+    }
+  }
+}
+
 void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
   const bool is_whole = cluster.has_whole_subnet();
   if (!is_whole) results.not_checked.push_back(make_gap<GapKind::BaselineNeedsFabric>());
@@ -36,7 +57,10 @@ void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounte
         make_gap<GapKind::BaselineOfOtherFabric>({absent->source.name}, layout.nodes.size(), absent->name));
     return;
   }
-  if (!cabling::find_wrong_cables(layout, cluster, results) || !is_whole) return;
+  if (!cabling::find_wrong_cables(layout, cluster, accounted, results)) return;
+  cabling::note_unsettled_devices(layout, cluster, results);
+  if (!is_whole) return;
+  note_what_is_covered(layout, cluster, accounted);
   cabling::find_absent_switches(layout, cluster, accounted, results);
   cabling::find_absent_hosts(layout, cluster, accounted, results);
 }
@@ -78,12 +102,12 @@ void check_cabling(const Context& context, Results& results) {
   if (Layout layout = cabling::layout_of(context.baseline); !layout.cables.empty()) {
     compare_with_baseline(std::move(layout), context.cluster, accounted, results);
     drop_links_seen_going_down(context, results);
-  } else {
-    cabling::note_uneven_uplinks(context.cluster, results);
   }
   compare_with_earlier(context, accounted, results);
   cabling::find_remembered_switches(context.cluster, accounted, results);
   cabling::find_expected_hosts(context, accounted, results);
+  cabling::compare_similar_hosts(context, accounted, results);
+  cabling::compare_uplinks(context, accounted, results);
 }
 
 }  // namespace ibwhy::diagnose

@@ -19,7 +19,8 @@ struct ExpectedNode {
   bool is_planned = false;  // written by a person: it has a name, and no GUID or type
   std::vector<std::size_t> cables;
   std::vector<join::NodeId> matches;  // none if it is absent; several if its name is ambiguous
-  bool is_chassis = false;            // its ports are numbered across all the chips that match
+  bool is_matched_by_position = false;
+  bool is_chassis = false;  // its ports are numbered across all the chips that match
 
   bool is_switch() const { return identity.type == NodeType::Switch; }
 };

@@ -8,6 +8,7 @@
 #include "base/majority.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rules/cabling/layout.hpp"
+#include "diagnose/rules/cabling/plan_devices.hpp"
 #include "model/description.hpp"
 
 namespace ibwhy::diagnose::cabling {
@@ -84,6 +85,7 @@ class Matcher {
     take_matches();
     for (ExpectedNode& node : layout_.nodes) infer_type(node);
     match_by_position();
+    settle_planned_devices(layout_, cluster_);
   }
 
  private:
@@ -101,7 +103,9 @@ class Matcher {
       families_.emplace(name_family(node.name), NodeType::Switch);
     } else if (!identity.host.empty()) {
       hosts_.add(identity.host, node.id);
-      if (!identity.device.empty()) names_.add(host_key(identity.host) + " " + identity.device, node.id);
+      if (!node.label.empty()) names_.add(host_key(identity.host) + " " + node.label, node.id);
+      if (!identity.device.empty() && !node.is_device_assumed)
+        names_.add(host_key(identity.host) + " " + identity.device, node.id);
       families_.emplace(name_family(identity.host), NodeType::Adapter);
     }
   }
@@ -171,8 +175,11 @@ class Matcher {
       const bool is_switch = node.cables.size() > 2 || std::ranges::any_of(node.cables, has_high_port);
       identity.type = is_switch && identity.device.empty() ? NodeType::Switch : NodeType::Adapter;
     }
-    if (!node.is_switch() && !identity.guid)
-      identity.host = identity.description.substr(0, identity.description.find(' '));
+    if (node.is_switch() || identity.guid) return;
+    identity.host = identity.description.substr(0, identity.description.find(' '));
+    // As the fabric spells it, where the host is there.
+    if (const Nodes same = hosts_.find(identity.host); !same.empty())
+      identity.host = cluster_.node(same.front()).identity.host;
   }
 
   // The unmatched node at the far end of most of the cables that should lead to this node.
@@ -210,6 +217,7 @@ class Matcher {
       const std::optional<NodeId> occupant = occupant_of(index);
       if (!occupant) continue;
       layout_.nodes[index].matches = {*occupant};
+      layout_.nodes[index].is_matched_by_position = true;
       if (cluster_.node(*occupant).is_switch()) layout_.nodes[index].identity.type = NodeType::Switch;
       is_taken_[*occupant] = true;
       for (const std::size_t cable : layout_.nodes[index].cables) {

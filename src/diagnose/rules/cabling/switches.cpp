@@ -129,6 +129,7 @@ class AbsentSwitches {
       ++adapters;
       if (!node.identity.host.empty()) hosts.push_back(node.identity.host);
       accounted_.hosts.insert(host_key(node.identity.host));
+      accounted_.behind_switches.insert(host_key(node.identity.host));
     }
     explain_adapters_behind(adapters, hosts, candidate);
     if (!switches.empty()) {
@@ -214,6 +215,7 @@ void find_remembered_switches(const join::Cluster& cluster, Accounted& accounted
          known.source});
     add_neighbours({known.ports.begin(), known.ports.end()}, cluster, accounted, candidate);
     add_remembered_hosts(known.ports, cluster, candidate);
+    for (const Suspect& victim : candidate.impairs) accounted.behind_switches.insert(host_key(victim.host));
     results.add(std::move(candidate));
   }
 }

@@ -52,6 +52,8 @@ Candidate dead_link(const char* symptom, const join::Port& port, const std::stri
   candidate.suspects.front().ends.push_back(far->end);
   candidate.facts.push_back({fmt::format("{} has {} there", far->witness, describe(far->end)), ""});
   candidate.details = {{"far_type", std::string(to_string(far->node.type))}, {"far_host", far->node.host}};
+  const join::Host* host = far->node.host.empty() ? nullptr : cluster.find_host(far->node.host);
+  if (host != nullptr && !join::plugs_of(cluster, *host).empty()) candidate.details.set("far_host_is_up", "yes");
   candidate.relies_on = {far->node};
   if (far->node.type == SuspectType::Adapter) candidate.impairs = {far->node};
   return candidate;
