@@ -152,32 +152,36 @@ class MapDrawing {
   }
 
   void label_suspect(const FabricMap::Bundle& bundle) {
-    constexpr double kNearEnd = 0.16;  // of the way along
     const auto [from, to] = ends_of(bundle);
     const bool is_arc = from.y == to.y;
     draw_badge(bundle.alarm, (from.x + to.x) / 2, (from.y + to.y - (is_arc ? kArcHeight : 0)) / 2, tooltip(bundle));
     if (bundle.links > 1 || is_arc) return;
     const Topology::Link& link = topology_.links[bundle.first_link];
-    for (const auto& [along, side] : {std::pair(kNearEnd, &link.lower), std::pair(1 - kNearEnd, &link.upper)}) {
-      // On rails, the adapter tells more than the number of its port.
-      const Topology::Node& node = topology_.nodes[side->node];
-      draw_port({std::lerp(from.x, to.x, along), std::lerp(from.y, to.y, along) + 4},
-                node.tier == 0 && !node.rail.empty() ? plain(node.rail) : describe_port(side->port, side->label));
-    }
+    label_end(link.lower, from, to);
+    label_end(link.upper, to, from);
   }
 
-  // One that would cover another is left to the tooltip.
-  void draw_port(Point place, const std::string& text) {
+  // A label that would cover another moves along its link, and failing that is left to the tooltip.
+  void label_end(const Topology::End& end, Point near, Point far) {
     constexpr double kHalfLetter = 3.4;
+    // On rails, the adapter tells more than the number of its port.
+    const Topology::Node& node = topology_.nodes[end.node];
+    const std::string text =
+        node.tier == 0 && !node.rail.empty() ? plain(node.rail) : describe_port(end.port, end.label);
     const double reach = static_cast<double>(text.size()) * kHalfLetter;
-    place.x = std::max(reach - kGutter, std::min(place.x, map_.width + kMargin - reach));
-    const auto covers = [&](const std::pair<Point, double>& other) {
-      return std::abs(other.first.y - place.y) < kLineHeight &&
-             std::abs(other.first.x - place.x) < other.second + reach;
-    };
-    if (std::ranges::any_of(ports_, covers)) return;
-    ports_.emplace_back(place, reach);
-    draw_text("port", place.x, place.y, text);
+    for (const double along : {0.14, 0.3}) {
+      const Point place{
+          std::max(reach - kGutter, std::min(std::lerp(near.x, far.x, along), map_.width + kMargin - reach)),
+          std::lerp(near.y, far.y, along) + 4};
+      const auto covers = [&](const std::pair<Point, double>& other) {
+        return std::abs(other.first.y - place.y) < kLineHeight &&
+               std::abs(other.first.x - place.x) < other.second + reach;
+      };
+      if (std::ranges::any_of(ports_, covers)) continue;
+      ports_.emplace_back(place, reach);
+      draw_text("port", place.x, place.y, text);
+      return;
+    }
   }
 
   void draw_text(std::string_view kind, double x, double y, std::string_view text) {

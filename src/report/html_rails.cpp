@@ -25,7 +25,12 @@ struct Tile {
 class RailTable {
  public:
   RailTable(const Report& report, const std::vector<RailGroup>& groups, std::ostream& out)
-      : nodes_(report.topology.nodes), links_(report.topology.links), groups_(groups), alarms_(report), out_(out) {
+      : topology_(report.topology),
+        nodes_(report.topology.nodes),
+        links_(report.topology.links),
+        groups_(groups),
+        alarms_(report),
+        out_(out) {
     for (const Topology::Link& link : links_) {
       if (nodes_[link.lower.node].tier != 1) continue;
       Uplinks& uplinks = uplinks_[link.lower.node];
@@ -89,7 +94,7 @@ class RailTable {
   Tiles tiles_of(const RailGroup& group) const {
     std::map<std::string, std::map<std::uint32_t, std::size_t>> users;
     for (const RailHost& host : group.hosts) {
-      for (const std::size_t link : host.links) ++users[nodes_[links_[link].lower.node].rail][links_[link].upper.node];
+      for (const std::size_t link : host.links) ++users[rail_of(topology_, link)][links_[link].upper.node];
     }
     Tiles tiles;
     for (const std::string& rail : group.absent.rails) tiles[rail].alarm = group.absent.alarm;
@@ -114,7 +119,7 @@ class RailTable {
     }
     for (const std::size_t index : host.links) {
       const Topology::Link& link = links_[index];
-      const std::string& rail = nodes_[link.lower.node].rail;
+      const std::string& rail = rail_of(topology_, index);
       Tile& tile = tiles[rail];
       tile.name = nodes_[link.upper.node].name;
       tile.is_odd = tile.name != usual.at(rail).name;
@@ -126,8 +131,9 @@ class RailTable {
 
   void write_group(const RailGroup& group) {
     const Tiles usual = tiles_of(group);
-    out_ << fmt::format(R"(<div class="hosts" style="--rails:{}"><p><b>{}</b> <span class="faint">{}</span></p>)",
-                        group.rails.size(), html(hostlist_of(group)), counted(group.hosts.size(), "host"));
+    out_ << fmt::format(R"(<div class="hosts" style="--rails:{}"><p>{}<b>{}</b> <span class="faint">{}</span></p>)",
+                        group.rails.size(), badge(group.absent.alarm), html(hostlist_of(group)),
+                        counted(group.hosts.size(), "host"));
     write_tiles(group, usual, "no leaf");
     std::vector<const RailHost*> suspects;
     for (const RailHost& host : group.hosts) {
@@ -164,6 +170,7 @@ class RailTable {
     return fmt::format(R"(<a class="number {1}" href="#finding-{0}">{0}</a>)", alarm, alarms_.severity_of(alarm));
   }
 
+  const Topology& topology_;
   const std::vector<Topology::Node>& nodes_;
   const std::vector<Topology::Link>& links_;
   const std::vector<RailGroup>& groups_;

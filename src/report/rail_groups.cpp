@@ -15,15 +15,33 @@ namespace {
 
 using Leaves = std::set<std::uint32_t>;
 
+void add_link(RailHost& host, std::size_t link, const Topology& topology) {
+  const std::uint32_t adapter = topology.links[link].lower.node;
+  if (std::ranges::count(host.adapters, adapter) == 0) host.adapters.push_back(adapter);
+  host.links.push_back(link);
+}
+
 std::vector<RailHost> hosts_on_rails(const Topology& topology) {
   std::map<std::string, RailHost, decltype(&naturally_before)> by_name(naturally_before);
-  for (std::size_t index = 0; index < topology.links.size(); ++index) {
-    const Topology::Link& link = topology.links[index];
-    const Topology::Node& adapter = topology.nodes[link.lower.node];
-    if (adapter.tier != 0 || adapter.rail.empty() || adapter.identity.host.empty()) continue;
-    RailHost& host = by_name.try_emplace(host_key(adapter.identity.host), adapter.identity.host).first->second;
-    if (std::ranges::count(host.adapters, link.lower.node) == 0) host.adapters.push_back(link.lower.node);
-    host.links.push_back(index);
+  std::vector<std::size_t> without_rail;
+  for (std::size_t link = 0; link < topology.links.size(); ++link) {
+    const Topology::Node& adapter = topology.nodes[topology.links[link].lower.node];
+    const std::string& name = adapter.identity.host;
+    if (adapter.tier != 0 || name.empty() || rail_of(topology, link).empty()) continue;
+    if (adapter.rail.empty()) {
+      without_rail.push_back(link);
+    } else {
+      add_link(by_name.try_emplace(host_key(name), RailHost{.name = name}).first->second, link, topology);
+    }
+  }
+  // An adapter with an unusual name stands in for the one that its host lacks on that leaf.
+  for (const std::size_t link : without_rail) {
+    const auto host = by_name.find(host_key(topology.nodes[topology.links[link].lower.node].identity.host));
+    const auto is_on_leaf = [&](std::size_t other) {
+      return topology.links[other].upper.node == topology.links[link].upper.node;
+    };
+    if (host != by_name.end() && std::ranges::none_of(host->second.links, is_on_leaf))
+      add_link(host->second, link, topology);
   }
   std::vector<RailHost> hosts;
   hosts.reserve(by_name.size());
@@ -88,7 +106,7 @@ using Rails = std::vector<std::string>;  // in natural order
 Rails rails_of(std::span<const RailHost> hosts, const Topology& topology) {
   std::set<std::string, decltype(&naturally_before)> rails(naturally_before);
   for (const RailHost& host : hosts) {
-    for (const std::uint32_t adapter : host.adapters) rails.insert(topology.nodes[adapter].rail);
+    for (const std::size_t link : host.links) rails.insert(rail_of(topology, link));
   }
   return {rails.begin(), rails.end()};
 }
@@ -151,7 +169,6 @@ void note_absent_leaves(RailGroup& group, const AbsentParts& parts, const std::s
   for (const Rails& kind : kinds) {
     if (absent.rails.empty()) absent.rails = lacking(group.rails, kind, absent.alarm != 0);
   }
-  if (absent.rails.empty()) absent.alarm = 0;
   group.rails.insert(group.rails.end(), absent.rails.begin(), absent.rails.end());
   std::ranges::sort(group.rails, naturally_before);
 }
@@ -187,6 +204,11 @@ std::vector<RailGroup> group_by_rails(const Report& report) {
   std::ranges::sort(groups, naturally_before, [](const RailGroup& group) { return group.hosts.front().name; });
   note_absences(groups, report);
   return groups;
+}
+
+const std::string& rail_of(const Topology& topology, std::size_t link) {
+  const std::string& own = topology.nodes[topology.links[link].lower.node].rail;
+  return own.empty() ? topology.nodes[topology.links[link].upper.node].rail : own;
 }
 
 std::string hostlist_of(const RailGroup& group) {

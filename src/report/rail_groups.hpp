@@ -33,6 +33,7 @@ struct RailGroup {
 // In the order of their first hosts. Empty if the fabric has no rails.
 std::vector<RailGroup> group_by_rails(const Report& report);
 
+const std::string& rail_of(const Topology& topology, std::size_t link);  // its adapter's, or else its leaf's
 std::string hostlist_of(const RailGroup& group);
 
 }  // namespace ibwhy::report

@@ -77,6 +77,13 @@ TEST(RailMap, JoinsNoGroupsForAStrayCable) {
   EXPECT_THAT(page, HasSubstr("<code>leaf11</code><small>port 2</small><small>others: leaf3</small>"));
 }
 
+TEST(RailMap, CountsAnAdapterWithAnUnusualNameForItsLeafsRail) {
+  Report report{.topology = wired_by_rail(1)};
+  report.topology.nodes[report.topology.links[3].lower.node].rail.clear();
+  EXPECT_THAT(captions_in_row(report, 0), ElementsAre("gpu[1-6], 6 hosts"));
+  EXPECT_THAT(rendered("html", report), Not(HasSubstr("5 of 6")));
+}
+
 TEST(RailMap, NamesOnlyTheLeavesOfTheSuspectGroupAmongMany) {
   Report report{.findings = {noisy_cable()}, .topology = wired_by_rail(40)};
   report.topology.links[20UL * kHostsInGroup * kRailCount].findings = {0};
