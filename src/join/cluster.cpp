@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "join/device_names.hpp"
-#include "join/host_names.hpp"
 #include "join/identity.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
@@ -22,7 +21,7 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
   node_ids_ = std::move(merged.ids);
   index_addresses();
   index_hosts();
-  aliases_ = spell_hosts(nodes_, hosts_, observations_, evidence.aliases);
+  name_hosts();
   fill_devices(devices_by_label(*this));
   fill_devices(devices_by_leaf(*this));
   find_rails();
@@ -95,6 +94,18 @@ void Cluster::find_rails() {
   RailMarks marks = mark_rails(*this, families_);
   for (auto& [id, rail] : marks.rails) nodes_[id].rail = std::move(rail);
   fill_devices(marks.assumed_devices);
+}
+
+// A log server may know a sender by its address, or by the name of its management interface.
+void Cluster::name_hosts() {
+  spellings_ = spell_hosts(nodes_, hosts_, observations_, evidence_->aliases);
+  for (const Observation*& seen : observations_) {
+    const std::string logged = seen->fields.text("host");
+    const std::string name = host_name(logged);
+    if (host_key(name) == host_key(logged)) continue;
+    renamed_.emplace_back(*seen).fields.set("host", name);
+    seen = &renamed_.back();
+  }
 }
 
 void Cluster::build_machines(const ExpectedPorts& expected) {
@@ -172,7 +183,7 @@ std::vector<PortId> Cluster::ports_with_lid(Lid lid) const {
 }
 
 std::string Cluster::host_name(std::string_view name_or_address) const {
-  return spelling_of(aliases_, name_or_address);
+  return spelling_of(spellings_, name_or_address);
 }
 
 std::string Cluster::former_host_of(Lid lid) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "join/host_names.hpp"
 #include "join/machine.hpp"
 #include "join/parts.hpp"
 #include "join/rails.hpp"
@@ -60,6 +62,7 @@ class Cluster {
  private:
   void index_addresses();
   void index_hosts();
+  void name_hosts();
   void fill_devices(const std::map<NodeId, std::string>& devices);
   void find_rails();
   void build_machines(const ExpectedPorts& expected);
@@ -78,7 +81,8 @@ class Cluster {
   std::unordered_map<const View*, std::vector<NodeId>> node_ids_;
   std::multimap<Guid, NodeId> by_guid_;
   std::multimap<Lid, PortId> by_base_lid_;
-  std::map<std::string, std::string> aliases_;
+  HostSpellings spellings_;
+  std::deque<Observation> renamed_;  // whose host was logged under an alias
   std::map<Lid, std::string> former_hosts_;
 };
 

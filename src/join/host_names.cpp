@@ -134,7 +134,9 @@ class NameSets {
   void join_interfaces() {
     for (auto& [normal, name] : names_) {
       const auto host = by_key_.find(without_interface(name.key));
-      if (host != by_key_.end()) join(name, *host->second);
+      if (host == by_key_.end()) continue;
+      // A machine that logs as "mgmt-node1" is more likely a management node than an interface of "node1".
+      if (name.witness != Witness::Author || name.key.starts_with(host->first)) join(name, *host->second);
     }
   }
 

@@ -49,11 +49,23 @@ TEST(HostNames, MayHaveSeveralLinesAndSpellingsOfAnAddress) {
   EXPECT_THAT(spelt({"192.0.2.5", "::ffff:c000:205", "2001:db8::5%ib0"}, lines), testing::Each("n21"));
 }
 
+TEST(HostNames, InMessagesAreThoseOfTheirHosts) {
+  Evidence evidence{.views = {FatTree().view}, .aliases = {{"192.0.2.5", "n22"}}};
+  for (const std::string host : {"n21-mgmt", "192.0.2.5", "n23.example.org", "gateway", "localhost"})
+    evidence.observations.push_back({.fields = {{"host", host}}});
+  const Cluster cluster(evidence, {});
+  Names hosts;
+  for (const Observation* seen : cluster.observations()) hosts.push_back(seen->fields.text("host"));
+  EXPECT_THAT(hosts, testing::UnorderedElementsAre("n21", "n22", "n23.example.org", "gateway", "localhost"));
+}
+
 TEST(HostNames, OfDifferentHostsStayApart) {
   const std::vector<HostAlias> twins{{"192.0.2.5", "gpu4.east"}, {"192.0.2.6", "gpu4.west"}};
   const Names apart{"gpu4.east", "gpu4.west"};
   EXPECT_EQ(spelt({"192.0.2.5", "192.0.2.6"}, twins), apart);
   EXPECT_EQ(spelt({"192.0.2.5", "192.0.2.6"}, twins, apart), apart);
+
+  EXPECT_EQ(spelt({"mgmt-n21"}, {}, {"mgmt-n21"}), Names{"mgmt-n21"});
 
   const Names names{"n21", "n22", "login", "n21-b", "ufm-mgmt", "192.0.2.9"};
   EXPECT_EQ(spelt(names, {{"n22", "n21"}, {"login", "n11"}, {"login", "n12"}}), names);
