@@ -101,11 +101,13 @@ class LabelReader {
 
   bool has_usual_labels(const CabledHost& host) const { return std::ranges::includes(labels_, labels_of(host)); }
 
-  // A host that has lost a card may have numbered the others anew, and is no witness.
+  // A host that has lost a card may have numbered the others anew, and is no witness. Nor is one of which only the
+  // adapter that ran the scan is known.
   void learn_from_witnesses() {
     std::map<std::string, Majority<std::string>> votes;
     for (const CabledHost& host : hosts_) {
       if (host.host->adapters.size() < labels_.size() || !has_usual_labels(host)) continue;
+      if (host.host->views.empty()) continue;
       for (const NodeId id : host.host->adapters) {
         const Node& node = cluster_.node(id);
         if (labels_.contains(node.label) && !node.identity.device.empty()) votes[node.label].add(node.identity.device);

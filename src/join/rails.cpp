@@ -23,9 +23,35 @@ constexpr char kLeafMark = '\t';           // which no label holds
 
 using Hosts = std::vector<WiredHost>;
 
-// By subnet and family of names. Hosts with many adapters are alike even if their names are not.
-std::map<std::pair<std::uint32_t, std::string>, Hosts> hosts_by_name(const Cluster& cluster) {
-  std::map<std::pair<std::uint32_t, std::string>, Hosts> alike;
+using HostsByName = std::map<std::pair<std::uint32_t, std::string>, Hosts>;  // by subnet and family of names
+
+std::size_t usual_plug_count(const Hosts& hosts) {
+  Majority<std::size_t> counts;
+  for (const WiredHost& host : hosts) counts.add(host.plugs.size());
+  return counts.leader();
+}
+
+// Names may differ from group to group. Those with seven adapters, or too few to compare, join the most with eight.
+void join_hosts_with_eight_rails(HostsByName& alike) {
+  constexpr std::size_t kRails = 8;
+  std::map<std::uint32_t, Hosts*> most;  // by subnet
+  for (auto& [key, hosts] : alike) {
+    if (usual_plug_count(hosts) != kRails) continue;
+    Hosts*& known = most[key.first];
+    if (known == nullptr || hosts.size() > known->size()) known = &hosts;
+  }
+  for (auto& [key, hosts] : alike) {
+    const std::size_t count = usual_plug_count(hosts);
+    const bool joins = count == kRails - 1 || (count == kRails && hosts.size() < kFewestSimilar);
+    if (!joins || !most.contains(key.first) || most.at(key.first) == &hosts) continue;
+    move_to_end(hosts, *most.at(key.first));
+    hosts.clear();
+  }
+}
+
+// Hosts with many adapters are alike even if each has a name of its own.
+HostsByName hosts_by_name(const Cluster& cluster) {
+  HostsByName alike;
   for (const auto& [key, host] : cluster.hosts()) {
     std::map<std::uint32_t, std::vector<Plug>> by_subnet;
     for (Plug& plug : plugs_of(cluster, host)) by_subnet[cluster.port(plug.leaf).subnet].push_back(std::move(plug));
@@ -37,6 +63,7 @@ std::map<std::pair<std::uint32_t, std::string>, Hosts> hosts_by_name(const Clust
     move_to_end(hosts, alike[{key.first, ""}]);
     hosts.clear();
   }
+  join_hosts_with_eight_rails(alike);
   return alike;
 }
 
@@ -51,7 +78,8 @@ void name_places(WiredHost& host, bool prefers_devices, const Cluster& cluster) 
   for (Plug& plug : host.plugs) {
     const Node& adapter = cluster.node(plug.adapter.node);
     const std::string device = adapter.is_device_assumed ? "" : adapter.identity.device;
-    plug.place = prefers_devices || adapter.label.empty() ? device : adapter.label;
+    const bool is_label_a_device = !device_in_description(adapter.identity.description).empty();
+    plug.place = adapter.label.empty() || (prefers_devices && !is_label_a_device) ? device : adapter.label;
     if (!plug.place.empty() && plug.adapter.number > 1) plug.place += fmt::format(" port {}", plug.adapter.number);
     if (!plug.place.empty()) places.insert(plug.place);
   }
@@ -105,6 +133,7 @@ using LeafVotes = std::map<std::string, Majority<NodeId>>;  // by place
 // Each of a host's leaves says where its hosts have each place, if they agree, and most of the leaves decide. So a
 // stray cable is outvoted, and a leaf that serves several groups of hosts has no say.
 void find_usual_leaves(Hosts& hosts) {
+  constexpr std::size_t kManyVotes = 5;
   std::unordered_map<NodeId, LeafVotes> by_leaf;
   std::map<std::set<NodeId>, std::vector<WiredHost*>> by_leaves;
   for (WiredHost& host : hosts) by_leaves[leaves_of(host)].push_back(&host);
@@ -120,7 +149,8 @@ void find_usual_leaves(Hosts& hosts) {
     LeafVotes verdicts;
     for (const NodeId leaf : leaves) {
       for (const auto& [place, votes] : by_leaf[leaf]) {
-        if (votes.is_clear()) verdicts[place].add(votes.leader());
+        if (votes.is_clear() || (votes.has_most() && votes.leading_votes() >= kManyVotes))
+          verdicts[place].add(votes.leader());
       }
     }
     std::map<std::string, NodeId> usual;

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <span>
 
 #include "base/strings.hpp"
 #include "support/rail_fabric.hpp"
@@ -305,6 +306,65 @@ TEST_F(SimilarHosts, ADeadLeafIsFoundOnOtherShapesOfFabric) {
   name_only_hosts();
   fabric.power_off("leaf11");
   EXPECT_THAT(alarms(), ElementsAre("node.missing likely leaf11"));
+}
+
+TEST_F(SimilarHosts, AGroupMayHaveNamesOfItsOwn) {
+  fabric.describe_adapters([](const std::string& host, const std::string& device) {
+    return fmt::format("{}-{} {}", static_cast<char>('a' + ((std::stoi(host.substr(3)) - 1) / 6)), host, device);
+  });
+  EXPECT_THAT(report().findings, IsEmpty());
+  fabric.power_off("leaf24");
+  EXPECT_THAT(alarms(), ElementsAre("node.missing likely leaf24"));
+}
+
+TEST_F(SimilarHosts, AListOfAdaptersShowsALostRail) {
+  const auto listed_alarms = [&] {
+    View list = fabric.scan();
+    list.coverage = Coverage::Fragment;
+    list.lists_all_adapters = true;
+    std::erase_if(list.nodes, [](const NodeReading& node) { return node.identity.type == NodeType::Switch; });
+    for (NodeReading& node : list.nodes) node.ports.clear();
+    return told(Case{.now = {.views = {list}}});
+  };
+  EXPECT_THAT(listed_alarms(), IsEmpty());
+  fabric.identity("gpu008 mlx5_4").description = factory;
+  EXPECT_THAT(listed_alarms(), IsEmpty());
+  fabric.unplug({"gpu008 mlx5_4"});
+  EXPECT_THAT(listed_alarms(), ElementsAre("link.missing likely gpu008"));
+}
+
+TEST_F(SimilarHosts, ALostRailExplainsAJobsFailureOnThatRailAlone) {
+  const auto alarms_with_failure_on = [&](const std::string& device) {
+    more.now.observations = {listed_devices("gpu007", rails), gave_up("gpu007", "gpu008"), gave_up("gpu008", "gpu009")};
+    for (Observation& message : std::span(more.now.observations).subspan(1)) message.fields.set("device", device);
+    return alarms().size();
+  };
+  fabric.number_cards(rails);
+  fabric.unplug({"gpu008 mlx5_4"});
+  EXPECT_EQ(alarms_with_failure_on("mlx5_4"), 1);
+  EXPECT_EQ(alarms_with_failure_on("mlx5_5"), 2);
+  fabric.power_off("leaf11");
+  EXPECT_EQ(alarms_with_failure_on("mlx5_4"), 1);
+  EXPECT_EQ(alarms_with_failure_on("mlx5_5"), 2);
+}
+
+TEST_F(SimilarHosts, NearlyHalfOfAGroupMayBeMiscabledAlike) {
+  fabric = RailFabric({.hosts_per_group = 12});
+  for (int host = 1; host <= 5; ++host)
+    fabric.swap_cables(fmt::format("gpu{:03} mlx5_4", host), fmt::format("gpu{:03} mlx5_5", host));
+  EXPECT_THAT(first().hosts, ElementsAre("gpu001", "gpu002", "gpu003", "gpu004", "gpu005"));
+}
+
+TEST_F(SimilarHosts, APlanMayBeTheOneThatNumbersCards) {
+  View plan = fabric.plan();
+  for (NodeReading& node : plan.nodes) {
+    const auto rail = std::ranges::find(rails, node.identity.device);
+    if (rail != rails.end()) node.identity.device = fmt::format("HCA-{}", rail - rails.begin() + 1);
+  }
+  more.baseline.views = {plan};
+  EXPECT_THAT(report().gaps, IsEmpty());
+  fabric.swap_cables("gpu008 mlx5_4", "gpu008 mlx5_5");
+  EXPECT_THAT(alarms(), ElementsAre(HasSubstr("cabling.moved certain")));
 }
 
 TEST_F(SimilarHosts, TwoDeadLeavesAreBothNamed) {

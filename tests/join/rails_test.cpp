@@ -77,6 +77,14 @@ TEST_F(Rails, LearnDevicesFromAJobsListInEitherOrderOfCounting) {
   }
 }
 
+TEST_F(Rails, TakeNoWordFromTheOneAdapterThatRanTheScan) {
+  fabric.number_cards(RailShape().devices);
+  fabric.identity("gpu001 mlx5_0").device = "rdma0";
+  EXPECT_EQ(device_of("gpu009 mlx5_0"), "");
+  more.observations = {listed_devices("gpu002", RailShape().devices)};
+  EXPECT_EQ(device_of("gpu009 mlx5_4"), "mlx5_4");
+}
+
 TEST_F(Rails, LeaveDevicesOpenWhereNothingTellsTheOrdersApart) {
   fabric.number_cards(RailShape().devices);
   for (int leaf = 1; leaf <= 24; ++leaf) fabric.identity(fmt::format("leaf{:02}", leaf)).description = "";

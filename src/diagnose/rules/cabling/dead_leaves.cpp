@@ -156,7 +156,7 @@ void add_hosts(const Outage& outage, const RailSurvey& survey, Candidate& candid
   std::vector<std::string> rails(outage.devices.begin(), outage.devices.end());
   if (!outage.places.empty()) rails.clear();
   for (const std::string& place : outage.places) rails.push_back(rail_name(survey.family, place));
-  const std::string lost = rails.empty() ? "a rail" : (rails.size() == 1 ? "rail " : "rails ") + listed(rails);
+  const std::string lost = describe_rails(rails, std::max<std::size_t>(rails.size(), 1));
   candidate.details.set("lost", lost);
   candidate.details.set("group", fold_hostlist(hosts));
   const std::string others =

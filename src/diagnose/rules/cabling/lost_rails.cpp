@@ -22,6 +22,19 @@ struct Vacancy {
   bool is_inferred = true;  // else another rule knows who was there
 };
 
+// It stands for the host in a finding about many.
+Fact summary_of(const OddHost& odd, const Fields& details, const join::Cluster& cluster) {
+  const join::WiredHost& host = *odd.host;
+  return {fmt::format("{} lacks {}{}: it has {} in the fabric, and {} have {}", host.name, details.text("lost"),
+                      details.has("place") ? " at " + details.text("place") : "", counted(host.plugs.size(), "adapter"),
+                      counted(odd.complete_hosts, "similar host"), odd.model->plugs.size()),
+          to_string(cluster.node(host.plugs.front().adapter.node).source())};
+}
+
+const char* symptom_of(const OddHost& odd) {
+  return odd.intent == Intent::Possible ? "host_has_fewer_adapters" : "host_lacks_rail";
+}
+
 class LostRails {
  public:
   explicit LostRails(const RailSurvey& survey) : survey_(survey), cluster_(survey.context.cluster) {
@@ -44,8 +57,7 @@ class LostRails {
     std::erase_if(lacks, [&](const Lack& lack) { return is_in_baseline(odd, lack) || may_be_unnamed(odd, lack); });
     if (lacks.empty() || odd.intent == Intent::Likely) return;
     const join::WiredHost& host = *odd.host;
-    Candidate candidate{.symptom = odd.intent == Intent::Possible ? "host_has_fewer_adapters" : "host_lacks_rail",
-                        .details = {{"node", host.name}}};
+    Candidate candidate{.symptom = symptom_of(odd), .details = {{"node", host.name}}};
     std::vector<std::string> rails;
     std::vector<std::string> places;
     for (const Lack& lack : lacks) {
@@ -53,11 +65,9 @@ class LostRails {
       if (!rail.empty()) rails.push_back(rail);
       if (const std::string place = add_lack(odd, lack, candidate); !place.empty()) places.push_back(place);
     }
-    candidate.details.set("lost", rails.size() < lacks.size()
-                                      ? counted(lacks.size(), "adapter")
-                                      : (rails.size() == 1 ? "rail " : "rails ") + listed(rails));
+    candidate.details.set("lost", describe_rails(rails, lacks.size()));
     candidate.details.set("place", listed(places, places.size()));
-    candidate.facts.insert(candidate.facts.begin(), summary(odd, candidate.details));
+    candidate.facts.insert(candidate.facts.begin(), summary_of(odd, candidate.details, cluster_));
     if (odd.is_renumbered) {
       candidate.details.set("renumbered", "yes");
       candidate.facts.push_back({"its other adapters are on their usual leaves, under other names", ""});
@@ -67,16 +77,6 @@ class LostRails {
   }
 
  private:
-  // It stands for the host in a finding about many.
-  Fact summary(const OddHost& odd, const Fields& details) const {
-    const join::WiredHost& host = *odd.host;
-    return {
-        fmt::format("{} lacks {}{}: it has {} in the fabric, and {} have {}", host.name, details.text("lost"),
-                    details.has("place") ? " at " + details.text("place") : "", counted(host.plugs.size(), "adapter"),
-                    counted(odd.complete_hosts, "similar host"), odd.model->plugs.size()),
-        to_string(cluster_.node(host.plugs.front().adapter.node).source())};
-  }
-
   // The comparison with the baseline has then told of it.
   bool is_in_baseline(const OddHost& odd, const Lack& lack) const {
     const std::multiset<std::optional<NodeId>> planned = survey_.accounted.cables_of(odd.host->name);
@@ -167,7 +167,50 @@ class LostRails {
   std::multimap<std::string, PortId> remembered_;  // by host_key
 };
 
+// By family of names. With no leaves known, each adapter stands in for its own.
+std::map<std::string, join::HostFamily> listed_families(const join::Cluster& cluster) {
+  std::map<std::string, join::HostFamily> families;
+  for (const auto& [key, host] : cluster.hosts()) {
+    join::HostFamily& family = families[name_family(key)];
+    join::WiredHost listed{.name = host.name};
+    for (const NodeId id : host.adapters) {
+      const join::Node& adapter = cluster.node(id);
+      if (adapter.label.empty() || !adapter.aspects.has(Aspect::Nodes)) continue;
+      listed.plugs.push_back({{id}, {id}, adapter.label});
+      family.devices[adapter.label] = adapter.identity.device;
+    }
+    if (!listed.plugs.empty()) family.hosts.push_back(std::move(listed));
+  }
+  return families;
+}
+
 }  // namespace
+
+void find_lost_rails_in_lists(const join::Cluster& cluster, Results& results) {
+  if (cluster.has_whole_subnet() || std::ranges::none_of(cluster.views(), &View::lists_all_adapters)) return;
+  const bool has_unnamed = std::ranges::any_of(
+      cluster.nodes(), [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); });
+  for (const auto& [name, family] : listed_families(cluster)) {
+    for (const OddHost& odd : find_odd_hosts(family)) {
+      if (odd.intent == Intent::Likely) continue;
+      Candidate candidate{.symptom = symptom_of(odd), .details = {{"node", odd.host->name}}, .aspect = Aspect::Nodes};
+      std::vector<std::string> rails;
+      for (const Lack& lack : odd.lacks) {
+        if (!lack.place.empty()) rails.push_back(lack.place);
+        candidate.suspects.push_back(
+            {.type = SuspectType::Adapter, .host = odd.host->name, .device = device_at(family, lack.place)});
+      }
+      candidate.details.set("lost", describe_rails(rails, odd.lacks.size()));
+      candidate.facts = {summary_of(odd, candidate.details, cluster)};
+      if (has_unnamed) {
+        candidate.severity = Severity::Info;
+        candidate.confidence = Confidence::Possible;
+        candidate.facts.push_back({"it may be among the adapters whose descriptions name no host", ""});
+      }
+      results.add(std::move(candidate));
+    }
+  }
+}
 
 void find_lost_rails(const RailSurvey& survey, Results& results) {
   if (survey.odd_hosts.empty()) return;

@@ -21,7 +21,11 @@ struct RailSurvey {
 void find_dead_leaves(RailSurvey& survey, Results& results);
 void find_lost_rails(const RailSurvey& survey, Results& results);
 void find_crossed_rails(const RailSurvey& survey, Results& results);
+// A list of all adapters shows no cable, and still shows who has too few.
+void find_lost_rails_in_lists(const join::Cluster& cluster, Results& results);
 
+// "rail mlx5_4", "rails mlx5_4 and mlx5_5"; or their number, if some have no name.
+std::string describe_rails(const std::vector<std::string>& names, std::size_t count);
 // Turns an alarm into a note, since the operator's baseline shows the same.
 void defer_to_baseline(Candidate& candidate);
 

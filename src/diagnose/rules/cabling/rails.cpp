@@ -1,7 +1,13 @@
 // Compares the hosts of each family with each other.
+#include "base/strings.hpp"
 #include "diagnose/rules/cabling/rail_steps.hpp"
 
 namespace ibwhy::diagnose::cabling {
+
+std::string describe_rails(const std::vector<std::string>& names, std::size_t count) {
+  if (names.size() < count) return count == 1 ? "a rail" : counted(count, "rail");
+  return (count == 1 ? "rail " : "rails ") + listed(names, count);
+}
 
 void defer_to_baseline(Candidate& candidate) {
   candidate.severity = Severity::Info;
@@ -16,6 +22,7 @@ void compare_similar_hosts(const Context& context, const Accounted& accounted, R
     find_lost_rails(survey, results);
     find_crossed_rails(survey, results);
   }
+  find_lost_rails_in_lists(context.cluster, results);
 }
 
 }  // namespace ibwhy::diagnose::cabling

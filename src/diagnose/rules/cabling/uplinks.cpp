@@ -64,8 +64,9 @@ struct UsualLeaf {
 bool is_starved(const Leaf& leaf, const UsualLeaf& usual) {
   const bool has_more_hosts_on_each =
       2 * leaf.hosts.total() * usual.uplinks >= 3 * usual.hosts.leader() * leaf.uplinks.size();
-  return 2 * leaf.uplinks.size() <= usual.uplinks && has_more_hosts_on_each &&
-         usual.families.contains(leaf.hosts.leader());
+  const std::size_t lost = usual.uplinks - leaf.uplinks.size();
+  const bool has_lost_half = lost >= leaf.uplinks.size() || (lost > 1 && lost == usual.uplinks / 2);
+  return has_lost_half && has_more_hosts_on_each && usual.families.contains(leaf.hosts.leader());
 }
 
 void add_missing_uplinks(const Leaf& leaf, const UsualLeaf& usual, const Context& context, Candidate& candidate) {
