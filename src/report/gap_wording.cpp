@@ -287,7 +287,7 @@ constexpr GapWording kWordings[] = {
     {BaselineUsesPortTwice, "{cables:cable} that the baseline puts in a port twice"},
     {BaselineDevicesUnknown,
      "{source} names devices, and nothing tells which adapter is which in {count:host} ({hosts}), so crossed cables "
-     "would go unseen; add the output of `ibwhy host --save -` or `ibstat` from those hosts"},
+     "would go unseen; add the output of `ibwhy host --save -` from those hosts"},
     {BaselineSwitchesElsewhere, "{source} has {switches:switch} with no cable to the subnet that was seen"},
 
     // Diagnosis: links and routes.
