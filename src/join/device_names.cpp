@@ -31,6 +31,7 @@ std::vector<SimilarCabledHosts> families_that_lack_devices(const Cluster& cluste
     alike[{name_family(key), model}].push_back({&host, std::move(plugs)});
   }
   std::vector<SimilarCabledHosts> families;
+  families.reserve(alike.size());
   for (auto& [key, hosts] : alike) families.push_back(std::move(hosts));
   return families;
 }
@@ -150,6 +151,7 @@ class LabelReader {
         if (number && leaf.name != to_string(leaf.any_guid())) by_leaf[leaf.name] = *number;
       }
       std::vector<int> order;
+      order.reserve(by_leaf.size());
       for (const auto& [leaf, number] : by_leaf) order.push_back(number);
       if (order.size() == labels_.size() && has_usual_labels(host)) orders.add(order);
     }

@@ -106,6 +106,7 @@ std::vector<Hosts> split_by_kind(Hosts hosts, const Cluster& cluster) {
     by_kind[{card_model_of(cluster, host.plugs), style}].push_back(std::move(host));
   }
   std::vector<Hosts> kinds;
+  kinds.reserve(by_kind.size());
   for (auto& [kind, alike] : by_kind) kinds.push_back(std::move(alike));
   std::ranges::stable_sort(kinds, std::greater(), &Hosts::size);
   const WiredHost usual = kinds.front().front();
@@ -310,6 +311,7 @@ RailMarks mark_rails(const Cluster& cluster, const std::vector<HostFamily>& fami
       if (use.plugs <= most_plugs[leaf]) continue;
       most_plugs[leaf] = use.plugs;
       std::vector<std::string> names;
+      names.reserve(use.places.size());
       for (const std::string& place : use.places) names.push_back(family.rails.at(place));
       std::ranges::sort(names, is_before_by_number);
       marks.rails[leaf] = fmt::format("{}", fmt::join(names, ", "));

@@ -472,6 +472,25 @@ TEST_F(SimilarHosts, APlansDevicesAreAGapWhereNothingTellsThem) {
   expect_gap("there is one host");
 }
 
+TEST_F(SimilarHosts, TheHostsOwnOutputSettlesAPlanWhereDescriptionsSayNothing) {
+  more.baseline.views = {fabric.plan()};
+  fabric.describe_adapters([&](const std::string& /*host*/, const std::string& /*device*/) { return factory; });
+  fabric.swap_cables("gpu008 mlx5_4", "gpu008 mlx5_5");
+  for (int host = 1; host <= 7; ++host) more.now.views.push_back(fabric.seen_from(fmt::format("gpu{:03}", host)));
+  EXPECT_THAT(report().gaps, ElementsAre(Field(&Gap::kind, GapKind::BaselineDevicesUnknown)));
+  for (int host = 8; host <= 18; ++host) more.now.views.push_back(fabric.seen_from(fmt::format("gpu{:03}", host)));
+  EXPECT_THAT(report().gaps, IsEmpty());
+  EXPECT_THAT(alarms(), ElementsAre(HasSubstr("cabling.moved certain")));
+}
+
+TEST_F(SimilarHosts, ADeadLeafExplainsTheDownPortsThatItsHostsSee) {
+  fabric.number_cards(rails);
+  fabric.power_off("leaf11");
+  for (int host = 1; host <= 18; ++host) more.now.views.push_back(fabric.seen_from(fmt::format("gpu{:03}", host)));
+  EXPECT_THAT(alarms(), ElementsAre("node.missing likely leaf11"));
+  EXPECT_THAT(words(), HasSubstr("rail mlx5_4"));
+}
+
 TEST_F(SimilarHosts, HalfOfTheUplinksIsAnAlarmAndOneFewerANote) {
   fabric.unplug({"leaf11", 41});
   EXPECT_THAT(report().findings, ElementsAre(Field(&Finding::severity, Severity::Info)));

@@ -54,6 +54,10 @@ constexpr std::string_view kCatalog = R"toml(
   anchors = ["Listening"]
   pattern = 'Listening on (?P<address>[\d.]+)'
   [[signature]]
+  id = "devices"
+  anchors = ["Using"]
+  pattern = 'Using (?P<devices>\S+)'
+  [[signature]]
   id = "heat"
   anchors = ["Heat"]
   pattern = 'Heat at (?P<degrees>\S+)'
@@ -184,6 +188,17 @@ TEST(LogReader, StopsAtTheLimitOfOneKindAndStillReadsOthers) {
   EXPECT_EQ(result.observations.size(), limits::kObservationsOfOneKind + 1);
   ASSERT_EQ(result.gaps.size(), 1U);
   EXPECT_TRUE(contains(worded(result.gaps)[0], "past the limit"));
+}
+
+TEST(LogReader, KeepsEachHostsListOfDevicesOnceAndApartFromTheLimit) {
+  const Result repeated = read(logged("02:00:00", "n1", "Using d0") + logged("09:00:00", "n1", "Using d0"));
+  EXPECT_EQ(repeated.summary(), Texts{" 2 devices=d0 host=n1"});
+  std::string log;
+  for (std::size_t host = 0; host <= limits::kObservationsOfOneKind; ++host)
+    log += logged("02:00:00", "n" + std::to_string(host), "Using d0");
+  const Result result = read(log + "fs9: stalled\n");
+  EXPECT_EQ(result.observations.size(), limits::kObservationsOfOneKind + 2);
+  EXPECT_TRUE(result.gaps.empty());
 }
 
 TEST(LogReader, KnowsALogFromProseAndNoise) {
