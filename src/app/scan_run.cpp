@@ -132,6 +132,7 @@ class ScanRun {
     std::optional<join::Cluster> cluster(std::in_place, evidence_, settings_);
     if (add_aliases(*cluster)) cluster.emplace(evidence_, settings_);
     WantedRoutes routes{join::failed_lid_pairs(*cluster)};
+    std::ranges::copy(join::lid_pairs_to_compare(*cluster), std::back_inserter(routes.pairs));
     const std::vector<Lid> lids = chosen_lids(*cluster);
     routes.is_all = lids.size() > kMostPairedPorts;
     for (std::size_t one = 0; one < lids.size() && !routes.is_all; ++one) {

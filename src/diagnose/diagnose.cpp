@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/vectors.hpp"
+#include "diagnose/jobs/blame.hpp"
 #include "diagnose/observations.hpp"
 #include "diagnose/pipeline/coverage.hpp"
 #include "diagnose/pipeline/fault.hpp"
@@ -27,6 +29,14 @@ void note_unknown_symptoms(const Context& context, Results& results) {
   }
 }
 
+std::vector<Fault> faults_of(std::vector<Candidate> candidates, const Context& context, const PlaceFinder& places) {
+  std::vector<Fault> faults = gather_faults(std::move(candidates), context, places);
+  note_recoveries(faults, context, places);
+  limit_health_check_messages(faults, context);
+  apply_site_severities(faults, context);
+  return faults;
+}
+
 }  // namespace
 
 Report diagnose(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
@@ -44,11 +54,11 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   note_unknown_symptoms(context, results);
   follow_up_earlier_faults(context, places, results);
   excuse_booting_hosts(results, context);
-  std::vector<Fault> faults = gather_faults(std::move(results.candidates), context, places);
-  note_recoveries(faults, context, places);
-  limit_health_check_messages(faults, context);
-  apply_site_severities(faults, context);
-  faults = fold_victims(std::move(faults), places);
+  if (has_failed_pairs(context)) {
+    std::vector<Candidate> pairs = blame_failed_pairs(faults_of(results.candidates, context, places), context, places);
+    move_to_end(pairs, results.candidates);
+  }
+  std::vector<Fault> faults = fold_victims(faults_of(std::move(results.candidates), context, places), places);
   keep_to_chosen_hosts(faults, scope);
 
   Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context, places)};

@@ -78,6 +78,7 @@ void PlaceFinder::add_link(const Suspect& link, Place& place) const {
 void PlaceFinder::add_machine(const Suspect& suspect, Place& place) const {
   const std::vector<join::NodeId> adapters = adapters_matching(cluster_, suspect);
   MachinePart part{suspect.host, std::string(pci_card(suspect.pci)), suspect.device};
+  part.has_several_adapters = adapters.size() > 1;
   if (suspect.type == SuspectType::Adapter && adapters.size() == 1) {
     const MachinePart known = part_of(cluster_.node(adapters.front()), 0);
     if (part.host.empty()) part.host = known.host;

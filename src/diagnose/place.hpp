@@ -18,8 +18,10 @@ struct MachinePart {
   std::string device;
   int port = 0;
   std::optional<join::NodeId> node;
+  bool has_several_adapters = false;  // that it may mean
 };
 
+inline bool is_whole_host(const MachinePart& part) { return part.card.empty() && part.device.empty() && !part.node; }
 // Whether the two can be the same part, given that they are on one host.
 bool may_coincide(const MachinePart& one, const MachinePart& other);
 

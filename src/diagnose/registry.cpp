@@ -8,9 +8,9 @@ namespace ibwhy::diagnose {
 // Each is defined in the file of its family of faults, under rules/.
 void find_logged_faults(const Context& context, Results& results);
 void judge_managers_record(const Context& context, Results& results);
-void locate_failed_pairs(const Context& context, Results& results);
 void find_link_errors(const Context& context, Results& results);
 void find_flapping_links(const Context& context, Results& results);
+void find_bounced_links(const Context& context, Results& results);
 void find_lossy_links(const Context& context, Results& results);
 void find_degraded_links(const Context& context, Results& results);
 void find_dead_links(const Context& context, Results& results);
@@ -40,9 +40,9 @@ struct Rule {
 constexpr auto kRules = std::to_array<Rule>({
     {find_logged_faults, Aspect::Messages},
     {judge_managers_record, Aspect::Messages},
-    {locate_failed_pairs, Aspect::Messages},
     {find_link_errors, Aspect::Counters},
     {find_flapping_links, Aspect::Counters},
+    {find_bounced_links, Aspect::Counters},
     {find_lossy_links, Aspect::Probes},
     {find_degraded_links, Aspect::Rate},
     {find_dead_links, Aspect::PortState},

@@ -26,10 +26,17 @@ struct Context {
   join::Earlier planned() const { return {cluster, baseline}; }
 };
 
+// A reading that may be behind failed pairs, and may be chance: old errors, or a link that went down once.
+struct Sign {
+  double weight = 1;  // 1 is enough to end jobs, if it is not old
+  bool is_dated = false;
+};
+
 // One fault of one part, before folding and grouping.
 struct Candidate {
   std::string symptom;
   std::vector<Suspect> suspects;     // if the confidence is `possible`, a shortlist with the best first
+  std::vector<double> odds;          // for each of those, where shortlists will be merged
   std::optional<Severity> severity;  // where it differs from the symptom's; so too the confidence
   std::optional<Confidence> confidence;
   Fields details;  // what was said or measured: it chooses the symptom's variant, and fills its placeholders
@@ -47,6 +54,9 @@ struct Candidate {
   bool is_by_design = false;                 // a note that is no trace of a fault
   bool is_carried_over = false;              // from the earlier reading, as nothing has measured it again
   bool is_located = false;                   // failed pairs that one part accounts for
+  bool accepts_signs = false;                // failed pairs that a sign on what they rely on is enough for
+  bool needs_victims = false;                // it is not worth a note if it explains nothing
+  std::optional<Sign> sign;
 };
 
 struct Results {

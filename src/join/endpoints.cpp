@@ -4,17 +4,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/strings.hpp"
+#include "model/description.hpp"
 
 namespace ibwhy::join {
 namespace {
 
 // Keeps the ports that fit, unless none does.
-template <typename Fits>
-void narrow(std::vector<PortId>& ports, Fits fits) {
-  if (std::ranges::any_of(ports, fits)) std::erase_if(ports, [&](PortId port) { return !fits(port); });
+template <typename Item, typename Fits>
+void narrow(std::vector<Item>& ports, Fits fits) {
+  if (std::ranges::any_of(ports, fits)) std::erase_if(ports, [&](const Item& port) { return !fits(port); });
 }
 
 Endpoint named_after_ports(const Cluster& cluster, std::vector<PortId> ports, const std::string& fallback) {
@@ -55,12 +57,33 @@ Endpoint endpoint_of_lid(const Cluster& cluster, std::uint64_t number) {
   return host.empty() ? found : Endpoint{.name = host, .is_host = true};
 }
 
+bool has_device(const Cluster& cluster, const Host& host, const std::string& device) {
+  return std::ranges::any_of(host.adapters, [&](NodeId id) { return cluster.node(id).identity.device == device; });
+}
+
+// Whether a similar host has all of this one's devices, and that one too. If none has, the name may only be another
+// spelling of one that is there, or the host may be of another kind.
+bool lacks_device(const Cluster& cluster, const Host& host, const std::string& device) {
+  constexpr int kNeighbours = 64;  // on each side, in the order of names: more than one dead leaf takes
+  const auto has_all_and_more = [&](const Host& other) {
+    const auto is_shared = [&](NodeId id) { return has_device(cluster, other, cluster.node(id).identity.device); };
+    return has_device(cluster, other, device) && std::ranges::all_of(host.adapters, is_shared) &&
+           name_family(other.name) == name_family(host.name);
+  };
+  auto other = cluster.hosts().find(host_key(host.name));
+  for (int step = 0; step < kNeighbours && other != cluster.hosts().begin(); ++step) --other;
+  for (int step = 0; step <= 2 * kNeighbours && other != cluster.hosts().end(); ++step, ++other) {
+    if (has_all_and_more(other->second)) return true;
+  }
+  return false;
+}
+
 Endpoint endpoint_of_host(const Cluster& cluster, std::string_view name, const std::string& device) {
   if (name.empty()) return {};
   if (auto ports = ports_with_gid(cluster, name); !ports.empty()) {
     return named_after_ports(cluster, std::move(ports), std::string(name));
   }
-  Endpoint endpoint{.name = cluster.host_name(name), .is_host = true};
+  Endpoint endpoint{.name = cluster.host_name(name), .is_host = true, .device = device};
   const Host* host = cluster.find_host(name);
   if (host == nullptr) return endpoint;
   for (const NodeId id : host->adapters) {
@@ -68,8 +91,13 @@ Endpoint endpoint_of_host(const Cluster& cluster, std::string_view name, const s
       if (port.link || port.lid_count() > 0) endpoint.ports.push_back(port.id);
     }
   }
-  narrow(endpoint.ports,
-         [&](PortId port) { return !device.empty() && cluster.node(port.node).identity.device == device; });
+  if (device.empty()) return endpoint;
+  const auto device_of = [&](PortId port) -> const std::string& { return cluster.node(port.node).identity.device; };
+  if (has_device(cluster, *host, device)) {
+    std::erase_if(endpoint.ports, [&](PortId port) { return device_of(port) != device; });
+  } else if (lacks_device(cluster, *host, device)) {
+    std::erase_if(endpoint.ports, [&](PortId port) { return !device_of(port).empty(); });
+  }
   return endpoint;
 }
 
@@ -108,9 +136,8 @@ Endpoint local_endpoint(const Cluster& cluster, const Fields& fields) {
 
 Endpoint remote_endpoint(const Cluster& cluster, const Fields& fields) {
   // Libraries keep traffic on its rail, so the peer's device most likely has the sender's name.
-  const std::string device = fields.text("device");
-  Endpoint remote = endpoint_of_host(cluster, fields.text("peer"), device);
-  if (remote.is_host && !fields.has("peer_lid") && !fields.has("peer_gid")) remote.assumed_device = device;
+  Endpoint remote = endpoint_of_host(cluster, fields.text("peer"), fields.text("device"));
+  if (fields.has("peer_lid") || fields.has("peer_gid")) remote.device.clear();
   remote = sharpened(std::move(remote), endpoint_of_gid(cluster, fields.text("peer_gid")));
   Endpoint by_lid = endpoint_of_lid(cluster, fields.number("peer_lid").value_or(0));
   if (by_lid.ports.size() > 1) {
@@ -140,10 +167,14 @@ std::vector<std::pair<PortId, PortId>> port_pairs(const Cluster& cluster, const 
   std::vector<std::pair<PortId, PortId>> pairs;
   for (const PortId from : local.ports) {
     for (const PortId to : remote.ports) {
-      if (pairs.size() == kMostPairs) return pairs;
-      if (from != to && cluster.port(from).subnet == cluster.port(to).subnet) pairs.emplace_back(from, to);
+      const bool are_joined = from != to && cluster.port(from).subnet == cluster.port(to).subnet;
+      if (are_joined && pairs.size() < kMostPairs) pairs.emplace_back(from, to);
     }
   }
+  narrow(pairs, [&](const std::pair<PortId, PortId>& pair) {
+    const std::string& rail = cluster.node(pair.first.node).rail;
+    return !rail.empty() && rail == cluster.node(pair.second.node).rail;
+  });
   return pairs;
 }
 
@@ -160,6 +191,27 @@ std::vector<std::pair<Lid, Lid>> failed_lid_pairs(const Cluster& cluster) {
     }
   }
   return {lids.begin(), lids.end()};
+}
+
+std::vector<std::pair<Lid, Lid>> lid_pairs_to_compare(const Cluster& cluster) {
+  constexpr std::size_t kMostPairs = 20'000;
+  std::set<Lid> lids;
+  for (const auto& [one, other] : failed_lid_pairs(cluster)) lids.insert({one, other});
+  std::map<NodeId, Lid> senders;  // the hosts of one leaf all have its routes
+  for (const Lid lid : lids) {
+    for (const PortId port : cluster.ports_with_lid(lid))
+      senders.emplace(cluster.peer(cluster.port(port)).value_or(port).node, lid);
+  }
+  const std::size_t stride = senders.size() * lids.size() / kMostPairs + 1;
+  std::vector<std::pair<Lid, Lid>> pairs;
+  std::size_t first = 0;
+  for (const auto& [leaf, sender] : senders) {
+    std::size_t index = first++;
+    for (const Lid lid : lids) {
+      if (index++ % stride == 0 && lid != sender) pairs.emplace_back(sender, lid);
+    }
+  }
+  return pairs;
 }
 
 Lid destination_lid(const Port& port, const Fields& fields) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/hostlist.hpp"
@@ -14,11 +15,50 @@
 namespace ibwhy::diagnose {
 namespace {
 
+constexpr std::size_t kManyCards = 3;  // so many do not break at once by themselves
+
+// Messages may tell of one part several times: by incident, by connection or by rail.
+std::size_t parts_in(const std::vector<Fault>& group) {
+  std::set<std::pair<std::string, std::string>> logged;
+  std::size_t measured = 0;
+  for (const Fault& fault : group) {
+    const Candidate& candidate = fault.candidate;
+    if (candidate.aspect != Aspect::Messages || (candidate.suspects.empty() && !fault.is_failed_pair())) {
+      ++measured;
+    } else if (fault.is_failed_pair() && !candidate.is_located) {
+      const std::string peer = candidate.details.text("peer");
+      const std::string host = candidate.details.text("host");
+      logged.insert(std::minmax(host, peer));
+    } else {
+      logged.emplace(part_key(candidate.suspects.front()), "");
+    }
+  }
+  return measured + logged.size();
+}
+
+// A switch that has gone is known from the earlier reading or the baseline.
+bool is_at_a_switch(const LinkEnd& end, const Context& context, const PlaceFinder& places) {
+  for (const join::NodeId id : places.nodes_at(end)) {
+    if (context.cluster.node(id).is_switch()) return true;
+  }
+  return std::ranges::any_of(std::array{&context.before, &context.baseline}, [&](const join::Cluster* known) {
+    const auto is_switch = [&](join::NodeId id) { return known->node(id).is_switch(); };
+    return std::ranges::any_of(known->nodes_with_guid(end.guid), is_switch);
+  });
+}
+
+bool is_of_a_host(Cause cause) {
+  constexpr std::array kOfHosts{Cause::AdapterHardware, Cause::AdapterFirmware, Cause::Pcie,
+                                Cause::Driver,          Cause::HostConfig,      Cause::PeerDown};
+  return std::ranges::count(kOfHosts, cause) > 0;
+}
+
 // Hosts are worth draining when their own hardware or cable is at fault, and nobody guessed.
 bool calls_for_draining(const Finding& finding, const Fault& fault) {
   const std::set<Cause> hardware{Cause::Cable, Cause::Switch, Cause::AdapterHardware, Cause::AdapterFirmware,
                                  Cause::Pcie,  Cause::Power,  Cause::Thermal,         Cause::PeerDown};
-  const bool is_guess = fault.is_failed_pair() && finding.confidence == Confidence::Possible;
+  const bool may_be_old = fault.is_undated_sign() && finding.severity != Severity::Critical;
+  const bool is_guess = may_be_old || (fault.is_failed_pair() && finding.confidence == Confidence::Possible);
   if (!finding.is_alarm() || is_guess || finding.causes.empty()) return false;
   const bool is_unplugged = finding.causes.front() == Cause::Cabling && finding.severity == Severity::Critical;
   return is_unplugged || hardware.contains(finding.causes.front());
@@ -32,17 +72,6 @@ bool still_harms_its_host(const Fault& fault) {
   return is_critical(fault) || (!has_ended && fault.ceiling == Severity::Critical);
 }
 
-// The log of a part may hold several incidents.
-std::size_t count_parts(const std::vector<Fault>& group) {
-  std::set<std::vector<Suspect>> logged;
-  std::size_t others = 0;
-  for (const Fault& fault : group) {
-    if (fault.candidate.spells.empty()) ++others;
-    if (!fault.candidate.spells.empty()) logged.insert(fault.candidate.suspects);
-  }
-  return others + logged.size();
-}
-
 // A note shows no evidence, so its title must not read like news.
 std::string how_long_over(const std::vector<Fault>& group) {
   if (!std::ranges::all_of(group, &Fault::is_over)) return "";
@@ -52,6 +81,23 @@ std::string how_long_over(const std::vector<Fault>& group) {
 
 }  // namespace
 
+std::vector<Cause> Adviser::causes_of(const std::vector<Fault>& group) const {
+  std::vector<Cause> causes = group.front().symptom->causes;
+  const auto firmware = std::ranges::find(causes, Cause::AdapterFirmware);
+  const bool is_shared = group.size() >= kManyCards && !causes.empty() && causes.front() == Cause::AdapterHardware;
+  if (is_shared && firmware != causes.end()) std::rotate(causes.begin(), firmware, firmware + 1);
+  const auto is_between_switches = [&](const Fault& fault) {
+    const std::vector<Suspect>& suspects = fault.candidate.suspects;
+    const auto is_switch = [&](const LinkEnd& end) { return is_at_a_switch(end, context_, places_); };
+    const bool is_guess = fault.is_failed_pair() && !fault.candidate.is_located;
+    return !is_guess && !suspects.empty() && std::ranges::count_if(suspects.front().ends, is_switch) == 2;
+  };
+  if (!std::ranges::all_of(group, is_between_switches)) return causes;
+  if (std::erase_if(causes, is_of_a_host) > 0 && std::ranges::count(causes, Cause::Switch) == 0)
+    causes.push_back(Cause::Switch);
+  return causes;
+}
+
 Fields Adviser::values_for(const std::vector<Fault>& group, const Finding& finding) const {
   const Fault& first = group.front();
   Fields values = first.candidate.details;
@@ -60,7 +106,7 @@ Fields Adviser::values_for(const std::vector<Fault>& group, const Finding& findi
   const bool blames_peer = first.is_failed_pair() || first.symptom->blames == knowledge::Blames::Peer;
   if (blames_peer && !first.candidate.details.has("host")) values.erase("host");
   set_target_values(first.candidate.suspects, context_, places_, values);
-  values.set("parts", std::uint64_t{count_parts(group)});
+  values.set("parts", std::uint64_t{parts_in(group)});
   values.set("hosts", fold_hostlist(finding.hosts));
   values.set("finding", finding.id);
   if (!values.has("part")) values.set("part", values.has("host") ? values.text("host") : "the host");
@@ -81,7 +127,7 @@ void Adviser::add_steps(const knowledge::Symptom& symptom, const Fields& values,
 void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   const knowledge::Symptom& symptom = *group.front().symptom;
   const Fields values = values_for(group, finding);
-  const std::size_t parts = count_parts(group);
+  const std::size_t parts = parts_in(group);
   finding.title = filled_title(parts > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
   if (parts > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", parts - 1);
   finding.title += how_long_over(group);

@@ -15,6 +15,7 @@ class Adviser {
 
   // The finding's other fields must be set.
   void advise(const std::vector<Fault>& group, Finding& finding) const;
+  std::vector<Cause> causes_of(const std::vector<Fault>& group) const;  // those that its parts can have
 
  private:
   Fields values_for(const std::vector<Fault>& group, const Finding& finding) const;

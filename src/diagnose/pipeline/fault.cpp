@@ -4,6 +4,7 @@
 #include <map>
 
 #include "diagnose/incident.hpp"
+#include "diagnose/messages.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -19,7 +20,7 @@ std::string input_of(const Candidate& candidate) {
 
 // All functions of a card report the same fault.
 std::string sameness_key(const Fault& fault) {
-  std::string key = fault.symptom->id;
+  std::string key = fault.symptom->id + " " + connection_of(fault.candidate.details);
   for (Suspect suspect : fault.candidate.suspects) {
     if (fault.symptom->blames == knowledge::Blames::Adapter) suspect.pci = std::string(pci_card(suspect.pci));
     key += " " + part_key(suspect);

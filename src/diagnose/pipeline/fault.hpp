@@ -33,6 +33,7 @@ struct Fault {
   void absorb(Fault&& repeat);  // the same fault of the same part, seen again
   bool is_of_a_down_port() const { return family->effect == knowledge::Effect::PortDown; }
   bool is_failed_pair() const { return symptom->blames == knowledge::Blames::Pair; }
+  bool is_undated_sign() const { return candidate.sign && !candidate.sign->is_dated; }
 };
 
 // In order. First: what a host that has just booted is still bringing up becomes a gap.
@@ -45,10 +46,19 @@ void limit_health_check_messages(std::vector<Fault>& faults, const Context& cont
 void apply_site_severities(std::vector<Fault>& faults, const Context& context);
 // Moves each fault that another explains among that one's victims.
 std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& places);
+// Makes a fault with its victims as grave, as sure and as exact as the best of them.
+void settle(Fault& fault);
 // Drops what concerns neither Settings::only_hosts nor the paths between them.
 void keep_to_chosen_hosts(std::vector<Fault>& faults, const Scope& scope);
 // Acknowledges, groups similar faults, and ranks.
 std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places);
+
+// Whether `victim` can follow from `cause`, if they are on one part.
+bool may_follow(const Fault& cause, const Fault& victim);
+// `host` is the one whose clock gave the later time.
+bool may_follow_in_time(const Fault& cause, const std::optional<TimeSpan>& later, const std::string& host);
+// What befell one storage connection says nothing of another.
+bool is_same_connection(const Fault& cause, const Fields& victim);
 
 // How long before a host was read the fault was last logged, if the two clocks can be compared.
 std::optional<double> age_of(const Fault& fault, const View& reading);

@@ -14,14 +14,13 @@ namespace ibwhy::diagnose {
 namespace {
 
 constexpr std::size_t kLongestShortlist = 12;
-constexpr std::size_t kManyCards = 3;  // so many do not break at once by themselves
 
 // An adapter that only stands beside its cable, or a guess further down a shortlist, is not a faulty part.
 std::vector<Suspect> faulty_parts(const Fault& fault) {
   std::vector<Suspect> parts = fault.candidate.suspects;
   if (parts.size() < 2) return parts;
   const bool leads_with_link = parts.front().type == SuspectType::Link;
-  if (fault.is_failed_pair() && fault.confidence == Confidence::Possible) parts.resize(1);
+  if (fault.is_failed_pair()) parts.resize(1);
   std::erase_if(parts, [&](const Suspect& part) { return leads_with_link && part.type == SuspectType::Adapter; });
   return parts;
 }
@@ -59,21 +58,25 @@ std::string acknowledge(Fault& fault, const Context& context) {
   return note;
 }
 
-// In order of first mention; but the shortlists of failed pairs are merged by vote.
+// In order of first mention; but the shortlists of failed pairs are merged by their odds, and then by vote.
 std::vector<Suspect> suspects_of(const std::vector<Fault>& group) {
-  std::map<Suspect, std::pair<int, std::size_t>> standing;  // minus the votes, and the first mention
+  using Standing = std::tuple<double, int, std::size_t>;  // minus the odds, minus the votes, and the first mention
+  const bool is_shortlist = group.front().is_failed_pair() && group.front().confidence == Confidence::Possible;
+  std::map<Suspect, Standing> standing;
   for (const Fault& fault : group) {
-    for (const Suspect& suspect : fault.candidate.suspects) {
-      --standing.try_emplace(suspect, 0, standing.size()).first->second.first;
+    const Candidate& candidate = fault.candidate;
+    for (std::size_t index = 0; index < candidate.suspects.size(); ++index) {
+      auto& [odds, votes, first] = standing.try_emplace(candidate.suspects[index], 0, 0, standing.size()).first->second;
+      if (index < candidate.odds.size()) odds = std::min(odds, -candidate.odds[index]);
+      if (is_shortlist) --votes;
     }
   }
-  const bool is_vote = group.front().is_failed_pair() && group.front().confidence == Confidence::Possible;
-  std::vector<std::pair<std::pair<int, std::size_t>, const Suspect*>> order;
+  std::vector<std::pair<Standing, const Suspect*>> order;
   for (const auto& [suspect, rank] : standing) {
-    if (!part_key(suspect).empty()) order.push_back({{is_vote ? rank.first : 0, rank.second}, &suspect});
+    if (!part_key(suspect).empty()) order.emplace_back(rank, &suspect);
   }
   std::ranges::sort(order);
-  if (is_vote && order.size() > kLongestShortlist) order.resize(kLongestShortlist);
+  if (is_shortlist && order.size() > kLongestShortlist) order.resize(kLongestShortlist);
   std::vector<Suspect> suspects;
   suspects.reserve(order.size());
   for (const auto& [rank, suspect] : order) suspects.push_back(*suspect);
@@ -89,20 +92,12 @@ std::vector<std::string> keys_of(const std::vector<Fault>& group) {
   return {keys.begin(), keys.end()};
 }
 
-std::vector<Cause> causes_of(const std::vector<Fault>& group) {
-  std::vector<Cause> causes = group.front().symptom->causes;
-  const auto firmware = std::ranges::find(causes, Cause::AdapterFirmware);
-  const bool is_shared = group.size() >= kManyCards && !causes.empty() && causes.front() == Cause::AdapterHardware;
-  if (is_shared && firmware != causes.end()) std::rotate(causes.begin(), firmware, firmware + 1);
-  return causes;
-}
-
 Finding finding_for(const std::vector<Fault>& group, const std::string& acknowledged, const Adviser& adviser) {
   const Fault& first = group.front();
   Finding finding{.id = first.symptom->finding,
                   .keys = keys_of(group),
                   .confidence = first.confidence,
-                  .causes = causes_of(group),
+                  .causes = adviser.causes_of(group),
                   .suspects = suspects_of(group),
                   .evidence = evidence_of(group),
                   .explains = victims_of(group),

@@ -9,12 +9,6 @@
 namespace ibwhy::diagnose {
 namespace {
 
-// A cause may be logged after its effect: drivers poll, senders retry for half a minute, and clocks differ.
-constexpr double kLatenessSeconds = 600;
-// A manager logs an outage at once. One that begins later than this is more likely the restart after a failure.
-constexpr double kSpellLatenessSeconds = 120;
-constexpr double kPassingFaultSeconds = 3600;
-constexpr double kLastingFaultSeconds = 24 * 3600;
 constexpr std::size_t kMostCauses = 200;  // under one label; more would take quadratic time
 
 struct Explainer {
@@ -34,55 +28,10 @@ bool has_no_place(const Place& place) {
          });
 }
 
-bool may_follow_in_time(const Fault& cause, const Fault& victim) {
-  const std::optional<TimeSpan>& earlier = cause.candidate.when;
-  const std::optional<TimeSpan>& later = victim.candidate.when;
-  if (!earlier || !later) return true;
-  if (later->first.clock == Clock::Uptime &&
-      cause.candidate.details.text("host") != victim.candidate.details.text("host")) {
-    return true;
-  }
-  if (!cause.candidate.spells.empty()) {
-    return std::ranges::any_of(cause.candidate.spells, [&](const TimeSpan& spell) {
-      return seconds_between(later->last, spell.first).value_or(0) <= kSpellLatenessSeconds &&
-             seconds_between(spell.last, later->first).value_or(0) <= kLatenessSeconds;
-    });
-  }
-  if (seconds_between(later->last, earlier->first).value_or(0) > kLatenessSeconds) return false;
-  if (cause.recovery != nullptr && cause.recovery->when) {
-    return seconds_between(cause.recovery->when->last, later->first).value_or(0) <= kLatenessSeconds;
-  }
-  const double lasts = cause.severity == Severity::Critical ? kLastingFaultSeconds : kPassingFaultSeconds;
-  return seconds_between(earlier->last, later->first).value_or(0) <= lasts;
-}
-
-// A dead process explains those who failed towards its host. On the sender it is more often their result.
-bool is_victims_peer(const Fault& cause, const Fault& victim) {
-  const std::string host = host_key(cause.candidate.details.text("host"));
-  return !host.empty() && host == host_key(victim.candidate.details.text("peer"));
-}
-
-// No one cable takes the other links of its host or switch down with it.
-bool is_wider_outage(const Fault& cause, const Fault& victim) {
-  const auto is_on_a_cable = [](const Fault& fault) {
-    return !fault.candidate.suspects.empty() && fault.candidate.suspects.front().type == SuspectType::Link;
-  };
-  return !victim.candidate.spells.empty() && !is_on_a_cable(victim) && is_on_a_cable(cause);
-}
-
-bool may_follow(const Fault& cause, const Fault& victim) {
-  if (cause.is_failed_pair() && victim.is_failed_pair()) return false;
-  if (is_wider_outage(cause, victim)) return false;
-  const bool is_same_finding = cause.symptom->finding == victim.symptom->finding;
-  if (!is_same_finding && !cause.family->explains.contains(victim.family->id)) return false;
-  // What is over explains nothing that a reading shows now, or that no reading can show to have ended.
-  const bool is_present = victim.messages.empty() || (victim.symptom->outlasts_link && !victim.is_over);
-  if (cause.is_over && is_present) return false;
-  if (cause.candidate.has_ended && victim.candidate.aspect != Aspect::Messages) return false;
-  if (cause.severity == Severity::Info && victim.severity != Severity::Info && !cause.symptom->is_alarm_with_victims) {
-    if (!cause.family->is_alarm_with_victims || !is_victims_peer(cause, victim)) return false;
-  }
-  return may_follow_in_time(cause, victim);
+// An old count on one cable of a host is no reason for trouble that the host as a whole has logged.
+bool is_too_wide_for(const Fault& cause, const Place& needs) {
+  const auto has_siblings = [](const MachinePart& part) { return is_whole_host(part) && part.has_several_adapters; };
+  return cause.is_undated_sign() && needs.fabric_parts.empty() && std::ranges::any_of(needs.machine_parts, has_siblings);
 }
 
 class CauseIndex {
@@ -147,7 +96,7 @@ class CauseIndex {
       const bool is_in_a_job = cause.fault->is_failed_pair() || cause.fault->candidate.is_failed_request;
       if (has_no_place(needs) || (is_in_a_job && victim.candidate.is_failed_request)) return true;
     }
-    if (is_alike && cause.fault->messages.empty()) return false;
+    if ((is_alike && cause.fault->messages.empty()) || is_too_wide_for(*cause.fault, needs)) return false;
     return share_machine_part(cause.reach, needs, is_one_input || has_one_host_);
   }
 
@@ -191,20 +140,6 @@ std::vector<std::size_t> find_roots(const std::vector<Fault>& faults, const Plac
   return roots;
 }
 
-// A fault is as grave as what it brought down, until it is seen to end. What a site has said of it outranks the
-// messages that followed from it, but not a fault that was measured.
-void settle_severity(Fault& fault) {
-  fault.severity = std::min(fault.severity, fault.ceiling);
-  bool has_lasting_victim = false;
-  for (const Fault& victim : fault.victims) {
-    if (fault.has_site_severity && !victim.messages.empty()) continue;
-    fault.severity = std::max(fault.severity, std::min(victim.severity, victim.ceiling));
-    has_lasting_victim |= victim.severity == Severity::Critical && victim.messages.empty();
-  }
-  if (fault.recovery != nullptr && !has_lasting_victim) fault.severity = std::min(fault.severity, Severity::Warning);
-  if (fault.is_over) fault.severity = Severity::Info;
-}
-
 }  // namespace
 
 std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& places) {
@@ -215,8 +150,9 @@ std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& pl
   }
   std::vector<Fault> unexplained;
   for (std::size_t index = 0; index < faults.size(); ++index) {
-    if (roots[index] != index) continue;
-    settle_severity(faults[index]);
+    const Fault& fault = faults[index];
+    if (roots[index] != index || (fault.candidate.needs_victims && fault.victims.empty())) continue;
+    settle(faults[index]);
     unexplained.push_back(std::move(faults[index]));
   }
   return unexplained;

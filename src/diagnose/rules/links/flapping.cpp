@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "base/strings.hpp"
 #include "diagnose/rule.hpp"
 #include "diagnose/rules/cables.hpp"
+#include "diagnose/rules/links/link_downs.hpp"
 #include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose {
@@ -38,28 +38,6 @@ std::optional<std::uint64_t> usual_beside(const join::Port& port, const join::Cl
     if (count && other.port != &port && other.is_up()) counts.push_back(*count);
   }
   return counts.empty() ? std::nullopt : std::optional(std::ranges::min(counts));
-}
-
-struct Downs {
-  const join::Port* port = nullptr;
-  std::uint64_t total = 0;
-  std::optional<std::uint64_t> fresh;
-  std::optional<double> seconds;
-};
-
-Downs downs_at(const join::Port* port, const Context& context) {
-  if (port == nullptr || !port->counter(kDowned)) return {};
-  const std::optional<join::Growth> growth = context.earlier().growth(*port, kDowned);
-  if (!growth) return {port, *port->counter(kDowned)};
-  return {port, *port->counter(kDowned), growth->rise, growth->seconds};
-}
-
-Fact downs_fact(const Downs& downs, const join::Cluster& cluster) {
-  std::string age = downs.total == saturation_value(kDowned) ? " (counter full), age unknown" : ", age unknown";
-  if (downs.fresh) age = downs.seconds ? " in " + describe_duration(*downs.seconds) : " since the earlier reading";
-  return {fmt::format("{}: went down {}{}", describe(link_end(cluster, downs.port->id)),
-                      counted(downs.fresh.value_or(downs.total), "time"), age),
-          to_string(downs.port->reading(kDowned)->seen.source())};
 }
 
 // `lower` is the host's end, if the cable has one.
@@ -95,6 +73,7 @@ void find_flapping_links(const Context& context, Results& results) {
     // Commands address the first end, and the counter to clear is the full one.
     if (upper.total > lower.total && upper.total == saturation_value(kDowned))
       std::ranges::reverse(candidate.suspects.front().ends);
+    if (!lower.fresh && !upper.fresh) candidate.sign = Sign{};
     if (!lower.fresh && !upper.fresh && usual) {
       const char* measure = beside ? "another port of the host has counted" : "the usual number here is";
       candidate.facts.push_back({fmt::format("{} {}", measure, *usual), ""});

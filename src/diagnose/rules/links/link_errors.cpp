@@ -20,14 +20,18 @@ struct ErrorsAtPort {
   join::PortId port;
   std::uint64_t errors = 0;
   std::vector<Fact> facts;
+  double alarms = 0;  // how many times its worst counter holds the number that is an alarm
 };
 
 using Readings = std::vector<join::Reading>;
 
-bool reaches(const Readings& counts, std::uint64_t errors, std::uint64_t bursts) {
-  return std::ranges::any_of(counts, [&](const join::Reading& error) {
-    return error.value >= (quantity_of(error.counter).meaning == Meaning::ErrorBurst ? bursts : errors);
-  });
+double times_over(const Readings& counts, std::uint64_t errors, std::uint64_t bursts) {
+  double most = 0;
+  for (const join::Reading& error : counts) {
+    const std::uint64_t limit = quantity_of(error.counter).meaning == Meaning::ErrorBurst ? bursts : errors;
+    most = std::max(most, static_cast<double>(error.value) / static_cast<double>(std::max<std::uint64_t>(limit, 1)));
+  }
+  return most;
 }
 
 std::uint64_t highest(const Readings& counts) {
@@ -48,7 +52,8 @@ void judge_growth(const join::Port& port, const Readings& fresh, const Context& 
   const Thresholds& limits = context.settings.thresholds;
   constexpr double kHour = 3600;
   judged.errors = highest(fresh);
-  judged.state = reaches(fresh, limits.new_errors, limits.new_recoveries) ? State::Growing : State::FewNew;
+  judged.alarms = times_over(fresh, limits.new_errors, limits.new_recoveries);
+  judged.state = judged.alarms >= 1 ? State::Growing : State::FewNew;
   std::string& text = judged.facts.back().text;
   const std::optional<double> seconds = context.earlier().growth(port, fresh.front().counter)->seconds;
   text += describe(fresh) + (seconds ? " in " + describe_duration(*seconds) : " since the earlier reading");
@@ -72,7 +77,8 @@ ErrorsAtPort read_port(const join::Port& port, const Context& context) {
   ErrorsAtPort judged{.port = port.id,
                       .errors = highest(counts),
                       .facts = {{describe(link_end(context.cluster, port.id)) + ": ", source}}};
-  const bool is_many = reaches(counts, limits.undated_errors, limits.undated_recoveries);
+  judged.alarms = times_over(counts, limits.undated_errors, limits.undated_recoveries);
+  const bool is_many = judged.alarms >= 1;
   if (!context.earlier().growth(port, counts.front().counter)) {
     judged.state = is_many ? State::Undated : State::Clean;
     judged.facts.back().text += describe(counts) + ", age unknown";
@@ -101,6 +107,16 @@ const char* symptom_of(State state) {
     case State::Undated: return "link_errors_undated";
     default: return "link_errors_growing";
   }
+}
+
+// Retries outlast a few bad packets, so a count that is just enough for an alarm seldom ends a job.
+std::optional<Sign> sign_of(const ErrorsAtPort& judged) {
+  constexpr double kUndatedAlarmsToEndAJob = 30;
+  constexpr double kNewAlarmsToEndAJob = 3;
+  if (judged.state == State::Growing) return Sign{judged.alarms / kNewAlarmsToEndAJob, true};
+  if (judged.state == State::Undated || judged.state == State::Hidden)
+    return Sign{judged.alarms / kUndatedAlarmsToEndAJob};
+  return std::nullopt;
 }
 
 std::size_t ports_with_damaged_packets(const Context& context, std::vector<Fact>& facts) {
@@ -143,7 +159,8 @@ void find_link_errors(const Context& context, Results& results) {
   for (ErrorsAtPort& judged : faulty) {
     Candidate candidate{.symptom = symptom_of(judged.state),
                         .suspects = cable_and_adapter(context.cluster, judged.port),
-                        .facts = std::move(judged.facts)};
+                        .facts = std::move(judged.facts),
+                        .sign = sign_of(judged)};
     if (judged.state == State::OverLimit) candidate.severity = Severity::Critical;
     if (has_source && victims > 0 && &judged == &faulty.front())
       candidate.explains = {"damaged packets on " + counted(victims, "port")};

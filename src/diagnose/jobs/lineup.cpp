@@ -1,0 +1,244 @@
+#include "diagnose/jobs/lineup.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "diagnose/jobs/traffic.hpp"
+#include "diagnose/rules/adaptive.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+// The odds that some part of each kind is behind a job's failures. Its parts share them by the traffic that they carry,
+// which allows for the number of parts that are tried.
+constexpr double kHostOdds = 0.5;
+constexpr double kPortOdds = 0.7;
+constexpr double kLinkOdds = 0.5;
+constexpr double kSwitchOdds = 0.1;
+constexpr double kUnsureTablesOdds = 0.3;
+
+constexpr double kDeadHostsArePeers = 1.5;  // they seldom complain themselves
+// Routing engines load some links several times as much as an even split would.
+constexpr double kUnevenRoutes = 3;
+constexpr double kSlightestExposure = 0.01;  // the many links that each get less cannot be told apart
+constexpr std::size_t kMostFaultsOfAPart = 4;
+
+using Meetings = std::vector<Hypothesis::Meeting>;
+using Kind = SharedPart::Kind;
+
+bool has_table_of_unsure_use(const Context& context, const join::Node& node) {
+  const RoutingMode mode = routing_mode_of(context, node);
+  return mode.is_adaptive && mode.basis == RoutingMode::Basis::Assumed && join::has_table(node);
+}
+
+double sum_of(const join::Tally& tally) {
+  double sum = 0;
+  for (const std::uint32_t id : tally.ids()) sum += tally.at(id).amount;
+  return sum;
+}
+
+void clear(join::Load& load) {
+  load.links.clear();
+  load.switches.clear();
+}
+
+class LineupBuilder {
+ public:
+  LineupBuilder(const std::vector<FailedPair>& pairs, const std::set<std::string>& bystanders, const KnownFaults& known,
+                const join::Cluster& cluster)
+      : pairs_(pairs), traffic_(pairs, bystanders, cluster), known_(known), cluster_(cluster) {}
+
+  void add_hosts_and_ports() {
+    struct Met {
+      const PairEnd* end = nullptr;
+      Meetings meetings;
+    };
+    std::map<std::string, Met> hosts;
+    std::map<std::pair<std::string, std::string>, Met> ports;
+    std::set<std::pair<std::string, std::string>> host_pairs;
+    const double rarity = traffic_.host_count() / 2;
+    const auto meet = [](Met& met, const PairEnd& end, std::uint32_t failure, double ratio) {
+      met.end = &end;
+      if (met.meetings.empty() || met.meetings.back().failure != failure) met.meetings.push_back({failure, std::log(ratio)});
+    };
+    for (std::uint32_t index = 0; index < pairs_.size(); ++index) {
+      const FailedPair& pair = pairs_[index];
+      const bool is_first = host_pairs.insert(pair.hosts()).second;
+      for (const PairEnd* end : {&pair.sender, &pair.peer}) {
+        if (end->host.empty()) continue;
+        const double role = end == &pair.peer && !pair.is_mutual ? kDeadHostsArePeers : 2 - kDeadHostsArePeers;
+        meet(hosts[end->host], *end, index, rarity * (is_first ? role : 1));
+        meet(ports[{end->host, end->port}], *end, index, rarity / traffic_.share_of_rail(end->rail));
+      }
+    }
+    for (const auto& [host, met] : hosts) {
+      add({.kind = Kind::Host, .end = met.end}, kHostOdds / traffic_.host_count(), met.meetings, known_.of_host(host));
+    }
+    for (const auto& [port, met] : ports) {
+      const double prior = kPortOdds * traffic_.share_of_rail(met.end->rail) / traffic_.host_count();
+      add({.kind = Kind::Port, .end = met.end}, prior, met.meetings, known_.of_port(*met.end));
+    }
+  }
+
+  void add_links_and_switches(join::Flows& flows, Routing& routing, bool is_unsure) {
+    join::Load& job = routing.of_job;
+    join::Load& own = routing.of_pair;
+    clear(job);
+    traffic_.send(flows, job);
+    std::map<std::uint32_t, Meetings> links;
+    std::map<std::uint32_t, Meetings> switches;
+    for (std::uint32_t index = 0; index < pairs_.size(); ++index) {
+      clear(own);
+      send_pair(pairs_[index], cluster_, flows, own);
+      add_meetings(index, own.links, job.links, links);
+      add_meetings(index, own.switches, job.switches, switches);
+    }
+    const double link_odds = kLinkOdds * (is_unsure ? kUnsureTablesOdds : 1) / std::max(1.0, sum_of(job.links));
+    std::map<join::NodeId, double> odds_of_uplinks;
+    for (const auto& [id, meetings] : links) {
+      const SharedPart part{.kind = Kind::Link, .id = id, .is_by_unsure_tables = is_unsure};
+      const double prior = link_odds * share_of(job.links, id);
+      const join::NodeId lower = cluster_.link(id).ends[0].node;
+      if (flows.follows_table(lower)) {
+        add_plain(part, prior, meetings);
+      } else {
+        odds_of_uplinks[lower] += prior;
+      }
+      add_known(part, prior, meetings, known_.of_link(id));
+    }
+    if (is_unsure) return;
+    const double switch_odds = kSwitchOdds / std::max(1.0, sum_of(job.switches));
+    for (const auto& [id, meetings] : switches) {
+      const double prior = switch_odds * share_of(job.switches, id);
+      add_plain({.kind = Kind::Switch, .id = id, .stands_for_uplinks = odds_of_uplinks[id] > 0},
+                prior + odds_of_uplinks[id], meetings);
+      add_known({.kind = Kind::Switch, .id = id}, prior, meetings, known_.of_switch(id));
+    }
+  }
+
+  // A part that is in all of these failures and more outranks an undated sign on a part that is in only these.
+  void humble_undated_signs() {
+    std::vector<std::vector<std::size_t>> met_by(pairs_.size());
+    for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
+      const SharedPart& part = lineup_.parts[id];
+      if (part.fault != nullptr || !part.is_at_host()) continue;
+      for (const Hypothesis::Meeting& meeting : lineup_.hypotheses[id].meetings) met_by[meeting.failure].push_back(id);
+    }
+    for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
+      const SharedPart& part = lineup_.parts[id];
+      if (part.fault == nullptr || !part.fault->is_undated_sign()) continue;
+      Hypothesis& sign = lineup_.hypotheses[id];
+      const auto outranks = [&](std::size_t other) {
+        return !part.is_same_answer(lineup_.parts[other]) && covers_more(lineup_.hypotheses[other], sign);
+      };
+      if (std::ranges::any_of(met_by[sign.meetings.front().failure], outranks)) sign.prior = plain_priors_[id];
+    }
+  }
+
+  Lineup take() { return std::move(lineup_); }
+
+ private:
+  static bool covers_more(const Hypothesis& one, const Hypothesis& other) {
+    return one.meetings.size() > other.meetings.size() &&
+           std::ranges::includes(one.meetings, other.meetings, {}, &Hypothesis::Meeting::failure,
+                                 &Hypothesis::Meeting::failure);
+  }
+
+  // A route by another of a port's LIDs may lead where no traffic was reckoned.
+  double share_of(const join::Tally& job, std::uint32_t id) const {
+    return job.at(id).amount > 0 ? job.at(id).amount : 1 / traffic_.host_count();
+  }
+
+  // A route that was read is not compared with a guess at the others as if that were exact.
+  void add_meetings(std::uint32_t failure, const join::Tally& own, const join::Tally& job,
+                    std::map<std::uint32_t, Meetings>& meetings) const {
+    for (const std::uint32_t id : own.ids()) {
+      const join::Flow exposure = own.at(id);
+      if (exposure.amount < kSlightestExposure) continue;
+      const double doubt = exposure.guessed < exposure.amount / 2 ? (kUnevenRoutes - 1) * job.at(id).guessed : 0;
+      meetings[id].push_back({failure, std::log(exposure.amount / std::min(1.0, share_of(job, id) + doubt))});
+    }
+  }
+
+  void add(const SharedPart& part, double prior, const Meetings& meetings, Suspicions faults) {
+    add_plain(part, prior, meetings);
+    add_known(part, prior, meetings, std::move(faults));
+  }
+
+  // A failure whose peer is not named can only confirm a fault that is known.
+  void add_plain(const SharedPart& part, double prior, const Meetings& meetings) {
+    Meetings whole = meetings;
+    std::erase_if(whole, [&](const auto& meeting) { return !pairs_[meeting.failure].is_whole(); });
+    push(part, {prior, std::move(whole), 2, part.is_at_host(), part.kind == Kind::Host}, prior);
+  }
+
+  // A sign of no date counts for as much as it accounts for.
+  void add_known(SharedPart part, double prior, const Meetings& meetings, Suspicions faults) {
+    std::ranges::stable_sort(faults, std::greater(), &KnownFault::factor);
+    std::set<const Fault*> taken;
+    for (const KnownFault& known : faults) {
+      if (taken.size() == kMostFaultsOfAPart) break;
+      Meetings fitting = meetings;
+      std::erase_if(fitting, [&](const auto& meeting) { return !fits(*known.fault, part, pairs_[meeting.failure]); });
+      if (fitting.empty() || !taken.insert(known.fault).second) continue;
+      part.fault = known.fault;
+      const double fit = known.fault->is_undated_sign() ? static_cast<double>(fitting.size()) / static_cast<double>(pairs_.size()) : 1;
+      const double factor = std::max(1.0, known.factor * fit * fit);
+      push(part, {prior * factor, std::move(fitting), 1, part.is_at_host(), part.kind == Kind::Host}, prior);
+    }
+  }
+
+  void push(const SharedPart& part, Hypothesis hypothesis, double plain_prior) {
+    if (hypothesis.meetings.empty()) return;
+    lineup_.parts.push_back(part);
+    lineup_.hypotheses.push_back(std::move(hypothesis));
+    plain_priors_.push_back(plain_prior);
+  }
+
+  // A dead process explains those who failed towards its host. On the sender it is more often their result.
+  static bool fits(const Fault& fault, const SharedPart& part, const FailedPair& pair) {
+    const bool needs_to_be_peer = fault.family->is_alarm_with_victims && fault.severity == Severity::Info;
+    if (needs_to_be_peer && (!part.is_at_host() || pair.peer.host != part.end->host)) return false;
+    const Fields& fields = pair.messages.front()->fields;
+    return may_follow_in_time(fault, pair.when, fields.text("host")) && is_same_connection(fault, fields);
+  }
+
+  const std::vector<FailedPair>& pairs_;
+  const Traffic traffic_;
+  const KnownFaults& known_;
+  const join::Cluster& cluster_;
+  Lineup lineup_;
+  std::vector<double> plain_priors_;  // of each hypothesis, were no fault known
+};
+
+}  // namespace
+
+bool SharedPart::is_same_answer(const SharedPart& other) const {
+  if (is_at_host()) return other.is_at_host() && end->host == other.end->host;
+  return kind == other.kind && id == other.id;
+}
+
+Routing::Routing(const Context& context)
+    : believed(context.cluster, adaptive_switches(context)), of_job(context.cluster), of_pair(context.cluster) {
+  std::vector<bool> is_adaptive = adaptive_switches(context);
+  bool is_unsure = false;
+  for (const join::Node& node : context.cluster.nodes()) {
+    if (!has_table_of_unsure_use(context, node)) continue;
+    is_adaptive[node.id] = false;
+    is_unsure = true;
+  }
+  if (is_unsure) by_tables.emplace(context.cluster, std::move(is_adaptive));
+}
+
+Lineup line_up(const std::vector<FailedPair>& pairs, const std::set<std::string>& bystanders, const KnownFaults& known,
+               Routing& routing, const join::Cluster& cluster) {
+  LineupBuilder builder(pairs, bystanders, known, cluster);
+  builder.add_hosts_and_ports();
+  builder.add_links_and_switches(routing.believed, routing, false);
+  if (routing.by_tables) builder.add_links_and_switches(*routing.by_tables, routing, true);
+  builder.humble_undated_signs();
+  return builder.take();
+}
+
+}  // namespace ibwhy::diagnose

@@ -1,0 +1,90 @@
+// Whether one fault can follow from another, by their kinds and their times.
+#include <algorithm>
+
+#include "diagnose/pipeline/fault.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+// A cause may be logged after its effect: drivers poll, senders retry for half a minute, and clocks differ.
+constexpr double kLatenessSeconds = 600;
+// A manager logs an outage at once. One that begins later than this is more likely the restart after a failure.
+constexpr double kSpellLatenessSeconds = 120;
+constexpr double kPassingFaultSeconds = 3600;
+constexpr double kLastingFaultSeconds = 24 * 3600;
+
+// A dead process explains those who failed towards its host. On the sender it is more often their result.
+bool is_victims_peer(const Fault& cause, const Fault& victim) {
+  const std::string host = host_key(cause.candidate.details.text("host"));
+  return !host.empty() && host == host_key(victim.candidate.details.text("peer"));
+}
+
+// No one cable takes the other links of its host or switch down with it.
+bool is_wider_outage(const Fault& cause, const Fault& victim) {
+  const auto is_on_a_cable = [](const Fault& fault) {
+    return !fault.candidate.suspects.empty() && fault.candidate.suspects.front().type == SuspectType::Link;
+  };
+  return !victim.candidate.spells.empty() && !is_on_a_cable(victim) && is_on_a_cable(cause);
+}
+
+bool names_a_part(const Fault& fault) {
+  const auto has_host = [](const MachinePart& part) { return !part.host.empty(); };
+  return !fault.place.links.empty() || std::ranges::any_of(fault.place.machine_parts, has_host);
+}
+
+// Failed pairs have been weighed against every sign that could be placed.
+bool is_enough_for(const Fault& cause, const Fault& victim) {
+  if (cause.candidate.sign && victim.is_failed_pair()) {
+    const bool was_weighed = names_a_part(cause) || cause.severity == Severity::Info;
+    return victim.candidate.accepts_signs || !was_weighed;
+  }
+  if (cause.severity != Severity::Info) return true;
+  if (cause.is_undated_sign()) return false;
+  return victim.severity == Severity::Info || cause.symptom->is_alarm_with_victims ||
+         (cause.family->is_alarm_with_victims && is_victims_peer(cause, victim));
+}
+
+}  // namespace
+
+bool may_follow_in_time(const Fault& cause, const std::optional<TimeSpan>& later, const std::string& host) {
+  const std::optional<TimeSpan>& earlier = cause.candidate.when;
+  if (!earlier || !later) return true;
+  if (later->first.clock == Clock::Uptime && cause.candidate.details.text("host") != host) return true;
+  if (!cause.candidate.spells.empty()) {
+    return std::ranges::any_of(cause.candidate.spells, [&](const TimeSpan& spell) {
+      return seconds_between(later->last, spell.first).value_or(0) <= kSpellLatenessSeconds &&
+             seconds_between(spell.last, later->first).value_or(0) <= kLatenessSeconds;
+    });
+  }
+  if (seconds_between(later->last, earlier->first).value_or(0) > kLatenessSeconds) return false;
+  if (cause.recovery != nullptr && cause.recovery->when) {
+    return seconds_between(cause.recovery->when->last, later->first).value_or(0) <= kLatenessSeconds;
+  }
+  const double lasts = cause.severity == Severity::Critical ? kLastingFaultSeconds : kPassingFaultSeconds;
+  return seconds_between(earlier->last, later->first).value_or(0) <= lasts;
+}
+
+// An event of the port or the card reaches every service, whichever of them happened to log it.
+bool is_same_connection(const Fault& cause, const Fields& victim) {
+  const Fields& own = cause.candidate.details;
+  if (!own.has("service") || cause.takes_port_down) return true;
+  const auto differs = [&](const char* field) {
+    return own.has(field) && victim.has(field) && own.text(field) != victim.text(field);
+  };
+  return !differs("service") && !differs("controller");
+}
+
+bool may_follow(const Fault& cause, const Fault& victim) {
+  if ((cause.is_failed_pair() && victim.is_failed_pair()) || is_wider_outage(cause, victim)) return false;
+  const bool is_same_finding = cause.symptom->finding == victim.symptom->finding;
+  if (!is_same_finding && !cause.family->explains.contains(victim.family->id)) return false;
+  // What is over explains nothing that a reading shows now, or that no reading can show to have ended.
+  const bool is_present = victim.messages.empty() || (victim.symptom->outlasts_link && !victim.is_over);
+  if (cause.is_over && is_present) return false;
+  if (cause.candidate.has_ended && victim.candidate.aspect != Aspect::Messages) return false;
+  const Fields& details = victim.candidate.details;
+  return is_enough_for(cause, victim) && is_same_connection(cause, details) &&
+         may_follow_in_time(cause, victim.candidate.when, details.text("host"));
+}
+
+}  // namespace ibwhy::diagnose

@@ -1,0 +1,124 @@
+// Links that went down too seldom to be flapping. Once is enough to end a job.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "diagnose/rule.hpp"
+#include "diagnose/rules/cables.hpp"
+#include "diagnose/rules/links/link_downs.hpp"
+#include "diagnose/suspects.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+constexpr Sign kSinceEarlierReading{10, true};
+constexpr Sign kOfUnknownAge{0.5, false};
+
+struct Bounce {
+  const join::Port* near = nullptr;  // the host's end, if the cable has one
+  const join::Port* far = nullptr;
+  Downs lower;
+  Downs upper;
+
+  bool is_dated() const { return lower.fresh || upper.fresh; }
+  std::uint64_t count(const Downs& end) const { return is_dated() ? end.fresh.value_or(0) : end.total; }
+  std::uint64_t most() const { return std::max(count(lower), count(upper)); }
+};
+
+// An adapter counts from its host's boot. What only the switch has counted may be restarts.
+bool may_be_a_restart(const Bounce& bounce, const join::Cluster& cluster) {
+  if (cluster.node(bounce.near->id.node).is_switch()) return false;
+  const std::uint64_t own = bounce.count(bounce.lower);
+  return own == 0 || (bounce.is_dated() && own < bounce.count(bounce.upper));
+}
+
+Candidate bounce_candidate(const char* symptom, const std::vector<Bounce>& bounces, const Context& context) {
+  const Bounce& first = bounces.front();
+  Candidate candidate{.symptom = symptom,
+                      .suspects = cable_and_adapter(context.cluster, first.near->id),
+                      .count = first.most(),
+                      .sign = first.is_dated() ? kSinceEarlierReading : kOfUnknownAge};
+  for (const Bounce& bounce : bounces) {
+    for (const Downs* end : {&bounce.lower, &bounce.upper}) {
+      if (bounce.count(*end) > 0) candidate.facts.push_back(downs_fact(*end, context.cluster));
+    }
+  }
+  const Downs& timed = first.lower.seconds ? first.lower : first.upper;
+  if (const std::optional<Moment> read = timed.seconds ? timed.port->reading(Counter::LinkDowned)->seen.view->time
+                                                       : std::nullopt) {
+    candidate.when = TimeSpan{{read->clock, read->seconds - *timed.seconds, read->zone}, *read};
+  }
+  return candidate;
+}
+
+void judge_cable(const Bounce& bounce, const Context& context, Results& results) {
+  const bool is_restart = may_be_a_restart(bounce, context.cluster);
+  if (is_restart && !bounce.is_dated()) return;
+  const char* of_cable = bounce.is_dated() ? "link_bounced" : "link_bounced_undated";
+  Candidate candidate = bounce_candidate(is_restart ? "host_link_bounced" : of_cable, {bounce}, context);
+  candidate.needs_victims = is_restart || !bounce.is_dated();
+  results.add(std::move(candidate));
+}
+
+// Cables do not fail together. Most of a host's do go down when it, or its driver, is restarted.
+void judge_host(const join::Host& host, const std::vector<Bounce>& bounces, const Context& context, Results& results) {
+  if (bounces.size() < 2 || 2 * bounces.size() <= host.adapters.size()) {
+    for (const Bounce& bounce : bounces) judge_cable(bounce, context, results);
+  } else if (bounces.front().is_dated()) {
+    Candidate candidate = bounce_candidate("host_links_bounced", bounces, context);
+    candidate.suspects = {host_suspect(host.name)};
+    candidate.needs_victims = true;
+    results.add(std::move(candidate));
+  }
+}
+
+// A switch that restarts forgets its own counts. Most of its neighbours have one more.
+void take_restarted_switches(std::vector<Bounce>& bounces, const Context& context, Results& results) {
+  constexpr std::size_t kFewestLinks = 3;
+  std::map<join::NodeId, std::vector<Bounce>> seen_by_neighbours;
+  for (const Bounce& bounce : bounces) {
+    if (bounce.far == nullptr) continue;
+    if (bounce.count(bounce.lower) > 0) seen_by_neighbours[bounce.far->id.node].push_back(bounce);
+    if (bounce.count(bounce.upper) > 0) seen_by_neighbours[bounce.near->id.node].push_back(bounce);
+  }
+  std::set<const join::Port*> taken;
+  for (const auto& [id, own] : seen_by_neighbours) {
+    const join::Node& node = context.cluster.node(id);
+    const auto links = std::ranges::count_if(node.ports, [](const join::Port& port) { return port.link.has_value(); });
+    if (!node.is_switch() || own.size() < kFewestLinks || 4 * std::ssize(own) < 3 * links) continue;
+    for (const Bounce& bounce : own) taken.insert(bounce.near);
+    if (!own.front().is_dated()) continue;
+    Candidate candidate = bounce_candidate("switch_links_bounced", own, context);
+    candidate.suspects = {node_suspect(node)};
+    results.add(std::move(candidate));
+  }
+  std::erase_if(bounces, [&](const Bounce& bounce) { return taken.contains(bounce.near); });
+}
+
+}  // namespace
+
+void find_bounced_links(const Context& context, Results& results) {
+  const join::Cluster& cluster = context.cluster;
+  std::vector<Bounce> bounces;
+  for_each_cable(cluster, [&](const join::Port& near, const join::Port* far) {
+    if (!near.has_counted() && (far == nullptr || !far->has_counted())) return;
+    const Bounce bounce{&near, far, downs_at(&near, context), downs_at(far, context)};
+    if (bounce.most() == 0 || near.status.state == PortState::Down || near.status.is_silent) return;
+    if (bounce.is_dated() ? bounce.most() >= context.settings.thresholds.new_link_downs : cluster.observations().empty())
+      return;
+    bounces.push_back(bounce);
+  });
+  take_restarted_switches(bounces, context, results);
+  std::map<std::string, std::vector<Bounce>> by_host;
+  for (const Bounce& bounce : bounces) {
+    const join::Node& node = cluster.node(bounce.near->id.node);
+    if (node.identity.host.empty() || node.is_switch()) {
+      judge_cable(bounce, context, results);
+    } else {
+      by_host[host_key(node.identity.host)].push_back(bounce);
+    }
+  }
+  for (const auto& [key, own] : by_host) judge_host(cluster.hosts().at(key), own, context, results);
+}
+
+}  // namespace ibwhy::diagnose
