@@ -77,15 +77,14 @@ TEST(Routes, BelieveASwitchsAnswerOverItsModelAndTheConfigurationOverBoth) {
   EXPECT_EQ(doubt({.adaptive_routing = false}), "");
 }
 
-// Eight pairs that share the link from `leaf` to `spine`, and no one host too often.
+// Ten pairs that share the link from `leaf` to `spine`, and no one host too often.
 std::vector<Observation> failures_over(int leaf, int spine) {
   std::vector<Observation> messages;
-  for (int other = 1; other <= FatTree::kLeaves && messages.size() < 8; ++other) {
+  for (int other = 1; other <= FatTree::kLeaves; ++other) {
     if (other == leaf) continue;
-    for (const int step : {0, 2}) {
-      messages.push_back(
-          gave_up(fmt::format("n{}{}", leaf, (other + step) % 4 + 1), fmt::format("n{}{}", other, spine)));
-    }
+    const int index = (spine + other % 3) % 4 + 1;  // any but the spine's
+    messages.push_back(gave_up(fmt::format("n{}{}", leaf, index), fmt::format("n{}{}", other, spine)));
+    messages.push_back(gave_up(fmt::format("n{}{}", other, index), fmt::format("n{}{}", leaf, spine)));
   }
   return messages;
 }
@@ -199,8 +198,10 @@ TEST(FailedPairs, FoldIntoANoisyLinkOnTheWayBackButNotOneElsewhere) {
 TEST(FailedPairs, WeighEveryShortestPathWhereRoutingMayBeAdaptive) {
   FatTree fabric;
   fabric.view.may_route_adaptively = true;
-  fabric.port("leaf3", 11).counters.set(Counter::SymbolErrors, 50);
-  EXPECT_EQ(told(fabric, {gave_up("n14", "n32")}), Told{"transport.retry_exceeded possible leaf3/11"});
+  fabric.port("leaf3", 11).counters.set(Counter::SymbolErrors, 1'500);
+  EXPECT_EQ(told(fabric, {gave_up("n14", "n32")}),
+            (Told{"transport.retry_exceeded possible leaf3/11", "link.errors likely leaf3/11"}));
+  EXPECT_EQ(told(fabric, {gave_up("n14", "n42")}).front(), "transport.retry_exceeded possible n42");
 }
 
 TEST(FailedPairs, NeedAPartitionWithAFullMember) {

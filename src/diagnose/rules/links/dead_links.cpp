@@ -71,9 +71,13 @@ void find_dead_links(const Context& context, Results& results) {
                               find_far_end(port, remembered, context), cluster));
       }
       // A host's view of its own port is judged with that host.
-      if (const std::optional<FarEnd> far = lost_far_end(port, context))
-        results.add(dead_link("link_went_down", port, fmt::format("is down ({})", to_string(port.status.physical)), far,
-                              cluster));
+      const std::optional<FarEnd> far = lost_far_end(port, context);
+      if (!far) continue;
+      Candidate candidate =
+          dead_link("link_went_down", port, fmt::format("is down ({})", to_string(port.status.physical)), far, cluster);
+      // Without a baseline, it may have been taken out for good.
+      if (far_end_in(context.baseline, context.planned().port(port), "")) candidate.confidence = Confidence::Certain;
+      results.add(std::move(candidate));
     }
   }
 }
