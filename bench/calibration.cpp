@@ -81,7 +81,8 @@ int run(std::uint64_t incidents, std::uint64_t first_seed) {
       judge(incident, report, static_cast<Trouble>(kind), *scores);
     if (std::getenv("IBWHY_SHOW_MISSES") != nullptr) show_misses(seed, kTroubleNames.at(kind), incident, report);
   }
-  fmt::print("| incidents | `certain` right | `likely` right | first on a shortlist | first in any answer | no `likely` |\n");
+  fmt::print(
+      "| incidents | `certain` right | `likely` right | first on a shortlist | first in any answer | no `likely` |\n");
   fmt::print("|---|---|---|---|---|---|\n");
   for (std::size_t kind = 0; kind < by_trouble.size(); ++kind) print_row(kTroubleNames.at(kind), by_trouble.at(kind));
   for (std::size_t kind = 0; kind < by_fabric.size(); ++kind) print_row(kFabrics.at(kind), by_fabric.at(kind));

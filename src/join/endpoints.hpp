@@ -11,9 +11,9 @@
 namespace ibwhy::join {
 
 struct Endpoint {
-  std::string name;            // the host's, or else as logged: an address, "LID 1037"; empty if nothing was logged
-  std::vector<PortId> ports;   // all that it may mean
-  bool is_host = false;        // `name` is a host's name or IP address
+  std::string name;           // the host's, or else as logged: an address, "LID 1037"; empty if nothing was logged
+  std::vector<PortId> ports;  // all that it may mean
+  bool is_host = false;       // `name` is a host's name or IP address
   // As logged, seen or not. Of a peer that only its name tells, it is the one on the sender's rail.
   std::string device;
 };

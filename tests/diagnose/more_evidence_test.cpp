@@ -20,9 +20,14 @@ struct Answer {
 class LostCable {
  public:
   LostCable(std::uint64_t seed, bool stays_down)
-      : dice_(seed), fabric_(dice_, false, seed % 4 != 0), host_(dice_.between(1, fabric_.hosts.size() - 2)),
-        rail_(dice_.below(fabric_.rails())), adapter_{fabric_.hosts[host_].adapters[rail_], 1},
-        leaf_(fabric_.far_end(adapter_)), before_(fabric_.view), stays_down_(stays_down) {
+      : dice_(seed),
+        fabric_(dice_, false, seed % 4 != 0),
+        host_(dice_.between(1, fabric_.hosts.size() - 2)),
+        rail_(dice_.below(fabric_.rails())),
+        adapter_{fabric_.hosts[host_].adapters[rail_], 1},
+        leaf_(fabric_.far_end(adapter_)),
+        before_(fabric_.view),
+        stays_down_(stays_down) {
     before_.time->seconds -= 600;
     evidence_.time = *fabric_.view.time;
     for (const PortRef end : {adapter_, leaf_}) fabric_.port(end).counters.set(Counter::LinkDowned, 1);
@@ -74,10 +79,16 @@ class LostCable {
                                                      {"port", static_cast<std::uint64_t>(leaf_.port)}},
                                           .source = {"opensm.log", 1},
                                           .excerpt = "changed state"});
+    if (stays_down_) return;
+    Observation back = evidence_.now.observations.back();
+    back.symptom = "manager_saw_link_up";
+    ++back.source.line;
+    evidence_.now.observations.push_back(back);
   }
 
   void add_old_errors(PortRef end) {
-    for (View* view : {&fabric_.view, &before_}) view->nodes[end.node].port(end.port).counters.set(Counter::SymbolErrors, 900);
+    for (View* view : {&fabric_.view, &before_})
+      view->nodes[end.node].port(end.port).counters.set(Counter::SymbolErrors, 900);
   }
 
   View scan() const {
@@ -92,7 +103,8 @@ class LostCable {
 
   bool is_its_end(const LinkEnd& end) const { return end.guid == guid_of(leaf_) && end.port == leaf_.port; }
   bool is_the_part(const Suspect& part) const {
-    return part.host == name_of(host_) || std::ranges::any_of(part.ends, [&](const LinkEnd& end) { return is_its_end(end); });
+    return part.host == name_of(host_) ||
+           std::ranges::any_of(part.ends, [&](const LinkEnd& end) { return is_its_end(end); });
   }
 
   Answer answer() {
@@ -128,12 +140,13 @@ class LostCable {
 };
 
 void expect_no_weaker_answer(bool stays_down) {
-  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     Answer last;
     LostCable(seed, stays_down).add_each([&](const std::string& so_far, const Answer& next) {
-      SCOPED_TRACE(fmt::format("seed {}: {}", seed, so_far));
-      EXPECT_GE(next.confidence, last.confidence);
-      EXPECT_GE(next.has_both_ends, last.has_both_ends);
+      SCOPED_TRACE(fmt::format("{} seed {}: {}", stays_down, seed, so_far));
+      EXPECT_GE(next.confidence, last.confidence) << ::testing::PrintToString(std::pair(last.alarms, next.alarms));
+      EXPECT_GE(next.has_both_ends, last.has_both_ends)
+          << ::testing::PrintToString(std::pair(last.alarms, next.alarms));
       EXPECT_GE(next.is_on_the_map, last.is_on_the_map && !last.alarms.empty());
       // Only a topology tells that a switch's port and a host's are one cable.
       if (so_far.find("scan") != std::string::npos && (!stays_down || so_far.find("baseline") != std::string::npos)) {

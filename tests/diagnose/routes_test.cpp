@@ -117,7 +117,7 @@ TEST(FailedPairs, ThatNoPartExplainsComeLast) {
 
 TEST(FailedPairs, AreAsUnsureInASavedTopologyOfAdaptiveSwitchesAsInAScan) {
   FatTree fabric;
-  fabric.node("spine1").identity.device_id = 0xd2f0;
+  for (NodeReading& node : fabric.view.nodes) node.identity.device_id = node.table.empty() ? 0 : 0xd2f0;
   EXPECT_EQ(told(fabric, failures_over(6, 2)), Told{"transport.retry_exceeded possible leaf6/12"});
 }
 

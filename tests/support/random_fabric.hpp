@@ -96,7 +96,8 @@ class RandomFabric {
     const auto node = static_cast<std::uint32_t>(view.nodes.size());
     const Guid guid{0x0002c90300000000 + 16 * std::uint64_t{node + 1}};
     view.nodes.push_back({.identity = {.type = type, .guid = guid, .description = description}});
-    port({node, type == NodeType::Switch ? 0 : 1}).status = {.guid = guid, .lid = lid_of(node), .state = PortState::Active};
+    port({node, type == NodeType::Switch ? 0 : 1}).status = {
+        .guid = guid, .lid = lid_of(node), .state = PortState::Active};
     return node;
   }
 

@@ -14,7 +14,7 @@ namespace ibwhy::test {
 
 enum class Trouble : std::uint8_t { DeadHost, DeadHosts, HostCable, SwitchCable, Switch, HostAndCable, None };
 inline constexpr std::array<std::string_view, 7> kTroubleNames{
-    "a host dies", "2 to 10 hosts die", "a host's cable", "a cable between switches",
+    "a host dies", "2 to 10 hosts die",  "a host's cable", "a cable between switches",
     "a switch",    "a host and a cable", "random pairs"};
 
 class RandomIncident {
@@ -35,15 +35,19 @@ class RandomIncident {
 
   std::string circumstances() const {
     const std::vector<View>& views = evidence_.now.views;
-    const char* of_fabric = !views.empty() && views.front().nodes[fabric_.far_end(fabric_.cables[0]).node].table.empty() ? "no tables" : "tables";
-    return fmt::format("{} pairs; {}; {}", std::ranges::count(evidence_.now.observations, "completion.error", &Observation::kind),
-                       is_ring_ ? "ring" : "all to all", views.empty() ? "log alone" : (is_adaptive_ ? "adaptive" : of_fabric));
+    const char* of_fabric = !views.empty() && views.front().nodes[fabric_.far_end(fabric_.cables[0]).node].table.empty()
+                                ? "no tables"
+                                : "tables";
+    return fmt::format(
+        "{} pairs; {}; {}", std::ranges::count(evidence_.now.observations, "completion.error", &Observation::kind),
+        is_ring_ ? "ring" : "all to all", views.empty() ? "log alone" : (is_adaptive_ ? "adaptive" : of_fabric));
   }
 
   bool is_guilty(const Suspect& suspect) const {
     const auto has_guid = [&](std::uint32_t node, Guid guid) { return fabric_.view.nodes[node].identity.guid == guid; };
     const auto is_bad_end = [&](const LinkEnd& end) {
-      return std::ranges::any_of(guilty_ends_, [&](PortRef bad) { return has_guid(bad.node, end.guid) && bad.port == end.port; });
+      return std::ranges::any_of(guilty_ends_,
+                                 [&](PortRef bad) { return has_guid(bad.node, end.guid) && bad.port == end.port; });
     };
     if (suspect.type == SuspectType::Link) return std::ranges::any_of(suspect.ends, is_bad_end);
     if (suspect.type == SuspectType::Switch)
@@ -65,7 +69,8 @@ class RandomIncident {
     const std::uint32_t one = fabric_.hosts[from].adapters[rail];
     const std::uint32_t other = fabric_.hosts[to].adapters[rail];
     Connection connection{from, to, rail, fabric_.way(one, other, is_adaptive_ ? &dice_ : nullptr)};
-    for (const PortRef exit : fabric_.way(other, one, is_adaptive_ ? &dice_ : nullptr)) connection.exits.push_back(exit);
+    for (const PortRef exit : fabric_.way(other, one, is_adaptive_ ? &dice_ : nullptr))
+      connection.exits.push_back(exit);
     connections_.push_back(std::move(connection));
   }
 
@@ -82,7 +87,8 @@ class RandomIncident {
     }
     is_ring_ = dice_.chance(fabric_.rails() > 1 ? 65 : 25);
     for (std::size_t index = 0; index < size; ++index) {
-      for (std::size_t rail = 0; is_ring_ && rail < fabric_.rails(); ++rail) connect(job_[index], job_[(index + 1) % size], rail);
+      for (std::size_t rail = 0; is_ring_ && rail < fabric_.rails(); ++rail)
+        connect(job_[index], job_[(index + 1) % size], rail);
       for (std::size_t other = 0; !is_ring_ && other < size; ++other) {
         if (other != index) connect(job_[index], job_[other], dice_.below(fabric_.rails()));
       }
@@ -140,7 +146,9 @@ class RandomIncident {
     blame_cable(end);
     bad_cables_.push_back(end);
     const PortRef far = fabric_.far_end(end);
-    fail_some([&](const Connection& one) { return std::ranges::count(one.exits, end) + std::ranges::count(one.exits, far) > 0; });
+    fail_some([&](const Connection& one) {
+      return std::ranges::count(one.exits, end) + std::ranges::count(one.exits, far) > 0;
+    });
   }
 
   void break_switch(std::uint32_t node) {
@@ -150,7 +158,8 @@ class RandomIncident {
 
   void plant(Trouble trouble) {
     const bool has_one_host = trouble == Trouble::DeadHost || trouble == Trouble::HostAndCable;
-    const std::size_t dead = trouble == Trouble::DeadHosts ? dice_.between(2, std::min<std::size_t>(10, job_.size() / 4)) : 0;
+    const std::size_t dead =
+        trouble == Trouble::DeadHosts ? dice_.between(2, std::min<std::size_t>(10, job_.size() / 4)) : 0;
     for (const std::size_t host : dice_.some_of(job_, has_one_host ? 1 : dead)) kill_host(host);
     if (trouble == Trouble::HostCable) break_cable(used_exit(false));
     if (trouble == Trouble::SwitchCable || trouble == Trouble::HostAndCable) break_cable(used_exit(true));
@@ -174,7 +183,9 @@ class RandomIncident {
 
   // Old counts on sound cables, half of them in the job's own way.
   void add_noise() {
-    const auto any_cable = [&] { return dice_.chance(50) ? dice_.one_of(fabric_.cables) : used_exit(dice_.chance(50)); };
+    const auto any_cable = [&] {
+      return dice_.chance(50) ? dice_.one_of(fabric_.cables) : used_exit(dice_.chance(50));
+    };
     for (std::size_t left = dice_.below(5); left > 0; --left) count(any_cable(), Counter::SymbolErrors, error_count());
     for (std::size_t left = dice_.one_of<std::size_t>({0, 0, 1, 3, 12}); left > 0; --left) bounce(any_cable());
   }
@@ -189,7 +200,9 @@ class RandomIncident {
     const std::size_t space = description.find(' ');
     log({.kind = "async.error",
          .symptom = "port_error_event",
-         .fields = {{"host", description.substr(0, space)}, {"device", description.substr(space + 1)}, {"port", std::uint64_t{1}}}});
+         .fields = {{"host", description.substr(0, space)},
+                    {"device", description.substr(space + 1)},
+                    {"port", std::uint64_t{1}}}});
   }
 
   void restart(std::uint32_t node) {
@@ -202,7 +215,8 @@ class RandomIncident {
 
   // The log alone, or with a scan, which may lack the tables and may have an earlier one beside it.
   void collect(View before) {
-    for (const std::size_t host : is_ring_ ? job_ : std::vector<std::size_t>()) log({.fields = {{"host", fabric_.hosts[host].name}}});
+    for (const std::size_t host : is_ring_ ? job_ : std::vector<std::size_t>())
+      log({.fields = {{"host", fabric_.hosts[host].name}}});
     evidence_.time = *fabric_.view.time;
     if (dice_.chance(15)) return;
     const bool has_tables = !dice_.chance(15);
@@ -232,7 +246,8 @@ inline std::vector<const Finding*> blames_in(const Report& report) {
   std::vector<const Finding*> blames;
   for (const Finding& finding : report.findings) {
     const auto is_retry = [](const std::string& victim) { return victim.find("retry-exceeded") != std::string::npos; };
-    if (finding.id == "transport.retry_exceeded" || std::ranges::any_of(finding.explains, is_retry)) blames.push_back(&finding);
+    if (finding.id == "transport.retry_exceeded" || std::ranges::any_of(finding.explains, is_retry))
+      blames.push_back(&finding);
   }
   return blames;
 }

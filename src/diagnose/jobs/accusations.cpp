@@ -208,7 +208,9 @@ class Accuser {
     const SharedPart& part = lineup_.parts[culprit.hypothesis];
     // The job may simply sit on that leaf.
     const bool is_leaf = part.kind == PartKind::Switch && cluster_.node(part.id).tier <= 1;
-    if (part.is_by_unsure_tables || part.stands_for_uplinks || is_leaf || explanation_.log_odds < std::log(kAgainstNoCulprit)) return false;
+    if (part.is_by_unsure_tables || part.stands_for_uplinks || is_leaf ||
+        explanation_.log_odds < std::log(kAgainstNoCulprit))
+      return false;
     if (part.fault == nullptr && host_pairs_in(pairs) < kFewestHostPairs) return false;
     // Several hosts that are alive and cut off at once may share a link that no input shows.
     const auto is_cut_off = [&](const Culprit& other) { return is_alive_and_unexplained(other); };
@@ -272,8 +274,8 @@ class Accuser {
     if (has_complained && ports.size() == 1 && end->ports.size() == 1 && cluster_.port(end->ports.front()).link)
       candidate.suspects.push_back(link_suspect(cluster_, end->ports.front()));
     const bool is_one_rail = candidate.suspects.front().type == SuspectType::Adapter && end->is_host;
-    lead_with(candidate, fmt::format("have {} in common", is_one_rail ? describe(candidate.suspects.front()) : end->name),
-              pairs);
+    lead_with(candidate,
+              fmt::format("have {} in common", is_one_rail ? describe(candidate.suspects.front()) : end->name), pairs);
   }
 
   void accuse_route(const SharedPart& part, const Pairs& pairs, Candidate& candidate) const {
@@ -290,7 +292,8 @@ class Accuser {
     lead_with(candidate, fmt::format("{} routed over {}", is_exact ? "are" : "may be", describe(suspect)), pairs);
     if (!mode.is_adaptive) return;
     const char* verb = mode.basis == RoutingMode::Basis::Assumed ? "was not asked, and may route" : "routes";
-    candidate.facts.push_back({fmt::format("{} {} adaptively, so its table shows only one of several ways", chooser.name, verb), ""});
+    candidate.facts.push_back(
+        {fmt::format("{} {} adaptively, so its table shows only one of several ways", chooser.name, verb), ""});
   }
 
   const std::vector<FailedPair>& pairs_;

@@ -60,7 +60,8 @@ class LineupBuilder {
     const double rarity = traffic_.host_count() / 2;
     const auto meet = [](Met& met, const PairEnd& end, std::uint32_t failure, double ratio) {
       met.end = &end;
-      if (met.meetings.empty() || met.meetings.back().failure != failure) met.meetings.push_back({failure, std::log(ratio)});
+      if (met.meetings.empty() || met.meetings.back().failure != failure)
+        met.meetings.push_back({failure, std::log(ratio)});
     };
     for (std::uint32_t index = 0; index < pairs_.size(); ++index) {
       const FailedPair& pair = pairs_[index];
@@ -183,7 +184,8 @@ class LineupBuilder {
       std::erase_if(fitting, [&](const auto& meeting) { return !fits(*known.fault, part, pairs_[meeting.failure]); });
       if (fitting.empty() || !taken.insert(known.fault).second) continue;
       part.fault = known.fault;
-      const double fit = known.fault->is_undated_sign() ? static_cast<double>(fitting.size()) / static_cast<double>(pairs_.size()) : 1;
+      const double fit =
+          known.fault->is_undated_sign() ? static_cast<double>(fitting.size()) / static_cast<double>(pairs_.size()) : 1;
       const double factor = std::max(1.0, known.factor * fit * fit);
       push(part, {prior * factor, std::move(fitting), 1, part.is_at_host(), part.kind == Kind::Host}, prior);
     }

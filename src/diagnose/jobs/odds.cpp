@@ -24,7 +24,7 @@ using Ids = std::vector<std::size_t>;
 struct Account {
   Ids takers;
   std::map<std::size_t, std::size_t> counts;  // by culprit
-  std::size_t in_numbers = 0;  // culprits that come so
+  std::size_t in_numbers = 0;                 // culprits that come so
   std::size_t strays = 0;
   double log_odds = 0;
 };

@@ -25,8 +25,9 @@ struct Fault {
   std::optional<double> age;                 // in seconds, where that is why it is over
   Severity ceiling = Severity::Critical;     // the most that it can be by itself, whatever it is able to explain
   bool has_site_severity = false;
-  bool takes_port_down = false;  // it is of a family that can
-  std::vector<Fault> victims;    // none of which has victims of its own
+  bool has_cable_of_victim = false;  // as its last suspect, for the ticket
+  bool takes_port_down = false;      // it is of a family that can
+  std::vector<Fault> victims;        // none of which has victims of its own
 
   // Takes severity, confidence and family from `entry`, unless the candidate has its own.
   void adopt(const knowledge::Symptom& entry, const knowledge::Catalog& catalog);

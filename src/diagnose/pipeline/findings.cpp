@@ -21,6 +21,7 @@ std::vector<Suspect> faulty_parts(const Fault& fault) {
   if (parts.size() < 2) return parts;
   const bool leads_with_link = parts.front().type == SuspectType::Link;
   if (fault.is_failed_pair()) parts.resize(1);
+  parts.resize(parts.size() - (fault.has_cable_of_victim ? 1 : 0));
   std::erase_if(parts, [&](const Suspect& part) { return leads_with_link && part.type == SuspectType::Adapter; });
   return parts;
 }

@@ -31,7 +31,8 @@ bool has_no_place(const Place& place) {
 // An old count on one cable of a host is no reason for trouble that the host as a whole has logged.
 bool is_too_wide_for(const Fault& cause, const Place& needs) {
   const auto has_siblings = [](const MachinePart& part) { return is_whole_host(part) && part.has_several_adapters; };
-  return cause.is_undated_sign() && needs.fabric_parts.empty() && std::ranges::any_of(needs.machine_parts, has_siblings);
+  return cause.is_undated_sign() && needs.fabric_parts.empty() &&
+         std::ranges::any_of(needs.machine_parts, has_siblings);
 }
 
 class CauseIndex {
@@ -107,8 +108,11 @@ class CauseIndex {
 
 void sort_causes_first(std::vector<Fault>& faults) {
   const auto rank = [](const Fault& fault) {
-    // Among equals, a reading of how things stand leads a message about how they stood.
-    return std::tuple(fault.family->order, fault.is_over, -static_cast<int>(fault.severity),
+    // Among equals, a reading of how things stand leads a message about how they stood. A reading of a lost link
+    // leads in any case, since it joins the messages from the link's two ends.
+    const bool is_lost_link =
+        fault.is_of_a_down_port() && fault.candidate.aspect != Aspect::Messages && fault.severity != Severity::Info;
+    return std::tuple(fault.family->order, fault.is_over, !is_lost_link, -static_cast<int>(fault.severity),
                       -static_cast<int>(fault.confidence), !fault.messages.empty(), has_no_place(fault.place),
                       sort_key(fault.candidate.when), fault.messages.empty() ? 0 : fault.messages.front()->source.line);
   };

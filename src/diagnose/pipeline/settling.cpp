@@ -20,18 +20,45 @@ void settle_severity(Fault& fault) {
   if (fault.is_over) fault.severity = Severity::Info;
 }
 
+// Its place among the suspects, or their number if there is none.
+std::size_t index_of_cable(const Fault& fault) {
+  const std::vector<Suspect>& suspects = fault.candidate.suspects;
+  return std::ranges::find(suspects, SuspectType::Link, &Suspect::type) - suspects.begin();
+}
+
 std::size_t cable_ends_of(const Fault& fault) {
-  return fault.candidate.suspects.empty() ? 0 : fault.candidate.suspects.front().ends.size();
+  const std::size_t index = index_of_cable(fault);
+  return index < fault.candidate.suspects.size() ? fault.candidate.suspects[index].ends.size() : 0;
+}
+
+// A host that is gone, with one cable, which may be all that is wrong with it.
+bool hangs_on_one_cable(const Fault& fault) {
+  const std::vector<Suspect>& needs = fault.candidate.relies_on;
+  const bool is_alone = fault.candidate.suspects.size() == (fault.has_cable_of_victim ? 2U : 1U);
+  return is_alone && std::ranges::count(needs, SuspectType::Link, &Suspect::type) == 1;
 }
 
 bool is_about_a_cable(const Fault& fault) {
-  return !fault.is_failed_pair() && (cable_ends_of(fault) > 0 || fault.symptom->blames == knowledge::Blames::OwnLink);
+  if (fault.is_failed_pair() || fault.candidate.suspects.empty()) return false;
+  const SuspectType type = fault.candidate.suspects.front().type;
+  const bool is_of_its_port = fault.is_of_a_down_port() || fault.symptom->blames == knowledge::Blames::OwnLink;
+  return type == SuspectType::Link || (type == SuspectType::Adapter && is_of_its_port) || hangs_on_one_cable(fault);
+}
+
+// Such a host has no cable that the cluster knows of, so it is known by the one that it should have.
+bool relies_on_cable_of(const Fault& fault, const Fault& other) {
+  const auto& labels = other.place.fabric_parts;
+  const auto is_its_end = [&](const LinkEnd& end) { return std::ranges::count(labels, part_key(end)) > 0; };
+  return hangs_on_one_cable(fault) && std::ranges::any_of(fault.candidate.relies_on, [&](const Suspect& part) {
+           return std::ranges::any_of(part.ends, is_its_end);
+         });
 }
 
 // As against a neighbour, or one of the many parts that a dead switch takes with it.
 bool is_on_same_part(const Fault& one, const Fault& other) {
   const auto& labels = other.place.fabric_parts;
-  return std::ranges::find_first_of(one.place.fabric_parts, labels) != one.place.fabric_parts.end() ||
+  return relies_on_cable_of(one, other) || relies_on_cable_of(other, one) ||
+         std::ranges::find_first_of(one.place.fabric_parts, labels) != one.place.fabric_parts.end() ||
          share_machine_part(one.place, other.place, one.input == other.input);
 }
 
@@ -60,10 +87,17 @@ void let_surest_lead(Fault& fault) {
 // The cable with both of its ends, which a message about one port cannot give.
 void take_whole_cable(Fault& fault, const Fault& witness) {
   if (cable_ends_of(witness) <= cable_ends_of(fault)) return;
+  const Suspect& cable = witness.candidate.suspects[index_of_cable(witness)];
   std::vector<Suspect>& suspects = fault.candidate.suspects;
-  if (cable_ends_of(fault) > 0) suspects.erase(suspects.begin());
-  suspects.insert(suspects.begin(), witness.candidate.suspects.front());
-  fault.candidate.details.erase("part");
+  if (cable_ends_of(fault) > 0) {
+    suspects[index_of_cable(fault)] = cable;
+  } else if (fault.symptom->blames == knowledge::Blames::OwnLink) {
+    suspects.insert(suspects.begin(), cable);
+    fault.candidate.details.erase("part");
+  } else {
+    suspects.push_back(cable);
+    fault.has_cable_of_victim = true;
+  }
   fault.place.links = witness.place.links;
 }
 
@@ -84,6 +118,9 @@ void settle(Fault& fault) {
   settle_severity(fault);
   let_surest_lead(fault);
   if (!fault.is_failed_pair()) take_best_of_victims(fault);
+  // The port itself has said that it went down, and the topology gives its cable.
+  if (fault.is_of_a_down_port() && fault.symptom->blames == knowledge::Blames::OwnLink && cable_ends_of(fault) == 2)
+    fault.confidence = std::max(fault.confidence, Confidence::Likely);
 }
 
 }  // namespace ibwhy::diagnose

@@ -44,8 +44,8 @@ Candidate bounce_candidate(const char* symptom, const std::vector<Bounce>& bounc
     }
   }
   const Downs& timed = first.lower.seconds ? first.lower : first.upper;
-  if (const std::optional<Moment> read = timed.seconds ? timed.port->reading(Counter::LinkDowned)->seen.view->time
-                                                       : std::nullopt) {
+  if (const std::optional<Moment> read =
+          timed.seconds ? timed.port->reading(Counter::LinkDowned)->seen.view->time : std::nullopt) {
     candidate.when = TimeSpan{{read->clock, read->seconds - *timed.seconds, read->zone}, *read};
   }
   return candidate;
@@ -104,7 +104,8 @@ void find_bounced_links(const Context& context, Results& results) {
     if (!near.has_counted() && (far == nullptr || !far->has_counted())) return;
     const Bounce bounce{&near, far, downs_at(&near, context), downs_at(far, context)};
     if (bounce.most() == 0 || near.status.state == PortState::Down || near.status.is_silent) return;
-    if (bounce.is_dated() ? bounce.most() >= context.settings.thresholds.new_link_downs : cluster.observations().empty())
+    if (bounce.is_dated() ? bounce.most() >= context.settings.thresholds.new_link_downs
+                          : cluster.observations().empty())
       return;
     bounces.push_back(bounce);
   });
