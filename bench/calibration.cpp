@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <numeric>
 #include <span>
 
 #include "base/strings.hpp"
@@ -12,6 +13,16 @@
 
 namespace ibwhy::test {
 namespace {
+
+// Of 21 incidents. Hosts and cables fail far oftener than switches, of which a fabric has one for 30 cables.
+constexpr std::array<std::size_t, kTroubleNames.size()> kMix{5, 2, 5, 4, 1, 1, 3};
+
+std::size_t kind_of(std::uint64_t seed) {
+  std::size_t left = seed % std::reduce(kMix.begin(), kMix.end());
+  std::size_t kind = 0;
+  for (; left >= kMix.at(kind); ++kind) left -= kMix.at(kind);
+  return kind;
+}
 
 struct Score {
   std::size_t right = 0;
@@ -74,7 +85,7 @@ int run(std::uint64_t incidents, std::uint64_t first_seed) {
   std::array<Scores, kFabrics.size()> by_fabric;
   Scores all;
   for (std::uint64_t seed = first_seed; seed < first_seed + incidents; ++seed) {
-    const std::size_t kind = seed % kTroubleNames.size();
+    const std::size_t kind = kind_of(seed);
     const RandomIncident incident(seed, static_cast<Trouble>(kind));
     const Report report = diagnose::diagnose(incident.evidence(), incident.settings(), catalog);
     for (Scores* scores : {&all, &by_trouble.at(kind), &by_fabric.at(seed % kFabrics.size())})
@@ -102,5 +113,5 @@ int main(int argc, char** argv) {
   const auto number = [&](std::size_t index, std::uint64_t otherwise) {
     return index < arguments.size() ? ibwhy::parse_number(arguments[index]).value_or(otherwise) : otherwise;
   };
-  return ibwhy::test::run(number(1, 7000), number(2, 1));
+  return ibwhy::test::run(number(1, 8400), number(2, 1));
 }

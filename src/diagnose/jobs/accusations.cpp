@@ -19,8 +19,8 @@ using Pairs = std::vector<const FailedPair*>;
 using PartKind = SharedPart::Kind;
 
 // bench/calibration measures how often each of these is right.
-constexpr double kLikely = 0.97;
-constexpr double kAgainstNoCulprit = 100;  // the odds that all culprits together must have
+constexpr double kLikely = 0.94;
+constexpr double kAgainstNoCulprit = 20;  // the odds that all culprits together must have
 constexpr double kSignIsTheCause = 0.8;
 constexpr double kWorthListing = 0.02;
 // The two failures of a ring name a host, but so do two unrelated ones now and then.
@@ -49,7 +49,9 @@ void add_once(const Suspect& suspect, std::vector<Suspect>& suspects) {
 
 void shortlist(const Suspect& suspect, double odds, Candidate& candidate) {
   add_once(suspect, candidate.suspects);
-  candidate.odds.resize(candidate.suspects.size(), odds);
+  candidate.odds.resize(candidate.suspects.size());
+  double& known = candidate.odds[std::ranges::find(candidate.suspects, suspect) - candidate.suspects.begin()];
+  known = std::max(known, odds);
 }
 
 class Accuser {
@@ -151,18 +153,11 @@ class Accuser {
   Candidate for_lone_pair(const FailedPair& pair, const std::vector<Culprit::Option>& options) const {
     Candidate candidate = candidate_of({&pair});
     candidate.details.set("peer", pair.peer.name);
-    double at_hosts = 0;
-    for (const Culprit::Option& option : options) {
-      if (lineup_.parts[option.hypothesis].is_at_host()) at_hosts += option.chance;
-    }
-    std::size_t others = 0;
-    for (const auto& [suspect, odds] : ranked(options, at_hosts / 4)) {
-      if (suspect.type == SuspectType::Host || ++others <= kMostOtherWays) shortlist(suspect, odds, candidate);
-    }
     for (const PairEnd* end : {&pair.peer, &pair.sender}) {
       if (!end->name.empty()) shortlist(endpoint_suspect(cluster_, *end), 0, candidate);
       candidate.relies_on.insert(candidate.relies_on.end(), end->parts.begin(), end->parts.end());
     }
+    add_likeliest(options, candidate);
     for (const join::LinkId id : pair.route) {
       shortlist(link(id), 0, candidate);
       if (pair.ports.size() == 1) candidate.relies_on.push_back(link(id));
@@ -172,6 +167,25 @@ class Accuser {
     tell_of_signs(options, candidate);
     choose_symptom(pair, candidate);
     return candidate;
+  }
+
+  void add_likeliest(const std::vector<Culprit::Option>& options, Candidate& candidate) const {
+    double at_hosts = 0;
+    for (const Culprit::Option& option : options) {
+      if (lineup_.parts[option.hypothesis].is_at_host()) at_hosts += option.chance;
+    }
+    std::size_t others = 0;
+    for (const auto& [suspect, odds] : ranked(options, at_hosts / 4)) {
+      const bool is_listed = std::ranges::count(candidate.suspects, suspect) > 0;
+      if (is_listed || ++others <= kMostOtherWays) shortlist(suspect, odds, candidate);
+    }
+    const auto best = std::ranges::max_element(options, {}, &Culprit::Option::chance);
+    if (best == options.end() || lineup_.parts[best->hypothesis].is_at_host()) return;
+    const std::size_t count = lineup_.hypotheses[best->hypothesis].meetings.size();
+    if (count < 2) return;
+    candidate.facts.push_back({fmt::format("{} of the {} failures meet {}, which may be chance", count, pairs_.size(),
+                                           describe(suspect_of(lineup_.parts[best->hypothesis]))),
+                               ""});
   }
 
   void tell_of_signs(const std::vector<Culprit::Option>& options, Candidate& candidate) const {

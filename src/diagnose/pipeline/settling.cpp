@@ -86,14 +86,11 @@ void let_surest_lead(Fault& fault) {
 
 // The cable with both of its ends, which a message about one port cannot give.
 void take_whole_cable(Fault& fault, const Fault& witness) {
-  if (cable_ends_of(witness) <= cable_ends_of(fault)) return;
+  if (cable_ends_of(witness) < 2 || cable_ends_of(fault) == 2) return;
   const Suspect& cable = witness.candidate.suspects[index_of_cable(witness)];
   std::vector<Suspect>& suspects = fault.candidate.suspects;
   if (cable_ends_of(fault) > 0) {
     suspects[index_of_cable(fault)] = cable;
-  } else if (fault.symptom->blames == knowledge::Blames::OwnLink) {
-    suspects.insert(suspects.begin(), cable);
-    fault.candidate.details.erase("part");
   } else {
     suspects.push_back(cable);
     fault.has_cable_of_victim = true;
