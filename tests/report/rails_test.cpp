@@ -50,6 +50,7 @@ std::vector<std::string> captions_in_row(const Report& report, int row) {
                       (box.alarm == 0 ? "" : " !");
   }
   std::vector<std::string> captions;
+  captions.reserve(by_place.size());
   for (const auto& [place, caption] : by_place) captions.push_back(caption);
   return captions;
 }
