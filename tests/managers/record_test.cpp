@@ -35,10 +35,12 @@ struct End {
 };
 
 // With the GUIDs of `FatTree`.
-End leaf(int number, int port) { return {fmt::format("leaf{}", number), 0x0002c90300000000U + (80U * number), port}; }
-End spine(int number, int port) { return {fmt::format("spine{}", number), 0x0002c90300000000U + (16U * number), port}; }
+End leaf(int number, int port) { return {fmt::format("leaf{}", number), 0x0002c90300000000U + (80UL * number), port}; }
+End spine(int number, int port) {
+  return {fmt::format("spine{}", number), 0x0002c90300000000U + (16UL * number), port};
+}
 End rail(int host, int number) {
-  return {fmt::format("gpu{:02} mlx5_{}", host, number), 0x0002c90400000000U + (256U * host) + number};
+  return {fmt::format("gpu{:02} mlx5_{}", host, number), 0x0002c90400000000U + (256UL * host) + number};
 }
 
 std::string opensm(int second, const std::string& text) {
@@ -250,6 +252,24 @@ TEST(ManagersRecord, AnOutageExplainsAJobOnlyOnItsRailAndAtItsTime) {
     EXPECT_THAT(told_with(5 * kHour, 2), ElementsAre(HasSubstr("transport.")));
     EXPECT_THAT(told_with((2 * kHour) - 300, 2), ElementsAre(HasSubstr("transport.")));  // restarted afterwards
   }
+}
+
+TEST(ManagersRecord, AnOutageBetweenSwitchesExplainsOnlyThePairsRoutedOverIt) {
+  const auto told_with = [](const std::string& peer) {
+    Case evidence = with_scan(read({bounce(100, leaf(2, 11))}));
+    evidence.now.observations.push_back(gave_up("n22", peer));
+    return told(evidence);
+  };
+  EXPECT_THAT(told_with("n31"), ElementsAre("link.down likely leaf2/11"));
+  EXPECT_THAT(told_with("n33"), ElementsAre(HasSubstr("transport.")));
+}
+
+TEST(ManagersRecord, TheHostsOwnWordOfTheOutageKeepsBothEnds) {
+  const std::string own =
+      "[2027-01-14 00:01:41] gpu05:41:43 [0] transport/net_ib.cc:90 NCCL WARN NET/IB : mlx5_2:1 Got async event : port "
+      "error\n";
+  const Case evidence = read({ufm_bounce(100, leaf(3, 5), rail(5, 2)), own + ring_fails(135, 2)});
+  EXPECT_THAT(told(evidence), ElementsAre("link.down likely leaf3/5"));
 }
 
 TEST(UfmEvents, ErrorsAccuseTheCableAndCongestionDoesNot) {
