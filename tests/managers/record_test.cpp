@@ -254,14 +254,14 @@ TEST(ManagersRecord, AnOutageExplainsAJobOnlyOnItsRailAndAtItsTime) {
   }
 }
 
-TEST(ManagersRecord, AnOutageBetweenSwitchesExplainsOnlyThePairsRoutedOverIt) {
+TEST(ManagersRecord, AnOutageBetweenSwitchesExplainsOnlyPairsThatCanCrossIt) {
   const auto told_with = [](const std::string& peer) {
     Case evidence = with_scan(read({bounce(100, leaf(2, 11))}));
     evidence.now.observations.push_back(gave_up("n22", peer));
     return told(evidence);
   };
   EXPECT_THAT(told_with("n31"), ElementsAre("link.down likely leaf2/11"));
-  EXPECT_THAT(told_with("n33"), ElementsAre(HasSubstr("transport.")));
+  EXPECT_THAT(told_with("n23"), ElementsAre(HasSubstr("transport.")));
 }
 
 TEST(ManagersRecord, TheHostsOwnWordOfTheOutageKeepsBothEnds) {
@@ -270,6 +270,12 @@ TEST(ManagersRecord, TheHostsOwnWordOfTheOutageKeepsBothEnds) {
       "error\n";
   const Case evidence = read({ufm_bounce(100, leaf(3, 5), rail(5, 2)), own + ring_fails(135, 2)});
   EXPECT_THAT(told(evidence), ElementsAre("link.down likely leaf3/5"));
+}
+
+TEST(ManagersRecord, ACardThatDiedExplainsItsOutage) {
+  Case evidence = read({ufm_down(100, leaf(3, 5), rail(5, 2))});
+  evidence.now.observations.push_back(logged("card_reads_all_ones", "gpu05"));
+  EXPECT_THAT(all_in(evidence), ElementsAre("adapter.unreachable critical gpu05"));
 }
 
 TEST(UfmEvents, ErrorsAccuseTheCableAndCongestionDoesNot) {

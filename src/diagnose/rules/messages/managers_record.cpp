@@ -166,6 +166,7 @@ class RecordJudge {
       candidate.symptom = symptom_of_cable(cables_[id], history, flaps);
       candidate.suspects = {cables_.suspect(id, messages)};
       name_adapter_if_only_end(cables_[id], candidate.details);
+      candidate.relies_on = candidate.impairs;  // a card that fails takes its link down
       candidate.details.set("node", describe(cables_[id].ends.back().end));
     } else {
       candidate.symptom = symptom_of_node(last, history, flaps);
