@@ -272,6 +272,12 @@ TEST(ManagersRecord, TheHostsOwnWordOfTheOutageKeepsBothEnds) {
   EXPECT_THAT(told(evidence), ElementsAre("link.down likely leaf3/5"));
 }
 
+TEST(ManagersRecord, TwoCablesOfOneHostStayTwoThoughTheirDevicesAreUnknown) {
+  const auto card = [](int number) { return End{fmt::format("gpu05 HCA-{}", number), rail(5, number).guid}; };
+  EXPECT_THAT(all_in(ufm_down(100, leaf(1, 5), card(1)) + ufm_down(900, leaf(2, 5), card(2))),
+              ElementsAre("link.down warning leaf1/5-gpu05/1 leaf2/5-gpu05/1"));
+}
+
 TEST(ManagersRecord, ACardThatDiedExplainsItsOutage) {
   Case evidence = read({ufm_down(100, leaf(3, 5), rail(5, 2))});
   evidence.now.observations.push_back(logged("card_reads_all_ones", "gpu05"));

@@ -24,7 +24,8 @@ bool is_wider_outage(const Fault& cause, const Fault& victim) {
   const auto is_on_a_cable = [](const Fault& fault) {
     return !fault.candidate.suspects.empty() && fault.candidate.suspects.front().type == SuspectType::Link;
   };
-  return !victim.candidate.spells.empty() && !is_on_a_cable(victim) && is_on_a_cable(cause);
+  const bool is_of_other_links = !is_on_a_cable(victim) || !cause.candidate.spells.empty();
+  return !victim.candidate.spells.empty() && is_on_a_cable(cause) && is_of_other_links;
 }
 
 bool names_a_part(const Fault& fault) {
