@@ -255,13 +255,13 @@ TEST(ManagersRecord, AnOutageExplainsAJobOnlyOnItsRailAndAtItsTime) {
 }
 
 TEST(ManagersRecord, AnOutageBetweenSwitchesExplainsOnlyPairsThatCanCrossIt) {
-  const auto told_with = [](const std::string& peer) {
+  const auto told_with = [](const std::string& sender) {
     Case evidence = with_scan(read({bounce(100, leaf(2, 11))}));
-    evidence.now.observations.push_back(gave_up("n22", peer));
+    evidence.now.observations.push_back(gave_up(sender, "n31"));
     return told(evidence);
   };
-  EXPECT_THAT(told_with("n31"), ElementsAre("link.down likely leaf2/11"));
-  EXPECT_THAT(told_with("n23"), ElementsAre(HasSubstr("transport.")));
+  EXPECT_THAT(told_with("n22"), ElementsAre("link.down likely leaf2/11"));
+  EXPECT_THAT(told_with("n12"), ElementsAre(HasSubstr("transport.")));
 }
 
 TEST(ManagersRecord, TheHostsOwnWordOfTheOutageKeepsBothEnds) {

@@ -46,6 +46,17 @@ std::vector<Fault> merge_repeats(std::vector<Fault> faults) {
   return merged;
 }
 
+// A logged cable may lead to an adapter that no reading shows.
+Place place_of(const Fault& fault, const PlaceFinder& places) {
+  const Candidate& candidate = fault.candidate;
+  Place place = places.locate(candidate.suspects);
+  const bool is_logged_cable =
+      !fault.messages.empty() && candidate.suspects.size() == 1 && candidate.suspects.front().type == SuspectType::Link;
+  if (is_logged_cable && place.machine_parts.empty())
+    place.machine_parts = places.locate(candidate.impairs).machine_parts;
+  return place;
+}
+
 std::string host_of(const Fault& fault) {
   return fault.place.machine_parts.empty() ? "" : host_key(fault.place.machine_parts.front().host);
 }
@@ -142,7 +153,7 @@ std::vector<Fault> gather_faults(std::vector<Candidate> candidates, const Contex
   }
   candidates = {};
   faults = merge_repeats(std::move(faults));
-  for (Fault& fault : faults) fault.place = places.locate(fault.candidate.suspects);
+  for (Fault& fault : faults) fault.place = place_of(fault, places);
   escalate(faults, context.catalog);
   std::erase_if(faults, [](const Fault& fault) { return fault.symptom->finding.empty() || fault.family == nullptr; });
   return faults;
