@@ -179,7 +179,8 @@ class Accuser {
       const bool is_listed = std::ranges::count(candidate.suspects, suspect) > 0;
       if (is_listed || ++others <= kMostOtherWays) shortlist(suspect, odds, candidate);
     }
-    const auto best = std::ranges::max_element(options, {}, &Culprit::Option::chance);
+    // Only for the first of the whole shortlist.
+    const auto best = std::ranges::find(options, likeliest_left_, &Culprit::Option::hypothesis);
     if (best == options.end() || lineup_.parts[best->hypothesis].is_at_host()) return;
     const std::size_t count = lineup_.hypotheses[best->hypothesis].meetings.size();
     if (count < 2) return;
@@ -315,6 +316,7 @@ class Accuser {
   const Explanation& explanation_;
   const Context& context_;
   const join::Cluster& cluster_;
+  std::size_t likeliest_left_ = std::ranges::max_element(explanation_.leftover) - explanation_.leftover.begin();
 };
 
 }  // namespace
