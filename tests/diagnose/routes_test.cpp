@@ -204,6 +204,20 @@ TEST(FailedPairs, WeighEveryShortestPathWhereRoutingMayBeAdaptive) {
   EXPECT_EQ(told(fabric, {gave_up("n14", "n42")}).front(), "transport.retry_exceeded possible n42");
 }
 
+TEST(FailedPairs, FoldIntoAnUplinkThatBouncedThoughTheirRouteHasChangedSince) {
+  const FatTree before;
+  FatTree now;
+  now.port("leaf2", 11).counters.set(Counter::LinkDowned, 1);
+  now.port("spine1", 2).counters.set(Counter::LinkDowned, 1);
+  Case evidence = case_since(before, now);
+  evidence.now.observations = {gave_up("n22", "n33")};
+  EXPECT_EQ(told(evidence), Told{"link.down likely leaf2/11"});
+  for (const Observation& elsewhere : {gave_up("n22", "n23"), gave_up("n32", "n43")}) {
+    evidence.now.observations = {elsewhere};
+    EXPECT_THAT(told(evidence), ::testing::ElementsAre(::testing::StartsWith("transport.retry_exceeded possible")));
+  }
+}
+
 TEST(FailedPairs, NeedAPartitionWithAFullMember) {
   FatTree fabric;
   fabric.node("n11").partitions = {{1, {0x7fff, 0x8001}}};

@@ -19,7 +19,8 @@ std::vector<Flow> on_uplinks(const FatTree& fabric, bool is_adaptive) {
   flows.send({{fabric.index_of("n11"), 1}}, 1, {fabric.index_of("n32"), 1}, fabric.lid("n32"), load);
   EXPECT_EQ(load.switches.at(fabric.index_of("leaf3")).amount, 1);
   std::vector<Flow> uplinks;
-  for (const int port : {11, 12, 13, 14}) uplinks.push_back(load.links.at(*cluster.port({fabric.index_of("leaf1"), port}).link));
+  for (const int port : {11, 12, 13, 14})
+    uplinks.push_back(load.links.at(*cluster.port({fabric.index_of("leaf1"), port}).link));
   return uplinks;
 }
 
@@ -27,7 +28,8 @@ auto is_flow(double amount, double guessed) { return ::testing::FieldsAre(amount
 
 TEST(Flows, FollowATableOrSpreadOverTheShortestWays) {
   FatTree fabric;
-  EXPECT_THAT(on_uplinks(fabric, false), ::testing::ElementsAre(is_flow(0, 0), is_flow(1, 0), is_flow(0, 0), is_flow(0, 0)));
+  EXPECT_THAT(on_uplinks(fabric, false),
+              ::testing::ElementsAre(is_flow(0, 0), is_flow(1, 0), is_flow(0, 0), is_flow(0, 0)));
   EXPECT_THAT(on_uplinks(fabric, true), ::testing::Each(is_flow(0.25, 0)));
   fabric.node("leaf1").table = {};
   EXPECT_THAT(on_uplinks(fabric, false), ::testing::Each(is_flow(0.25, 0.25)));

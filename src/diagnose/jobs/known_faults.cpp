@@ -76,7 +76,7 @@ void KnownFaults::add_lost_uplink(KnownFault known) {
   }
   if (switches.size() != 2) return;
   const auto lower = std::ranges::min(switches, {}, [&](join::NodeId id) { return cluster_.node(id).tier; });
-  by_switch_[lower].push_back({known.fault, known.factor * kShareOfOneUplink});
+  by_switch_[lower].push_back({known.fault, known.factor * kShareOfOneUplink, true});
 }
 
 Suspicions KnownFaults::of_host(const std::string& host) const { return listed_under(by_host_, host); }

@@ -12,7 +12,8 @@ namespace ibwhy::diagnose {
 
 struct KnownFault {
   const Fault* fault = nullptr;
-  double factor = 1;  // by which it multiplies the odds that its part is the culprit
+  double factor = 1;             // by which it multiplies the odds that its part is the culprit
+  bool is_of_an_uplink = false;  // of the switch, and so of no pair that stays below it
 };
 using Suspicions = std::vector<KnownFault>;
 

@@ -181,7 +181,7 @@ class LineupBuilder {
     for (const KnownFault& known : faults) {
       if (taken.size() == kMostFaultsOfAPart) break;
       Meetings fitting = meetings;
-      std::erase_if(fitting, [&](const auto& meeting) { return !fits(*known.fault, part, pairs_[meeting.failure]); });
+      std::erase_if(fitting, [&](const auto& meeting) { return !fits(known, part, pairs_[meeting.failure]); });
       if (fitting.empty() || !taken.insert(known.fault).second) continue;
       part.fault = known.fault;
       const double fit =
@@ -198,8 +198,16 @@ class LineupBuilder {
     plain_priors_.push_back(plain_prior);
   }
 
+  bool stays_on_one_leaf(const FailedPair& pair) const {
+    const auto leaf_of = [&](join::PortId port) { return cluster_.peer(cluster_.port(port)).value_or(port).node; };
+    return std::ranges::all_of(pair.ports,
+                               [&](const auto& ends) { return leaf_of(ends.first) == leaf_of(ends.second); });
+  }
+
   // A dead process explains those who failed towards its host. On the sender it is more often their result.
-  static bool fits(const Fault& fault, const SharedPart& part, const FailedPair& pair) {
+  bool fits(const KnownFault& known, const SharedPart& part, const FailedPair& pair) const {
+    const Fault& fault = *known.fault;
+    if (known.is_of_an_uplink && stays_on_one_leaf(pair)) return false;
     const bool needs_to_be_peer = fault.family->is_alarm_with_victims && fault.severity == Severity::Info;
     if (needs_to_be_peer && (!part.is_at_host() || pair.peer.host != part.end->host)) return false;
     const Fields& fields = pair.messages.front()->fields;
