@@ -83,12 +83,15 @@ int run(std::uint64_t incidents, std::uint64_t first_seed) {
   const knowledge::Catalog catalog = knowledge::Catalog::load();
   std::array<Scores, kTroubleNames.size()> by_trouble;
   std::array<Scores, kFabrics.size()> by_fabric;
+  Scores log_alone;
+  Scores with_scan;
   Scores all;
   for (std::uint64_t seed = first_seed; seed < first_seed + incidents; ++seed) {
     const std::size_t kind = kind_of(seed);
     const RandomIncident incident(seed, static_cast<Trouble>(kind));
     const Report report = diagnose::diagnose(incident.evidence(), incident.settings(), catalog);
-    for (Scores* scores : {&all, &by_trouble.at(kind), &by_fabric.at(seed % kFabrics.size())})
+    Scores& by_input = incident.evidence().now.views.empty() ? log_alone : with_scan;
+    for (Scores* scores : {&all, &by_input, &by_trouble.at(kind), &by_fabric.at(seed % kFabrics.size())})
       judge(incident, report, static_cast<Trouble>(kind), *scores);
     if (std::getenv("IBWHY_SHOW_MISSES") != nullptr) show_misses(seed, kTroubleNames.at(kind), incident, report);
   }
@@ -97,6 +100,8 @@ int run(std::uint64_t incidents, std::uint64_t first_seed) {
   fmt::print("|---|---|---|---|---|---|\n");
   for (std::size_t kind = 0; kind < by_trouble.size(); ++kind) print_row(kTroubleNames.at(kind), by_trouble.at(kind));
   for (std::size_t kind = 0; kind < by_fabric.size(); ++kind) print_row(kFabrics.at(kind), by_fabric.at(kind));
+  print_row("the job's log alone", log_alone);
+  print_row("with a scan", with_scan);
   print_row("all", all);
   const bool holds = all.by_confidence[Confidence::Certain].percent() >= 99 &&
                      all.by_confidence[Confidence::Likely].percent() >= 95 &&

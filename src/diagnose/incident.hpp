@@ -21,7 +21,8 @@ double sort_key(const std::optional<TimeSpan>& when);
 
 // Splits items into incidents, in order of time. `when_of` gives an item's span.
 template <typename Item, typename WhenOf>
-std::vector<std::vector<Item>> split_into_incidents(std::vector<Item> items, WhenOf when_of) {
+std::vector<std::vector<Item>> split_into_incidents(std::vector<Item> items, WhenOf when_of,
+                                                    double gap = kIncidentGapSeconds) {
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(items.size());
   for (const Item& item : items) order.emplace_back(sort_key(when_of(item)), order.size());
@@ -30,7 +31,7 @@ std::vector<std::vector<Item>> split_into_incidents(std::vector<Item> items, Whe
   std::optional<TimeSpan> span;
   for (const auto& [key, index] : order) {
     const std::optional<TimeSpan> when = when_of(items[index]);
-    if (incidents.empty() || !are_close(span, when)) {
+    if (incidents.empty() || !are_close(span, when, gap)) {
       incidents.emplace_back();
       span.reset();
     }

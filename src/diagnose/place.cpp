@@ -11,7 +11,8 @@ std::string label_of(join::PortId port) { return fmt::format("port {}/{}", port.
 
 MachinePart part_of(const join::Node& adapter, int port) {
   const NodeIdentity& identity = adapter.identity;
-  return {identity.host, std::string(pci_card(identity.pci)), identity.device, port, adapter.id};
+  return {identity.host,        std::string(pci_card(identity.pci)), identity.device, port, adapter.id, false,
+          !adapter.rail.empty()};
 }
 
 }  // namespace
@@ -43,7 +44,10 @@ std::vector<join::NodeId> adapters_matching(const join::Cluster& cluster, const 
 }
 
 PlaceFinder::PlaceFinder(const join::Cluster& cluster) : cluster_(cluster) {
-  for (const join::Node& node : cluster.nodes()) by_name_.emplace(node.name, node.id);
+  for (const join::Node& node : cluster.nodes()) {
+    by_name_.emplace(node.name, node.id);
+    if (!node.rail.empty() && !node.identity.device.empty()) rail_devices_.insert(node.identity.device);
+  }
 }
 
 std::vector<join::NodeId> PlaceFinder::nodes_at(const LinkEnd& end) const {
@@ -79,12 +83,14 @@ void PlaceFinder::add_machine(const Suspect& suspect, Place& place) const {
   const std::vector<join::NodeId> adapters = adapters_matching(cluster_, suspect);
   MachinePart part{suspect.host, std::string(pci_card(suspect.pci)), suspect.device};
   part.has_several_adapters = adapters.size() > 1;
+  part.is_rail = rail_devices_.contains(part.device);
   if (suspect.type == SuspectType::Adapter && adapters.size() == 1) {
     const MachinePart known = part_of(cluster_.node(adapters.front()), 0);
     if (part.host.empty()) part.host = known.host;
     if (part.card.empty()) part.card = known.card;
     if (part.device.empty()) part.device = known.device;
     part.node = known.node;
+    part.is_rail = known.is_rail;
     place.nodes.push_back(adapters.front());
   }
   if (suspect.guid) place.fabric_parts.push_back(to_string(suspect.guid));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -19,6 +20,7 @@ struct MachinePart {
   int port = 0;
   std::optional<join::NodeId> node;
   bool has_several_adapters = false;  // that it may mean
+  bool is_rail = false;               // of a fabric that is wired by rail
 };
 
 inline bool is_whole_host(const MachinePart& part) { return part.card.empty() && part.device.empty() && !part.node; }
@@ -48,6 +50,7 @@ class PlaceFinder {
 
   const join::Cluster& cluster_;
   std::unordered_map<std::string, join::NodeId> by_name_;
+  std::set<std::string> rail_devices_;
 };
 
 // The adapters in the cluster that a suspect can be, by GUID or by host with device or PCI address.

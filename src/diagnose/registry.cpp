@@ -28,6 +28,7 @@ void find_degraded_pcie_links(const Context& context, Results& results);
 void find_pcie_errors(const Context& context, Results& results);
 void find_mixed_firmware(const Context& context, Results& results);
 void find_signal_faults(const Context& context, Results& results);
+void find_absent_peers(const Context& context, Results& results);
 void check_cabling(const Context& context, Results& results);
 
 namespace {
@@ -60,6 +61,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {find_pcie_errors, Aspect::PcieErrors},
     {find_mixed_firmware, Aspect::Firmware},
     {find_signal_faults, Aspect::Signal},
+    {find_absent_peers, Aspect::Nodes},
     {check_cabling, Aspect::Cabling},
 });
 

@@ -47,15 +47,16 @@ struct Candidate {
   std::optional<TimeSpan> when;
   std::vector<TimeSpan> spells;  // if it came and went, the only times at which it can have done harm
   std::uint64_t count = 1;
-  const Observation* observation = nullptr;  // the message that it stands for, if any
-  std::optional<Aspect> aspect;              // the measurement that it rests on, where that is not its rule's usual one
-  bool is_failed_request = false;            // a work request's completion, which brings down its whole job
-  bool has_ended = false;                    // its rule saw the part come back
-  bool is_by_design = false;                 // a note that is no trace of a fault
-  bool is_carried_over = false;              // from the earlier reading, as nothing has measured it again
-  bool is_located = false;                   // failed pairs that one part accounts for
-  bool accepts_signs = false;                // failed pairs that a sign on what they rely on is enough for
-  bool needs_victims = false;                // it is not worth a note if it explains nothing
+  const Observation* observation = nullptr;     // the message that it stands for, if any
+  const Observation* blamed_message = nullptr;  // that of the fault which failed pairs were put down to
+  std::optional<Aspect> aspect;    // the measurement that it rests on, where that is not its rule's usual one
+  bool is_failed_request = false;  // a work request's completion, which brings down its whole job
+  bool has_ended = false;          // its rule saw the part come back
+  bool is_by_design = false;       // a note that is no trace of a fault
+  bool is_carried_over = false;    // from the earlier reading, as nothing has measured it again
+  bool is_located = false;         // failed pairs that one part accounts for
+  bool accepts_signs = false;      // failed pairs that a sign on what they rely on is enough for
+  bool needs_victims = false;      // it is not worth a note if it explains nothing
   std::optional<Sign> sign;
 };
 

@@ -1,8 +1,7 @@
 // From a broken ring to the part, on hosts with eight rails; and blame that must stand up to chance.
 #include <gmock/gmock.h>
 
-#include "support/random_fabric.hpp"
-#include "support/told.hpp"
+#include "support/broken_ring.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -11,47 +10,6 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
-
-Observation gave_up_on(const std::string& host, const std::string& peer, std::size_t rail) {
-  Observation message = gave_up(host, peer);
-  message.fields.set("device", RandomFabric::device_of(rail));
-  return message;
-}
-
-std::string commands_in(const Report& report) {
-  std::string commands;
-  for (const Finding& finding : report.findings) {
-    for (const Step& step : finding.next_steps) commands += step.command + "\n";
-  }
-  return commands;
-}
-
-// The ring breaks at mlx5_4 of gpu003.
-class BrokenRing : public ::testing::Test {
- protected:
-  PortRef adapter(std::size_t host, std::size_t rail) const { return {fabric.hosts[host - 1].adapters[rail], 1}; }
-  void count(PortRef end, Counter counter, std::uint64_t value) { fabric.port(end).counters.set(counter, value); }
-  void bounce(PortRef end) {
-    for (const PortRef port : {end, fabric.far_end(end)}) count(port, Counter::LinkDowned, 1);
-  }
-  void unplug(PortRef end) {
-    PortReading& port = fabric.port(fabric.far_end(end));
-    port.peer.reset();
-    port.status = {.state = PortState::Down, .physical = PhysicalState::Polling};
-    fabric.view.nodes[end.node] = {};
-  }
-  Report report(bool has_earlier_reading = false) {
-    Case evidence{.time = *fabric.view.time, .now = {.observations = job, .views = {fabric.view}}};
-    earlier.time->seconds = fabric.view.time->seconds - 600;
-    if (has_earlier_reading) evidence.before.views = {earlier};
-    return report_on(evidence);
-  }
-
-  Dice dice{1};
-  RandomFabric fabric{dice, false, true};
-  View earlier = fabric.view;
-  std::vector<Observation> job{gave_up_on("gpu002", "gpu003", 4), gave_up_on("gpu003", "gpu004", 4)};
-};
 
 TEST_F(BrokenRing, NamesTheAdapterInTheMiddleAndItsCable) {
   const Report told = report();
@@ -96,6 +54,58 @@ TEST_F(BrokenRing, IsTheHostIfAllItsLinksWentDown) {
   EXPECT_EQ(told.findings[0].causes.front(), Cause::PeerDown);
   job.clear();
   EXPECT_THAT(report(true).findings, ::testing::IsEmpty());
+}
+
+TEST_F(BrokenRing, IsTheCableThatWentDownOftenerThanItsHostRestarted) {
+  for (std::size_t host = 1; host <= fabric.hosts.size(); ++host) {
+    for (std::size_t rail = 0; rail < 8; ++rail) bounce(adapter(host, rail));
+  }
+  EXPECT_EQ(alarms_in(report(true)), Told{"transport.retry_exceeded possible gpu003"});
+  for (const PortRef end : {adapter(3, 4), fabric.far_end(adapter(3, 4))}) count(end, Counter::LinkDowned, 2);
+  EXPECT_EQ(alarms_in(report(true)), Told{"link.down likely gpu003/1"});
+  EXPECT_EQ(alarms_in(report()), Told{"link.down likely gpu003/1"});
+}
+
+TEST_F(BrokenRing, IsTheCableIfNoOtherOfItsHostShowsARestart) {
+  bounce(adapter(3, 4));
+  count(fabric.far_end(adapter(3, 4)), Counter::LinkDowned, 2);
+  EXPECT_EQ(report(true).findings.at(0).causes.front(), Cause::Cable);
+}
+
+TEST_F(BrokenRing, IsTheHostThatTheFabricLacks) {
+  for (std::size_t rail = 0; rail < 8; ++rail) unplug(adapter(3, rail));
+  for (const RandomFabric::Host& host : fabric.hosts)
+    job.push_back({.fields = {{"host", host.name}}, .source = {"job.out", 1}});
+  EXPECT_EQ(alarms_in(report()), Told{"node.missing likely gpu003"});
+  fabric.view.nodes[adapter(1, 0).node].identity.description = "MT4129 ConnectX7 Mellanox Technologies";
+  EXPECT_THAT(alarms_in(report()), Not(Contains(HasSubstr("node.missing"))));
+}
+
+TEST_F(BrokenRing, IsNotANeighbourThatHasBeenTakenOutSince) {
+  for (std::size_t rail = 0; rail < 8; ++rail) unplug(adapter(2, rail));
+  for (const RandomFabric::Host& host : fabric.hosts)
+    job.push_back({.fields = {{"host", host.name}}, .source = {"job.out", 1}});
+  EXPECT_EQ(alarms_in(report()), Told{"transport.retry_exceeded possible gpu003"});
+}
+
+TEST_F(BrokenRing, AndAnotherAreTwoFaultsIfTheyEndedTwoAttemptsOrJobs) {
+  const Told both{"transport.retry_exceeded possible gpu003", "transport.retry_exceeded possible gpu007"};
+  job.insert(job.end(), {gave_up_on("gpu006", "gpu007", 1), gave_up_on("gpu007", "gpu008", 1)});
+  job[2].source.name = job[3].source.name = "next.out";
+  EXPECT_EQ(alarms_in(report()), both);
+  job[2].source.name = job[3].source.name = "job.out";
+  for (std::size_t index = 0; index < job.size(); ++index) job[index] = at(index < 2 ? 0 : 7200, job[index]);
+  EXPECT_EQ(alarms_in(report()), both);
+}
+
+TEST_F(BrokenRing, OnARailSaysNothingOfStorageUnlessItNamesThatDevice) {
+  unplug(adapter(3, 4));
+  job = {{.symptom = "nvme_connection_lost",
+          .fields = {{"host", "gpu003"}, {"service", "NVMe-oF"}},
+          .source = {"messages", 1}}};
+  EXPECT_THAT(alarms_in(report()), ::testing::SizeIs(2));
+  job[0].fields.set("device", "mlx5_4");
+  EXPECT_EQ(alarms_in(report()), Told{"link.missing likely gpu003"});
 }
 
 TEST_F(BrokenRing, IsTheSwitchIfAllItsLinksWentDown) {

@@ -43,6 +43,7 @@ class LostCable {
         {"port error", [&] { add_message("port_error_event", "job.out"); }},
         {"kernel's line", [&] { add_message("own_port_down", "messages"); }},
         {"manager's line", [&] { add_managers_line(); }},
+        {"a neighbour's old restart", [&] { add_old_restart(host_ + 1); }},
         {"its old errors", [&] { add_old_errors(leaf_); }},
         {"old errors elsewhere", [&] { add_old_errors({fabric_.hosts[host_ - 1].adapters[rail_], 1}); }}};
     std::string so_far;
@@ -84,6 +85,21 @@ class LostCable {
     back.symptom = "manager_saw_link_up";
     ++back.source.line;
     evidence_.now.observations.push_back(back);
+  }
+
+  void add_old_restart(std::size_t host) {
+    for (const std::uint32_t adapter : fabric_.hosts[host].adapters) {
+      const PortRef end = *before_.nodes[adapter].find_port(1)->peer;
+      Observation line{.symptom = "manager_saw_link_down",
+                       .fields = {{"guid", to_string(guid_of(end))},
+                                  {"type", "Switch"},
+                                  {"name", before_.nodes[end.node].identity.description},
+                                  {"port", static_cast<std::uint64_t>(end.port)}},
+                       .source = {"opensm.log.1", adapter}};
+      evidence_.now.observations.push_back(at(0, line));
+      line.symptom = "manager_saw_link_up";
+      evidence_.now.observations.push_back(at(200, line));
+    }
   }
 
   void add_old_errors(PortRef end) {

@@ -207,7 +207,10 @@ class Accuser {
     const double chance = chance_of(culprit, lineup_, [&](const SharedPart& other) {
       return other.fault != nullptr && (other.fault == part.fault || part.is_same_answer(other));
     });
-    if (part.fault->candidate.sign && chance < kSignIsTheCause) return false;
+    if (part.may_be_chance() && chance < kSignIsTheCause) return false;
+    candidate.blamed_message = part.fault->candidate.observation;
+    if (part.may_be_of_another_time && part.fault->candidate.when && !candidate.when)
+      candidate.facts.front().text += "; these errors have no time, so check that the job failed then";
     candidate.relies_on = suspects;
     candidate.accepts_signs = true;
     return true;

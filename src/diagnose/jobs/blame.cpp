@@ -6,12 +6,25 @@
 #include "base/vectors.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/jobs/accusations.hpp"
+#include "diagnose/jobs/timing.hpp"
 #include "diagnose/messages.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
 using Messages = std::vector<const Observation*>;
+using Indices = std::vector<std::size_t>;
+using FailedPairs = std::vector<FailedPair>;
+
+constexpr double kAttemptGapSeconds = 900;  // the failures of one attempt at a job come closer together
+
+std::vector<bool> taken_by(const Explanation& explanation, std::size_t failures) {
+  std::vector<bool> is_taken(failures);
+  for (const Culprit& culprit : explanation.culprits) {
+    for (const std::uint32_t failure : culprit.failures) is_taken[failure] = true;
+  }
+  return is_taken;
+}
 
 const knowledge::Symptom* pair_symptom_of(const Observation& message, const Context& context) {
   const knowledge::Symptom* symptom = context.catalog.refine(message.symptom, message.fields);
@@ -27,22 +40,76 @@ class Blamer {
     }
   }
 
-  void blame(const Messages& incident, const KnownFaults& known, std::vector<Candidate>& candidates) {
-    std::vector<FailedPair> pairs;
+  void blame(const Messages& incident, const KnownFaults& known, const JobEnds& ends, std::vector<Candidate>& found) {
+    FailedPairs pairs;
     for (FailedPair& pair : failed_pairs(incident, context_)) {
       if (std::optional<Candidate> mismatch = partition_mismatch(pair, context_.cluster)) {
         mismatch->facts.push_back(fact_of(*pair.messages.front()));
-        candidates.push_back(std::move(*mismatch));
+        found.push_back(std::move(*mismatch));
       } else {
+        pair.job_end = ends.after(*pair.messages.front());
         pairs.push_back(std::move(pair));
       }
     }
-    const Lineup lineup = line_up(pairs, bystanders_of(incident), known, routing_, context_.cluster);
-    std::vector<Candidate> accused = accuse(pairs, lineup, explain_failures(pairs.size(), lineup.hypotheses), context_);
-    move_to_end(accused, candidates);
+    const std::set<std::string> bystanders = bystanders_of(incident);
+    const auto weigh = [&](const FailedPairs& some) {
+      Lineup lineup = line_up(some, bystanders, known, routing_, context_.cluster);
+      Explanation explanation = explain_failures(some.size(), lineup.hypotheses);
+      return Weighed{std::move(lineup), std::move(explanation)};
+    };
+    Weighed all = weigh(pairs);
+    if (take_separate_attempts(pairs, all.explanation, weigh, found)) all = weigh(pairs);
+    add_accused(pairs, all, found);
   }
 
  private:
+  struct Weighed {
+    Lineup lineup;
+    Explanation explanation;
+  };
+
+  void add_accused(const FailedPairs& pairs, const Weighed& weighed, std::vector<Candidate>& found) const {
+    std::vector<Candidate> accused = accuse(pairs, weighed.lineup, weighed.explanation, context_);
+    move_to_end(accused, found);
+  }
+
+  // An input in which several hosts write is one job's. Those of single hosts may all be of the same job.
+  std::vector<Indices> attempts_in(const FailedPairs& pairs) const {
+    std::map<std::string, Indices> by_job;
+    for (std::size_t index = 0; index < pairs.size(); ++index) {
+      const auto writers = writers_.find(pairs[index].messages.front()->source.name);
+      by_job[writers != writers_.end() && writers->second.size() > 1 ? writers->first : ""].push_back(index);
+    }
+    std::vector<Indices> attempts;
+    const auto when_of = [&](std::size_t index) { return pairs[index].when; };
+    for (auto& [job, all] : by_job)
+      std::ranges::move(split_into_incidents(std::move(all), when_of, kAttemptGapSeconds),
+                        std::back_inserter(attempts));
+    return attempts;
+  }
+
+  // Two parts that end different attempts are no coincidence. Returns whether it took any of the pairs.
+  bool take_separate_attempts(FailedPairs& pairs, const Explanation& together, const auto& weigh,
+                              std::vector<Candidate>& found) const {
+    const std::vector<bool> is_taken = taken_by(together, pairs.size());
+    FailedPairs rest;
+    for (const Indices& attempt : attempts_in(pairs)) {
+      FailedPairs own;
+      own.reserve(attempt.size());
+      for (const std::size_t index : attempt) own.push_back(pairs[index]);
+      const bool is_open = std::ranges::none_of(attempt, [&](std::size_t index) { return is_taken[index]; });
+      const Weighed alone = is_open && own.size() > 1 && own.size() < pairs.size() ? weigh(own) : Weighed{};
+      if (alone.explanation.culprits.empty()) {
+        move_to_end(own, rest);
+      } else {
+        add_accused(own, alone, found);
+      }
+    }
+    if (rest.size() == pairs.size()) return false;
+    pairs = std::move(rest);
+    return true;
+  }
+
   std::set<std::string> bystanders_of(const Messages& incident) {
     std::set<std::string> inputs;
     std::set<std::string> hosts;
@@ -82,9 +149,10 @@ std::vector<Candidate> blame_failed_pairs(const std::vector<Fault>& faults, cons
   std::vector<Candidate> candidates;
   for (auto& [finding, failures] : by_finding) {
     const KnownFaults known(faults, failures.family, context, places);
+    const JobEnds ends(*context.catalog.find_family(failures.family), context);
     const auto when_of = [](const Observation* seen) { return seen->when; };
     for (const Messages& incident : split_into_incidents(std::move(failures.messages), when_of))
-      blamer.blame(incident, known, candidates);
+      blamer.blame(incident, known, ends, candidates);
   }
   for (Candidate& candidate : candidates) candidate.aspect = Aspect::Messages;
   return candidates;

@@ -25,6 +25,7 @@ struct FailedPair {
   std::vector<const Observation*> messages;
   bool is_mutual = false;  // the peer complained too
   std::optional<TimeSpan> when;
+  std::optional<Moment> job_end;                             // by which it had failed, if its own messages have no time
   std::vector<std::pair<join::PortId, join::PortId>> ports;  // between which it may have run
   std::vector<join::LinkId> route;  // there and back, as far as the tables are known, without repeats
   bool is_route_whole = false;

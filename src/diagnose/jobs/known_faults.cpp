@@ -17,6 +17,17 @@ bool can_explain(const Fault& fault, const std::string& family) {
   return is_heeded && fault.family->explains.contains(family) && !fault.candidate.suspects.empty();
 }
 
+// The outage of a host or a switch tells of all its cables.
+double cables_in(const Fault& fault) {
+  return static_cast<double>(std::max<std::uint64_t>(1, fault.candidate.details.number("links").value_or(1)));
+}
+
+// A month's log has a restart of most hosts, and then none of them means anything without its time.
+double doubtful_factor(double rarity) {
+  constexpr double kWeight = 5;
+  return std::clamp(rarity, 1.0, kRarest) * std::clamp(rarity, 1.0, kWeight);
+}
+
 template <typename Key>
 Suspicions listed_under(const std::map<Key, Suspicions>& index, const Key& key) {
   const auto found = index.find(key);
@@ -30,7 +41,9 @@ KnownFaults::KnownFaults(const std::vector<Fault>& faults, const std::string& fa
                          const PlaceFinder& places)
     : cluster_(context.cluster), places_(places) {
   std::map<const knowledge::Symptom*, std::vector<double>> weights;
+  std::map<const knowledge::Symptom*, double> cables_with;
   for (const Fault& fault : faults) {
+    cables_with[fault.symptom] += cables_in(fault);
     if (fault.candidate.sign) weights[fault.symptom].push_back(fault.candidate.sign->weight);
   }
   for (auto& [symptom, alike] : weights) std::ranges::sort(alike);
@@ -41,9 +54,10 @@ KnownFaults::KnownFaults(const std::vector<Fault>& faults, const std::string& fa
     if (const std::optional<Sign>& sign = fault.candidate.sign) {
       const std::vector<double>& alike = weights[fault.symptom];
       const auto as_strong = static_cast<double>(alike.end() - std::ranges::lower_bound(alike, sign->weight));
-      factor = std::min(kRarest, cables / as_strong) * std::min(sign->weight, kWeightOfAFault);
+      const double rarity = std::min(kRarest, cables / (as_strong * cables_in(fault)));
+      factor = rarity * std::min({sign->weight, kWeightOfAFault, rarity});
     }
-    add({&fault, std::max(kLeastFactor, factor)});
+    add({&fault, std::max(kLeastFactor, factor), doubtful_factor(cables / cables_with[fault.symptom])});
   }
 }
 
@@ -76,7 +90,8 @@ void KnownFaults::add_lost_uplink(KnownFault known) {
   }
   if (switches.size() != 2) return;
   const auto lower = std::ranges::min(switches, {}, [&](join::NodeId id) { return cluster_.node(id).tier; });
-  by_switch_[lower].push_back({known.fault, known.factor * kShareOfOneUplink, true});
+  by_switch_[lower].push_back(known.scaled(kShareOfOneUplink));
+  by_switch_[lower].back().is_of_an_uplink = true;
 }
 
 Suspicions KnownFaults::of_host(const std::string& host) const { return listed_under(by_host_, host); }
@@ -98,7 +113,8 @@ Suspicions KnownFaults::of_port(const PairEnd& end) const {
         found.push_back(other.known);
     }
   }
-  for (KnownFault& known : found) known.factor /= static_cast<double>(std::max<std::size_t>(1, end.ports.size()));
+  for (KnownFault& known : found)
+    known = known.scaled(1 / static_cast<double>(std::max<std::size_t>(1, end.ports.size())));
   return found;
 }
 

@@ -13,7 +13,10 @@ namespace ibwhy::diagnose {
 struct KnownFault {
   const Fault* fault = nullptr;
   double factor = 1;             // by which it multiplies the odds that its part is the culprit
+  double doubtful_factor = 1;    // the same, where it is not known that its time fits
   bool is_of_an_uplink = false;  // of the switch, and so of no pair that stays below it
+
+  KnownFault scaled(double share) const { return {fault, factor * share, doubtful_factor * share, is_of_an_uplink}; }
 };
 using Suspicions = std::vector<KnownFault>;
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "diagnose/jobs/timing.hpp"
 #include "diagnose/jobs/traffic.hpp"
 #include "diagnose/rules/adaptive.hpp"
 
@@ -128,7 +129,7 @@ class LineupBuilder {
     }
     for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
       const SharedPart& part = lineup_.parts[id];
-      if (part.fault == nullptr || !part.fault->is_undated_sign()) continue;
+      if (!part.may_be_of_another_time) continue;
       Hypothesis& sign = lineup_.hypotheses[id];
       const auto outranks = [&](std::size_t other) {
         return !part.is_same_answer(lineup_.parts[other]) && covers_more(lineup_.hypotheses[other], sign);
@@ -140,6 +141,12 @@ class LineupBuilder {
   Lineup take() { return std::move(lineup_); }
 
  private:
+  struct Accused {
+    SharedPart part;
+    Meetings meetings;
+    double factor = 1;
+  };
+
   static bool covers_more(const Hypothesis& one, const Hypothesis& other) {
     return one.meetings.size() > other.meetings.size() &&
            std::ranges::includes(one.meetings, other.meetings, {}, &Hypothesis::Meeting::failure,
@@ -162,9 +169,9 @@ class LineupBuilder {
     }
   }
 
-  void add(const SharedPart& part, double prior, const Meetings& meetings, Suspicions faults) {
+  void add(const SharedPart& part, double prior, const Meetings& meetings, const Suspicions& faults) {
     add_plain(part, prior, meetings);
-    add_known(part, prior, meetings, std::move(faults));
+    add_known(part, prior, meetings, faults);
   }
 
   // A failure whose peer is not named can only confirm a fault that is known.
@@ -174,20 +181,33 @@ class LineupBuilder {
     push(part, {prior, std::move(whole), 2, part.is_at_host(), part.kind == Kind::Host}, prior);
   }
 
-  // A sign of no date counts for as much as it accounts for.
-  void add_known(SharedPart part, double prior, const Meetings& meetings, Suspicions faults) {
-    std::ranges::stable_sort(faults, std::greater(), &KnownFault::factor);
+  // A fault that may be of another time counts for as much as it accounts for.
+  Accused weigh_fault(const KnownFault& known, SharedPart part, const Meetings& meetings) const {
+    Meetings fitting;
+    Timing best = Timing::Misses;
+    for (const Hypothesis::Meeting& meeting : meetings) {
+      const FailedPair& pair = pairs_[meeting.failure];
+      const Timing timing = can_reach(known, part, pair) ? timing_of(*known.fault, pair) : Timing::Misses;
+      if (timing != Timing::Misses) fitting.push_back(meeting);
+      best = std::max(best, timing);
+    }
+    part.fault = known.fault;
+    part.may_be_of_another_time = best == Timing::Doubtful || known.fault->is_undated_sign();
+    const double share = static_cast<double>(fitting.size()) / static_cast<double>(pairs_.size());
+    const double factor = best == Timing::Doubtful ? known.doubtful_factor : known.factor;
+    return {part, std::move(fitting), part.may_be_of_another_time ? factor * share * share : factor};
+  }
+
+  void add_known(const SharedPart& part, double prior, const Meetings& meetings, const Suspicions& faults) {
+    std::vector<Accused> all;
+    for (const KnownFault& known : faults) all.push_back(weigh_fault(known, part, meetings));
+    std::ranges::stable_sort(all, std::greater(), &Accused::factor);
     std::set<const Fault*> taken;
-    for (const KnownFault& known : faults) {
+    for (Accused& one : all) {
       if (taken.size() == kMostFaultsOfAPart) break;
-      Meetings fitting = meetings;
-      std::erase_if(fitting, [&](const auto& meeting) { return !fits(known, part, pairs_[meeting.failure]); });
-      if (fitting.empty() || !taken.insert(known.fault).second) continue;
-      part.fault = known.fault;
-      const double fit =
-          known.fault->is_undated_sign() ? static_cast<double>(fitting.size()) / static_cast<double>(pairs_.size()) : 1;
-      const double factor = std::max(1.0, known.factor * fit * fit);
-      push(part, {prior * factor, std::move(fitting), 1, part.is_at_host(), part.kind == Kind::Host}, prior);
+      if (one.meetings.empty() || !taken.insert(one.part.fault).second) continue;
+      const double odds = prior * std::max(1.0, one.factor);
+      push(one.part, {odds, std::move(one.meetings), 1, part.is_at_host(), part.kind == Kind::Host}, prior);
     }
   }
 
@@ -205,13 +225,12 @@ class LineupBuilder {
   }
 
   // A dead process explains those who failed towards its host. On the sender it is more often their result.
-  bool fits(const KnownFault& known, const SharedPart& part, const FailedPair& pair) const {
+  bool can_reach(const KnownFault& known, const SharedPart& part, const FailedPair& pair) const {
     const Fault& fault = *known.fault;
     if (known.is_of_an_uplink && stays_on_one_leaf(pair)) return false;
     const bool needs_to_be_peer = fault.family->is_alarm_with_victims && fault.severity == Severity::Info;
     if (needs_to_be_peer && (!part.is_at_host() || pair.peer.host != part.end->host)) return false;
-    const Fields& fields = pair.messages.front()->fields;
-    return may_follow_in_time(fault, pair.when, fields.text("host")) && is_same_connection(fault, fields);
+    return is_same_connection(fault, pair.messages.front()->fields);
   }
 
   const std::vector<FailedPair>& pairs_;

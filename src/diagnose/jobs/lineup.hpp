@@ -18,13 +18,15 @@ struct SharedPart {
   enum class Kind : std::uint8_t { Host, Port, Link, Switch };
 
   Kind kind = Kind::Host;
-  std::uint32_t id = 0;          // of the link or the switch
-  const PairEnd* end = nullptr;  // one of those at the host or port
-  const Fault* fault = nullptr;  // that other evidence shows there
+  std::uint32_t id = 0;                 // of the link or the switch
+  const PairEnd* end = nullptr;         // one of those at the host or port
+  const Fault* fault = nullptr;         // that other evidence shows there
+  bool may_be_of_another_time = false;  // that fault
   bool is_by_unsure_tables = false;
   bool stands_for_uplinks = false;  // a switch whose traffic is spread over them, so that none can be singled out
 
   bool is_at_host() const { return end != nullptr; }
+  bool may_be_chance() const { return may_be_of_another_time || (fault != nullptr && fault->candidate.sign); }
   // Whether an operator who is sent to one finds the other.
   bool is_same_answer(const SharedPart& other) const;
 };

@@ -54,8 +54,8 @@ class CauseIndex {
       const auto found = by_label_.find(label);
       if (found == by_label_.end()) continue;
       for (const std::size_t index : found->second) {
-        if (index >= best) break;
         const Explainer& cause = explainers_[index];
+        if (best < explainers_.size() && !is_likelier(index, best, victim)) continue;
         if (may_follow(*cause.fault, victim) && touches(cause, victim, needs)) best = index;
       }
     }
@@ -75,6 +75,13 @@ class CauseIndex {
   }
 
  private:
+  // Outages stand in order of time, and a message with no time is seldom about the oldest in a manager's log.
+  bool is_likelier(std::size_t one, std::size_t other, const Fault& victim) const {
+    const auto is_outage = [&](std::size_t index) { return !explainers_[index].fault->candidate.spells.empty(); };
+    if (victim.candidate.when || !is_outage(one) || !is_outage(other)) return one < other;
+    return sort_key(explainers_[one].fault->candidate.when) > sort_key(explainers_[other].fault->candidate.when);
+  }
+
   std::vector<std::string> labels_to_search(const Fault& victim, const Place& needs) const {
     std::vector<std::string> labels = needs.fabric_parts;
     labels.insert(labels.end(), {"subnet", "host "});

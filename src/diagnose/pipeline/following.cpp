@@ -33,8 +33,18 @@ bool names_a_part(const Fault& fault) {
   return !fault.place.links.empty() || std::ranges::any_of(fault.place.machine_parts, has_host);
 }
 
-// Failed pairs have been weighed against every sign that could be placed.
+// Storage seldom runs over the rails of the GPUs. Only a fault at the same moment suggests that it does.
+bool is_beside_storage(const Fault& cause, const Fields& victim) {
+  const std::vector<MachinePart>& parts = cause.place.machine_parts;
+  const bool is_on_a_rail = !parts.empty() && parts.front().is_rail;
+  const bool is_timed = cause.candidate.when && !cause.is_failed_pair();
+  return is_on_a_rail && !is_timed && victim.has("service") && !victim.has("device");
+}
+
+// Failed pairs have been weighed against every logged outage, and every sign that could be placed.
 bool is_enough_for(const Fault& cause, const Fault& victim) {
+  if (!cause.candidate.spells.empty() && victim.is_failed_pair())
+    return victim.candidate.blamed_message == cause.candidate.observation;
   if (cause.candidate.sign && victim.is_failed_pair()) {
     const bool was_weighed = names_a_part(cause) || cause.severity == Severity::Info;
     return victim.candidate.accepts_signs || !was_weighed;
@@ -68,7 +78,7 @@ bool may_follow_in_time(const Fault& cause, const std::optional<TimeSpan>& later
 // An event of the port or the card reaches every service, whichever of them happened to log it.
 bool is_same_connection(const Fault& cause, const Fields& victim) {
   const Fields& own = cause.candidate.details;
-  if (!own.has("service") || cause.takes_port_down) return true;
+  if (!own.has("service") || cause.takes_port_down) return !is_beside_storage(cause, victim);
   const auto differs = [&](const char* field) {
     return own.has(field) && victim.has(field) && own.text(field) != victim.text(field);
   };

@@ -11,7 +11,7 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr Sign kSinceEarlierReading{10, true};
+constexpr Sign kSinceEarlierReading{30, true};
 constexpr Sign kOfUnknownAge{0.5, false};
 
 struct Bounce {
@@ -19,6 +19,7 @@ struct Bounce {
   const join::Port* far = nullptr;
   Downs lower;
   Downs upper;
+  bool is_alone_in_its_host = false;  // whose other links have been counted too
 
   bool is_dated() const { return lower.fresh || upper.fresh; }
   std::uint64_t count(const Downs& end) const { return is_dated() ? end.fresh.value_or(0) : end.total; }
@@ -29,7 +30,7 @@ struct Bounce {
 bool may_be_a_restart(const Bounce& bounce, const join::Cluster& cluster) {
   if (cluster.node(bounce.near->id.node).is_switch()) return false;
   const std::uint64_t own = bounce.count(bounce.lower);
-  return own == 0 || (bounce.is_dated() && own < bounce.count(bounce.upper));
+  return own == 0 || (bounce.is_dated() && !bounce.is_alone_in_its_host && own < bounce.count(bounce.upper));
 }
 
 Candidate bounce_candidate(const char* symptom, const std::vector<Bounce>& bounces, const Context& context) {
@@ -60,16 +61,43 @@ void judge_cable(const Bounce& bounce, const Context& context, Results& results)
   results.add(std::move(candidate));
 }
 
+// What more than half of the host's cables have counted at one of their ends.
+std::uint64_t usual_count(const std::vector<Bounce>& bounces, std::size_t cables, Downs Bounce::* end) {
+  std::vector<std::uint64_t> counts(std::max(cables, bounces.size()));
+  std::ranges::transform(bounces, counts.begin(), [&](const Bounce& bounce) { return bounce.count(bounce.*end); });
+  std::ranges::sort(counts);
+  return counts[(counts.size() - 1) / 2];
+}
+
 // Cables do not fail together. Most of a host's do go down when it, or its driver, is restarted.
-void judge_host(const join::Host& host, const std::vector<Bounce>& bounces, const Context& context, Results& results) {
-  if (bounces.size() < 2 || 2 * bounces.size() <= host.adapters.size()) {
-    for (const Bounce& bounce : bounces) judge_cable(bounce, context, results);
-  } else if (bounces.front().is_dated()) {
-    Candidate candidate = bounce_candidate("host_links_bounced", bounces, context);
-    candidate.suspects = {host_suspect(host.name)};
-    candidate.needs_victims = true;
-    results.add(std::move(candidate));
+void judge_host(const join::Host& host, std::vector<Bounce> bounces, const Context& context, Results& results) {
+  const std::size_t cables = host.adapters.size();
+  const bool was_restarted = bounces.size() > 1 && 2 * bounces.size() > cables;
+  const std::uint64_t at_adapters = usual_count(bounces, cables, &Bounce::lower);
+  const std::uint64_t at_switches = usual_count(bounces, cables, &Bounce::upper);
+  for (Bounce& bounce : bounces) {
+    const bool stands_out = bounce.count(bounce.lower) > at_adapters &&
+                            (bounce.upper.port == nullptr || bounce.count(bounce.upper) >= at_switches);
+    bounce.is_alone_in_its_host = cables > 1 && stands_out;
+    if (stands_out || !was_restarted) judge_cable(bounce, context, results);
   }
+  if (!was_restarted || !bounces.front().is_dated()) return;
+  Candidate candidate = bounce_candidate("host_links_bounced", bounces, context);
+  candidate.suspects = {host_suspect(host.name)};
+  candidate.details.set("links", std::uint64_t{bounces.size()});
+  candidate.needs_victims = true;
+  results.add(std::move(candidate));
+}
+
+// Its hosts may have been restarted together, but that leaves the links to other switches alone.
+bool has_lost_its_trunks(const join::Node& node, const std::vector<Bounce>& bounces, const join::Cluster& cluster) {
+  const auto is_trunk = [&](const join::Port& port) {
+    const std::optional<join::PortId> peer = cluster.peer(port);
+    return peer && cluster.node(peer->node).is_switch();
+  };
+  const auto lost =
+      std::ranges::count_if(bounces, [&](const Bounce& one) { return is_trunk(*one.near) && is_trunk(*one.far); });
+  return 2 * lost >= std::ranges::count_if(node.ports, is_trunk);
 }
 
 // A switch that restarts forgets its own counts. Most of its neighbours have one more.
@@ -86,6 +114,7 @@ void take_restarted_switches(std::vector<Bounce>& bounces, const Context& contex
     const join::Node& node = context.cluster.node(id);
     const auto links = std::ranges::count_if(node.ports, [](const join::Port& port) { return port.link.has_value(); });
     if (!node.is_switch() || own.size() < kFewestLinks || 4 * std::ssize(own) < 3 * links) continue;
+    if (!has_lost_its_trunks(node, own, context.cluster)) continue;
     for (const Bounce& bounce : own) taken.insert(bounce.near);
     if (!own.front().is_dated()) continue;
     Candidate candidate = bounce_candidate("switch_links_bounced", own, context);
