@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/rules/cabling/plan_devices.hpp"
+#include "diagnose/rules/cabling/renumbering.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/rules/lost_links.hpp"
 #include "model/gap_kinds.hpp"
@@ -57,6 +58,7 @@ void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounte
         make_gap<GapKind::BaselineOfOtherFabric>({absent->source.name}, layout.nodes.size(), absent->name));
     return;
   }
+  if (is_whole) cabling::match_renumbered_hosts(layout, cluster);
   if (!cabling::find_wrong_cables(layout, cluster, accounted, results)) return;
   cabling::note_unsettled_devices(layout, cluster, results);
   if (!is_whole) return;
@@ -90,8 +92,9 @@ void drop_links_seen_going_down(const Context& context, Results& results) {
   };
   std::erase_if(results.candidates, [&](const Candidate& candidate) {
     const bool is_cable = candidate.symptom == "cable_missing" || candidate.symptom == "host_cable_missing";
+    const bool is_behind_cable = candidate.symptom == "host_missing" || candidate.symptom == "host_lacks_card";
     return (is_cable && is_down(candidate.suspects.front())) ||
-           (candidate.symptom == "host_missing" && std::ranges::any_of(candidate.relies_on, is_down));
+           (is_behind_cable && std::ranges::any_of(candidate.relies_on, is_down));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "diagnose/rules/cabling/renumbering.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
@@ -21,9 +22,22 @@ bool is_in_fabric(const join::Cluster& cluster, const std::string& name) {
          });
 }
 
+// By host_key. An adapter whose description names no host stands for the host that should be in its place.
+std::set<std::string> hosts_of_unnamed_adapters(const Layout& layout, const join::Cluster& cluster) {
+  const auto is_unnamed = [&](join::NodeId id) {
+    return cluster.node(id).identity.host.empty() && cluster.node(id).aspects.has(Aspect::Nodes);
+  };
+  std::set<std::string> hosts;
+  for (const ExpectedNode& node : layout.nodes) {
+    const bool is_there = node.is_matched_by_position || std::ranges::any_of(node.matches, is_unnamed);
+    if (is_there && !node.identity.host.empty()) hosts.insert(host_key(node.identity.host));
+  }
+  return hosts;
+}
+
 // An adapter shows in the fabric only through its cable. If the host shows through another, the host is not at fault.
 std::optional<Candidate> explain_absence(const Layout& layout, std::size_t index, const ExpectedCable& cable,
-                                         const join::Cluster& cluster) {
+                                         bool is_host_there, const join::Cluster& cluster) {
   const ExpectedNode& adapter = layout.nodes[index];
   const ExpectedEnd& far = cable.across_from(index);
   const std::vector<join::NodeId>& neighbours = layout.nodes[far.node].matches;
@@ -33,7 +47,7 @@ std::optional<Candidate> explain_absence(const Layout& layout, std::size_t index
 
   const Suspect link = cable_suspect(layout, cable, cluster);
   Candidate candidate{.symptom = "host_missing", .suspects = {absent_suspect(adapter)}, .impairs = {link}};
-  if (is_in_fabric(cluster, adapter.identity.host)) {
+  if (is_host_there) {
     candidate = {.symptom = "host_cable_missing", .suspects = {link}, .impairs = {absent_suspect(adapter)}};
   }
   candidate.relies_on = candidate.impairs;
@@ -42,6 +56,40 @@ std::optional<Candidate> explain_absence(const Layout& layout, std::size_t index
   candidate.facts.push_back({fmt::format("the baseline has {} at {}", adapter.name, candidate.details.text("place")),
                              to_string(cable.source)});
   if (port) candidate.facts.push_back(state_of(cluster, *port));
+  return candidate;
+}
+
+struct LostCard {
+  const ExpectedNode* adapter = nullptr;
+  LinkEnd at_switch;
+  std::vector<Fact> facts;
+};
+
+// The devices' names are left out of the suspects, since they now lead to sound adapters.
+Candidate explain_lost_cards(const std::vector<LostCard>& cards) {
+  const NodeIdentity& first = cards.front().adapter->identity;
+  Candidate candidate{.symptom = "host_lacks_card", .details = {{"node", first.host}}};
+  std::vector<std::string> rails;
+  std::vector<std::string> places;
+  for (const auto& [adapter, at_switch, facts] : cards) {
+    const Suspect card{
+        .type = SuspectType::Adapter, .guid = adapter->identity.guid, .host = first.host, .rack = adapter->rack};
+    const Suspect cable{.type = SuspectType::Link, .ends = {at_switch}};
+    if (std::ranges::count(candidate.suspects, card) == 0) candidate.suspects.push_back(card);
+    candidate.suspects.push_back(cable);
+    candidate.relies_on.push_back(cable);
+    candidate.facts.insert(candidate.facts.end(), facts.begin(), facts.end());
+    rails.push_back(expected_name(*adapter));
+    places.push_back(describe(at_switch));
+  }
+  candidate.details.set("lost", (rails.size() == 1 ? "rail " : "rails ") + listed(rails, rails.size()));
+  candidate.details.set("place", listed(places, places.size()));
+  candidate.facts.push_back({"its other adapters are there in the same order, under other names", ""});
+  if (first.guid) {
+    candidate.confidence = Confidence::Certain;
+  } else {
+    candidate.facts.push_back({"if the host still has all of its cards, their cables were moved along instead", ""});
+  }
   return candidate;
 }
 
@@ -81,15 +129,24 @@ void note_unheard_hosts(const Context& context, Results& results) {
 }  // namespace
 
 void find_absent_hosts(const Layout& layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
+  const std::set<std::string> unnamed = hosts_of_unnamed_adapters(layout, cluster);
+  accounted.hosts.insert(unnamed.begin(), unnamed.end());
   std::set<std::string> reported;
+  std::map<std::string, std::vector<LostCard>> lost_cards;  // by host
   for (std::size_t index = 0; index < layout.nodes.size(); ++index) {
     const ExpectedNode& node = layout.nodes[index];
     if (!node.matches.empty() || node.is_switch()) continue;
     const std::string host = host_key(node.identity.host);
     accounted.hosts.insert(host);
+    const bool is_host_there = unnamed.contains(host) || is_in_fabric(cluster, node.identity.host);
     for (const std::size_t cable : node.cables) {
-      std::optional<Candidate> candidate = explain_absence(layout, index, layout.cables[cable], cluster);
+      std::optional<Candidate> candidate = explain_absence(layout, index, layout.cables[cable], is_host_there, cluster);
       if (!candidate) continue;
+      if (node.is_on_renumbered_host) {
+        const LinkEnd at_switch = describe_end(layout, layout.cables[cable].across_from(index), cluster);
+        lost_cards[host].push_back({&node, at_switch, std::move(candidate->facts)});
+        continue;
+      }
       if (candidate->symptom == "host_missing" && !host.empty()) {
         if (!reported.insert(host).second) continue;  // one host, however many adapters it has
         candidate->impairs.push_back(host_suspect(node.identity.host));
@@ -97,6 +154,7 @@ void find_absent_hosts(const Layout& layout, const join::Cluster& cluster, Accou
       results.add(std::move(*candidate));
     }
   }
+  for (const auto& [host, cards] : lost_cards) results.add(explain_lost_cards(cards));
 }
 
 void find_expected_hosts(const Context& context, const Accounted& accounted, Results& results) {

@@ -20,7 +20,8 @@ struct ExpectedNode {
   std::vector<std::size_t> cables;
   std::vector<join::NodeId> matches;  // none if it is absent; several if its name is ambiguous
   bool is_matched_by_position = false;
-  bool is_chassis = false;  // its ports are numbered across all the chips that match
+  bool is_on_renumbered_host = false;  // its name may now be another adapter's
+  bool is_chassis = false;             // its ports are numbered across all the chips that match
 
   bool is_switch() const { return identity.type == NodeType::Switch; }
 };
