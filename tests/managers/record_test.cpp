@@ -284,6 +284,93 @@ TEST(ManagersRecord, ACardThatDiedExplainsItsOutage) {
   EXPECT_THAT(all_in(evidence), ElementsAre("adapter.unreachable critical gpu05"));
 }
 
+Finding first_in(const Case& evidence) { return report_on(evidence).findings.at(0); }
+
+std::string commands_of(const Finding& finding) {
+  std::string commands;
+  for (const Step& step : finding.next_steps) commands += step.command + "\n";
+  return commands;
+}
+
+std::string with_new_serial(std::string line) { return line.replace(line.rfind("XS00417"), 7, "NEW0001"); }
+
+TEST(ManagersRecord, ALeafThatLosesEveryUplinkIsCutOff) {
+  const auto told_of = [](const std::string& log) {
+    Case evidence = with_scan(read({log}));
+    evidence.now.views.back().time->seconds -= 7 * 24 * kHour;
+    return all_in(evidence);
+  };
+  const auto uplink = [](int n) { return down(kHour, spine(n, 1)); };
+  EXPECT_THAT(told_of(for_each(1, 4, uplink)), ElementsAre("link.down critical leaf1"));
+  EXPECT_THAT(told_of(for_each(1, 3, uplink)), ElementsAre(HasSubstr("link.down warning")));
+  EXPECT_THAT(told_of(down(100, spine(4, 1)) + for_each(1, 3, uplink)), Contains("link.down critical leaf1"));
+  EXPECT_THAT(told_of(bounce(100, spine(4, 1)) + for_each(1, 3, uplink)), Not(Contains(HasSubstr("critical"))));
+}
+
+TEST(ManagersRecord, LinksThatAlwaysFallTogetherAreOneFinding) {
+  const auto drops = [](int lag) {
+    return for_each(1, 4, [&](int time) {
+      return for_each(1, 3, [&](int n) { return bounce((time * 900) + (n * lag), leaf(n, 7)); });
+    });
+  };
+  EXPECT_THAT(told(read({drops(2)})), ElementsAre("link.flapping possible leaf1/7"));
+  EXPECT_THAT(told(read({drops(200)})), testing::AllOf(testing::SizeIs(3), testing::Each(HasSubstr("likely"))));
+  const std::string more = for_each(1, 6, [](int n) { return bounce(4000 + (n * 100), leaf(3, 7)); });
+  EXPECT_THAT(told(read({drops(2) + more})),
+              ElementsAre("link.flapping likely leaf3/7", "link.flapping possible leaf1/7"));
+}
+
+TEST(ManagersRecord, ACableThatWasReplacedIsANoteUntilTheNewOneDrops) {
+  const auto drop = [](int n) { return ufm_bounce(n * 100, leaf(3, 5), rail(5, 2)); };
+  const std::string replaced = for_each(1, 4, drop) + with_new_serial(drop(5));
+  EXPECT_THAT(all_in(replaced), ElementsAre("link.flapping info leaf3/5-gpu05/1"));
+  EXPECT_EQ(first_in(read({replaced})).suspects.at(0).ends.at(0).serial, "MT2401XS00417");
+  EXPECT_THAT(commands_of(first_in(read({replaced, ring_fails(220, 2)}))), Not(HasSubstr("DRAIN")));
+  EXPECT_THAT(all_in(replaced + with_new_serial(with_new_serial(drop(9)))),
+              ElementsAre("link.flapping warning leaf3/5-gpu05/1"));
+}
+
+TEST(ManagersRecord, TheModuleAtTheOtherEndIsNoReplacement) {
+  const auto drop = [](int n) { return ufm_bounce(n * 100, leaf(3, 11), spine(1, 3)); };
+  const std::string from_far_end = with_new_serial(with_new_serial(ufm_bounce(500, spine(1, 3), leaf(3, 11))));
+  EXPECT_THAT(all_in(for_each(1, 4, drop) + from_far_end), ElementsAre(HasSubstr("link.flapping warning")));
+}
+
+TEST(ManagersRecord, OnlyASwitchThatIsStillGoneCallsForADrain) {
+  const auto commands_after = [](auto fall) {
+    const std::string hosts = for_each(1, 6, [&](int n) { return fall(100, leaf(1, n), rail(n, 0)); });
+    return commands_of(first_in(read({hosts + fall(100, spine(1, 1), leaf(1, 11)), ring_fails(140, 0)})));
+  };
+  EXPECT_THAT(commands_after(ufm_bounce), Not(HasSubstr("DRAIN")));
+  EXPECT_THAT(commands_after(ufm_down), HasSubstr("DRAIN"));
+}
+
+TEST(ManagersRecord, AHostCameBackOnlyIfTheLogSaysSo) {
+  EXPECT_THAT(first_in(read({for_each(0, 7, [](int n) { return ufm_bounce(100, leaf(n + 1, 5), rail(5, n)); })})).title,
+              HasSubstr("and came back"));
+  EXPECT_THAT(first_in(read({for_each(0, 7, [](int n) { return removed(100, rail(5, n)); })})).title,
+              Not(HasSubstr("came back")));
+}
+
+TEST(ManagersRecord, ALogThatWasGivenIsNotAskedFor) {
+  EXPECT_THAT(commands_of(first_in(read({ring_fails(9000, 2)}))), HasSubstr("opensm.log"));
+  EXPECT_THAT(commands_of(first_in(read({ring_fails(9000, 2), bounce(100, leaf(1, 3))}))),
+              Not(HasSubstr("opensm.log")));
+}
+
+TEST(ManagersRecord, AHostsCableHarmsJobsForAsLongAsItIsDown) {
+  const auto told_with = [](const std::string& log) { return told(read({log, ring_fails(5 * kHour, 2)})); };
+  const std::string fell = ufm_down(100, leaf(3, 5), rail(5, 2));
+  const auto back_at = [](int second) {
+    return ufm(second, "[328] INFO [Fabric_Topology] Link [Source a_1  TO Dest: b_1]: Link is up: " +
+                           both_ends(leaf(3, 5), rail(5, 2)));
+  };
+  EXPECT_THAT(told_with(fell), ElementsAre("link.down likely leaf3/5"));
+  EXPECT_THAT(told_with(fell + back_at(6 * kHour)), ElementsAre("link.down likely leaf3/5"));
+  EXPECT_THAT(told_with(fell + back_at(3 * kHour)), ElementsAre(HasSubstr("transport.")));
+  EXPECT_THAT(told_with(removed(100, rail(5, 2))), ElementsAre(HasSubstr("transport.")));
+}
+
 TEST(UfmEvents, ErrorsAccuseTheCableAndCongestionDoesNot) {
   const auto passed = [](int event, const std::string& counter, int value) {
     return all_in(ufm_port(100, event, leaf(2, 11),

@@ -16,14 +16,17 @@ namespace ibwhy::diagnose {
 namespace {
 
 constexpr std::size_t kManyCards = 3;  // so many do not break at once by themselves
+constexpr std::string_view kUsualManagerLog = "/var/log/opensm.log";
 
-// Messages may tell of one part several times: by incident, by connection or by rail.
+// Messages may tell of one part several times: by incident, by connection or by rail. So may the cables of one host.
 std::size_t parts_in(const std::vector<Fault>& group) {
   std::set<std::pair<std::string, std::string>> logged;
   std::size_t measured = 0;
   for (const Fault& fault : group) {
     const Candidate& candidate = fault.candidate;
-    if (candidate.aspect != Aspect::Messages || (candidate.suspects.empty() && !fault.is_failed_pair())) {
+    if (candidate.details.has("part_of")) {
+      logged.emplace(candidate.details.text("part_of"), "");
+    } else if (candidate.aspect != Aspect::Messages || (candidate.suspects.empty() && !fault.is_failed_pair())) {
       ++measured;
     } else if (fault.is_failed_pair() && !candidate.is_located) {
       const std::string peer = candidate.details.text("peer");
@@ -69,6 +72,10 @@ bool is_critical(const Fault& fault) { return fault.severity == Severity::Critic
 // Not one that has ended, nor one that a health check or the site holds to be no ground for draining.
 bool still_harms_its_host(const Fault& fault) {
   const bool has_ended = fault.recovery != nullptr || fault.candidate.has_ended || !fault.symptom->recovers.empty();
+  // The jobs that it ended make it critical, but nothing is left to mend on a host.
+  const std::vector<Suspect>& suspects = fault.candidate.suspects;
+  const bool is_of_a_switch = !suspects.empty() && suspects.front().type == SuspectType::Switch;
+  if (has_ended && (is_of_a_switch || fault.candidate.details.has("new_serial"))) return false;
   return is_critical(fault) || (!has_ended && fault.ceiling == Severity::Critical);
 }
 
@@ -79,7 +86,42 @@ std::string how_long_over(const std::vector<Fault>& group) {
   return least_age ? fmt::format(", {} ago", describe_duration(*least_age)) : ", which is over";
 }
 
+// A cable that was measured names no host, though it may lead to one.
+std::string host_at_measured_cable(const Fault& fault) {
+  const std::vector<MachinePart>& ends = fault.place.machine_parts;
+  const std::vector<Suspect>& suspects = fault.candidate.suspects;
+  const bool is_cable = !suspects.empty() && suspects.front().type == SuspectType::Link;
+  return is_cable && fault.candidate.aspect != Aspect::Messages && ends.size() == 1 ? ends.front().host : "";
+}
+
+std::string manager_log_in(const Context& context) {
+  for (const Observation* message : context.cluster.observations()) {
+    const knowledge::Symptom* symptom = context.catalog.find_symptom(message->symptom);
+    if (symptom != nullptr && symptom->blames == knowledge::Blames::LoggedLink)
+      return std::string(file_of(message->source.name));
+  }
+  return {};
+}
+
+// The suspects of pairs that no part accounts for are guesses, and not the pairs.
+std::string_view heading_of_members(const Fault& first, const Finding& finding) {
+  if (finding.suspects.size() < 2 || (first.is_failed_pair() && !first.candidate.is_located)) return "Evidence";
+  return finding.confidence == Confidence::Possible ? "Suspects" : "Parts";
+}
+
+// All of a usual group, and enough of a huge one to see whether their steps differ.
+std::vector<const Fault*> spread_over(const std::vector<Fault>& group) {
+  constexpr std::size_t kMostAdvised = 500;
+  const std::size_t stride = 1 + (group.size() / kMostAdvised);
+  std::vector<const Fault*> faults;
+  for (std::size_t index = 0; index < group.size(); index += stride) faults.push_back(&group[index]);
+  return faults;
+}
+
 }  // namespace
+
+Adviser::Adviser(const Context& context, const PlaceFinder& places)
+    : context_(context), places_(places), names_(context), manager_log_(manager_log_in(context)) {}
 
 std::vector<Cause> Adviser::causes_of(const std::vector<Fault>& group) const {
   std::vector<Cause> causes = group.front().symptom->causes;
@@ -98,43 +140,40 @@ std::vector<Cause> Adviser::causes_of(const std::vector<Fault>& group) const {
   return causes;
 }
 
-Fields Adviser::values_for(const std::vector<Fault>& group, const Finding& finding) const {
-  const Fault& first = group.front();
-  Fields values = first.candidate.details;
-  add_suspect_values(first.candidate.suspects, values);
+Fields Adviser::values_for(const Fault& fault, const Fields& shared) const {
+  Fields values = fault.candidate.details;
+  add_suspect_values(fault.candidate.suspects, values);
   // Where a peer is blamed, {host} is still the one that complained.
-  const bool blames_peer = first.is_failed_pair() || first.symptom->blames == knowledge::Blames::Peer;
-  if (blames_peer && !first.candidate.details.has("host")) values.erase("host");
-  set_target_values(first.candidate.suspects, context_, places_, values);
-  values.set("parts", std::uint64_t{parts_in(group)});
-  values.set("hosts", fold_hostlist(finding.hosts));
-  values.set("finding", finding.id);
+  const bool blames_peer = fault.is_failed_pair() || fault.symptom->blames == knowledge::Blames::Peer;
+  if (blames_peer && !fault.candidate.details.has("host")) values.erase("host");
+  set_target_values(fault.candidate.suspects, context_, places_, values);
+  if (!values.has("host")) values.set("host", host_at_measured_cable(fault));
+  for (const auto& [name, value] : shared.all()) values.set(name, value);
   if (!values.has("part")) values.set("part", values.has("host") ? values.text("host") : "the host");
   return values;
 }
 
-void Adviser::add_steps(const knowledge::Symptom& symptom, const Fields& values, const std::vector<std::string>& hosts,
-                        Finding& finding) const {
-  Fields for_commands = values;
-  for_commands.erase("hosts");
-  for_commands.set("hosts", names_.scheduler_hostlist(hosts));
-  for (const knowledge::NextStep& step : symptom.next_steps) {
-    if (step.needs.empty() || for_commands.has(step.needs))
-      finding.next_steps.push_back({filled(step.text, values), command_for(step, for_commands, context_, names_)});
-  }
+const knowledge::NextStep& Adviser::without_asking_again(const knowledge::NextStep& step) const {
+  if (manager_log_.empty() || !step.command.ends_with(kUsualManagerLog)) return step;
+  return context_.catalog.find_symptom("manager_log_was_given")->next_steps.front();
 }
 
-void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
-  const knowledge::Symptom& symptom = *group.front().symptom;
-  const Fields values = values_for(group, finding);
-  const std::size_t parts = parts_in(group);
-  finding.title = filled_title(parts > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
-  if (parts > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", parts - 1);
-  finding.title += how_long_over(group);
-  if (std::ranges::all_of(group, &Candidate::is_carried_over, &Fault::candidate)) finding.title += ", as last measured";
-  finding.meaning = filled(symptom.meaning, values);
-  add_steps(symptom, values, finding.hosts, finding);
-  if (!calls_for_draining(finding, group.front())) return;
+StepsOfFault Adviser::steps_of(const knowledge::Symptom& symptom, const Fields& values,
+                               const std::string& hostlist) const {
+  Fields for_commands = values;
+  for_commands.erase("hosts");
+  for_commands.set("hosts", hostlist);
+  StepsOfFault steps;
+  for (const knowledge::NextStep& listed : symptom.next_steps) {
+    const knowledge::NextStep& step = without_asking_again(listed);
+    steps.emplace_back();
+    if (step.needs.empty() || for_commands.has(step.needs))
+      steps.back() = Step{filled(step.text, values), command_for(step, for_commands, context_, names_)};
+  }
+  return steps;
+}
+
+void Adviser::add_drain(const std::vector<Fault>& group, const Fields& values, Finding& finding) const {
   // Of a host that was checked, critical says "drain", and so a warning must not, whatever the other hosts have.
   std::set<std::string> critical;
   for (const std::string& name : hosts_of(group, is_critical)) critical.insert(host_key(name));
@@ -142,7 +181,33 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   std::erase_if(harmed, [&](const std::string& name) {
     return !critical.contains(host_key(name)) && context_.cluster.host_check_of(name) != nullptr;
   });
-  add_steps(*context_.catalog.find_symptom("hosts_to_drain"), values, harmed, finding);
+  const knowledge::Symptom& drain = *context_.catalog.find_symptom("hosts_to_drain");
+  for (const std::optional<Step>& step : steps_of(drain, values, names_.scheduler_hostlist(harmed))) {
+    if (step) finding.next_steps.push_back(*step);
+  }
+}
+
+void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
+  const knowledge::Symptom& symptom = *group.front().symptom;
+  const std::size_t parts = parts_in(group);
+  Fields shared;
+  shared.set("parts", std::uint64_t{parts});
+  shared.set("hosts", fold_hostlist(finding.hosts));
+  shared.set("finding", finding.id);
+  shared.set("manager_log", manager_log_);
+  const Fields values = values_for(group.front(), shared);
+  finding.title = filled_title(parts > 1 && !symptom.title_many.empty() ? symptom.title_many : symptom.title, values);
+  if (parts > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", parts - 1);
+  finding.title += how_long_over(group);
+  if (std::ranges::all_of(group, &Candidate::is_carried_over, &Fault::candidate)) finding.title += ", as last measured";
+  finding.meaning = filled(symptom.meaning, values);
+
+  const std::string hostlist = names_.scheduler_hostlist(finding.hosts);
+  std::vector<StepsOfFault> steps;
+  for (const Fault* fault : spread_over(group))
+    steps.push_back(steps_of(symptom, values_for(*fault, shared), hostlist));
+  finding.next_steps = merged_steps(steps, {parts, heading_of_members(group.front(), finding)});
+  if (calls_for_draining(finding, group.front())) add_drain(group, values, finding);
 }
 
 }  // namespace ibwhy::diagnose

@@ -5,26 +5,29 @@
 #include <vector>
 
 #include "diagnose/advice/host_names.hpp"
+#include "diagnose/advice/steps.hpp"
 #include "diagnose/pipeline/fault.hpp"
 
 namespace ibwhy::diagnose {
 
 class Adviser {
  public:
-  Adviser(const Context& context, const PlaceFinder& places) : context_(context), places_(places), names_(context) {}
+  Adviser(const Context& context, const PlaceFinder& places);
 
   // The finding's other fields must be set.
   void advise(const std::vector<Fault>& group, Finding& finding) const;
   std::vector<Cause> causes_of(const std::vector<Fault>& group) const;  // those that its parts can have
 
  private:
-  Fields values_for(const std::vector<Fault>& group, const Finding& finding) const;
-  void add_steps(const knowledge::Symptom& symptom, const Fields& values, const std::vector<std::string>& hosts,
-                 Finding& finding) const;
+  Fields values_for(const Fault& fault, const Fields& shared) const;
+  StepsOfFault steps_of(const knowledge::Symptom& symptom, const Fields& values, const std::string& hostlist) const;
+  const knowledge::NextStep& without_asking_again(const knowledge::NextStep& step) const;
+  void add_drain(const std::vector<Fault>& group, const Fields& values, Finding& finding) const;
 
   const Context& context_;
   const PlaceFinder& places_;
   HostNames names_;
+  std::string manager_log_;  // the input that tells of links, if any
 };
 
 }  // namespace ibwhy::diagnose

@@ -9,7 +9,6 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr double kShutdownSeconds = 60;        // a driver closes a host's adapters one after another
 constexpr std::size_t kFewestOfOneSwitch = 4;  // one module can carry two links
 
 using Outages = std::vector<const Outage*>;
@@ -164,9 +163,43 @@ class OutageJoiner {
     for (const auto& [node, burst] : bursts) join_on_switch(*node, untaken(burst));
   }
 
+  // The ports of a switch whose links were down at some time during a burst, if only since before it.
+  std::set<int> ports_down_during(const LoggedEnd& node, const Outages& burst) const {
+    std::set<int> ports;
+    for (const Outage* outage : by_switch_.at(node.node_key()).second) {
+      if (outage->at > burst.back()->at) break;
+      if (outage->back_at && *outage->back_at < burst.front()->at) continue;
+      for (const LoggedEnd& end : cables_[outage->cable].ends) {
+        if (end.node_key() == node.node_key()) ports.insert(end.end.port);
+      }
+    }
+    return ports;
+  }
+
+  // The manager sees nothing behind the last uplink, so a dead leaf's other links are never logged.
+  bool is_cut_off_by(const LoggedEnd& node, const Outages& burst) const {
+    const std::optional<join::NodeId> known = cables_.node_of(node);
+    const auto is_trunk = [&](const Outage* outage) { return cables_[outage->cable].joins_switches(); };
+    if (!known || !cluster_.node(*known).is_in_whole_subnet || std::ranges::count_if(burst, is_trunk) < 2) return false;
+    const std::set<int> down = ports_down_during(node, burst);
+    return std::ranges::none_of(cluster_.node(*known).ports, [&](const join::Port& port) {
+      const std::optional<join::PortId> peer = cluster_.peer(port);
+      return peer && cluster_.node(peer->node).is_switch() && !down.contains(port.id.number);
+    });
+  }
+
+  // Of two switches that only these links join, either may be the one.
+  bool is_far_switch_cut_off_too(const LoggedEnd& node, const Outages& burst) const {
+    return std::ranges::any_of(cables_[burst.front()->cable].ends, [&](const LoggedEnd& end) {
+      return end.is_switch() && end.node_key() != node.node_key() &&
+             (!cables_.node_of(end) || is_cut_off_by(end, burst));
+    });
+  }
+
   void join_on_switch(const LoggedEnd& node, const Outages& burst) {
     const std::size_t links = count_links(burst);
-    if (links < kFewestOfOneSwitch) return;
+    const bool is_cut_off = links > 1 && is_cut_off_by(node, burst);
+    if (links < (is_cut_off ? 2 : kFewestOfOneSwitch)) return;
     std::set<std::string> far_nodes;
     bool may_be_restarts = true;
     for (const Outage* outage : burst) {
@@ -177,12 +210,14 @@ class OutageJoiner {
       const bool has_other_rails = !cable.host().empty() && adapters_.at(host_key(cable.host())) > 1;
       if (cable.joins_switches() || has_other_rails) may_be_restarts = false;
     }
-    if (far_nodes.size() == 1) return;  // nothing tells the two apart
+    if (far_nodes.size() == 1 && (!is_cut_off || is_far_switch_cut_off_too(node, burst))) return;
     const std::optional<join::NodeId> known = cables_.node_of(node);
     const auto is_cabled = [](const join::Port& port) { return port.link.has_value(); };
     const auto cabled = known ? std::ranges::count_if(cluster_.node(*known).ports, is_cabled) : 0;
+    const bool has_lost_most = !may_be_restarts && 2 * links >= static_cast<std::size_t>(cabled);
     take({.node = switch_at(node),
-          .is_sure = !may_be_restarts && 2 * links >= static_cast<std::size_t>(cabled),
+          .is_sure = has_lost_most || is_cut_off,
+          .is_cut_off = is_cut_off && !has_lost_most,
           .may_be_restarts = may_be_restarts,
           .links = links,
           .outages = burst});

@@ -12,6 +12,7 @@ struct JointOutage {
   Suspect node;  // a host or switch, unless `is_one_cable`
   bool is_one_cable = false;
   bool is_sure = true;                 // that the node itself was out
+  bool is_cut_off = false;             // a switch that lost only a few links, but all to other switches
   bool may_be_restarts = false;        // of the hosts on a switch
   std::size_t links = 1;               // that were seen to go down
   std::vector<const Outage*> outages;  // in order of time, or the cable's own first

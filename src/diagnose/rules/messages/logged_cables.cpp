@@ -226,13 +226,17 @@ Suspect LoggedCables::suspect(Id id, const std::vector<const Observation*>& mess
   Suspect link{.type = SuspectType::Link};
   for (const LoggedEnd& end : ends) link.ends.push_back(end.end);
   for (const Observation* message : messages) {
-    if (!message->fields.has("serial")) continue;
-    // The message gives one number. It is put with the end that the message names first.
-    const std::optional<LoggedEnd> first = read_end(message->fields, "");
-    const bool is_last = first && (first->is_switch() != ends.front().is_switch() || is_same_end(*first, ends.back()));
-    (is_last ? link.ends.back() : link.ends.front()).serial = message->fields.text("serial");
+    if (message->fields.has("serial")) link.ends[end_with_serial(id, *message)].serial = message->fields.text("serial");
   }
   return link;
+}
+
+// A message gives one number. It is put with the end that the message names first.
+std::size_t LoggedCables::end_with_serial(Id id, const Observation& message) const {
+  const std::vector<LoggedEnd>& ends = cables_[id].ends;
+  const std::optional<LoggedEnd> first = read_end(message.fields, "");
+  const bool is_last = first && (first->is_switch() != ends.front().is_switch() || is_same_end(*first, ends.back()));
+  return is_last ? ends.size() - 1 : 0;
 }
 
 std::vector<Suspect> LoggedCables::unseen_adapter(Id id) const {

@@ -44,6 +44,7 @@ class LoggedCables {
   void unite(Id at_switch, Id at_adapter);
   // With the serial number from the last of these messages that gives one.
   Suspect suspect(Id id, const std::vector<const Observation*>& messages) const;
+  std::size_t end_with_serial(Id id, const Observation& message) const;
   // The adapter at its end, where no reading shows it and the cable therefore leads to no host.
   std::vector<Suspect> unseen_adapter(Id id) const;
   std::optional<join::NodeId> node_of(const LoggedEnd& end) const;  // in the present readings

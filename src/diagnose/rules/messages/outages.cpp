@@ -43,8 +43,8 @@ void add_going_down(const LinkEvent& event, Outage& outage) {
   outage.is_of_whole_node |= event.change == Change::NodeLeft;
   if (event.change != Change::Counted) outage.drops = std::max(outage.drops, event.message->count);
   // A counter says nothing of coming back, unless it is all that is known.
-  const bool is_only_counted = event.change == Change::Counted && outage.messages.size() == 1;
-  if (!outage.back_at && (event.change == Change::Bounce || is_only_counted)) outage.back_at = event.at;
+  outage.is_only_counted = event.change == Change::Counted && (outage.messages.size() == 1 || outage.is_only_counted);
+  if (!outage.back_at && (event.change == Change::Bounce || outage.is_only_counted)) outage.back_at = event.at;
 }
 
 bool was_taken_after(const View& view, const Observation& message, Moment now) {
@@ -134,7 +134,7 @@ std::vector<Outage> outages_in(const std::vector<LinkEvent>& events, const Logge
     }
     if (last != nullptr && !last->back_at) {
       last->back_at = event.at;
-      if (event.change == Change::Up) last->messages.push_back(event.message);
+      if (event.change == Change::Up) last->return_message = last->messages.emplace_back(event.message);
     }
     if (event.change == Change::Up) continue;
     latest[cable] = outages.size();

@@ -13,6 +13,8 @@ namespace ibwhy::diagnose {
 
 // A manager logs all that one sweep finds within this many seconds.
 inline constexpr double kSweepSeconds = 10;
+// A driver closes a host's adapters one after another.
+inline constexpr double kShutdownSeconds = 60;
 
 enum class Change : std::uint8_t {
   Down,
@@ -50,9 +52,11 @@ struct Outage {
   LoggedCables::Id cable = 0;
   double at = 0;
   std::optional<double> back_at;  // where the log shows it, if only by the link going down again
-  bool is_seen_active = false;    // in a later reading
-  bool is_named = false;          // the link itself was seen to go down, and not only what lies behind it
+  const Observation* return_message = nullptr;
+  bool is_seen_active = false;  // in a later reading
+  bool is_named = false;        // the link itself was seen to go down, and not only what lies behind it
   bool is_of_whole_node = false;
+  bool is_only_counted = false;  // so its time is that of a poll
   std::uint64_t drops = 1;
   std::vector<const Observation*> messages;  // the one that began it first
   std::set<std::string> reporters;           // of its going down
