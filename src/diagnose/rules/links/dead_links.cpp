@@ -1,6 +1,7 @@
 // Links whose far end does not answer, and links that were in use and are down.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "diagnose/rule.hpp"
@@ -59,6 +60,38 @@ Candidate dead_link(const char* symptom, const join::Port& port, const std::stri
   return candidate;
 }
 
+std::vector<join::Plug> plugs_in(const join::Cluster& known, const std::string& name) {
+  const join::Host* host = known.find_host(name);
+  return host != nullptr ? join::plugs_of(known, *host) : std::vector<join::Plug>();
+}
+
+// An older input may still show its cables, so it is their ports that tell.
+bool has_lost_every_link(const std::string& host, std::size_t lost, const Context& context) {
+  const auto is_down = [&](const join::Plug& plug) {
+    return context.cluster.port(plug.leaf).status.state == PortState::Down;
+  };
+  return lost >= plugs_in(context.before, host).size() && std::ranges::all_of(plugs_in(context.cluster, host), is_down);
+}
+
+// Each cable stays a candidate of its own, so that the fault of one cannot explain the others.
+void mark_hosts_that_are_gone(std::vector<Candidate>& candidates, const Context& context) {
+  std::map<std::string, std::vector<Candidate*>> by_host;
+  for (Candidate& candidate : candidates) {
+    if (candidate.symptom == "link_went_down" && candidate.details.has("far_host"))
+      by_host[host_key(candidate.details.text("far_host"))].push_back(&candidate);
+  }
+  for (const auto& [host, lost] : by_host) {
+    if (lost.size() < 2 || !has_lost_every_link(host, lost.size(), context)) continue;
+    const bool is_planned =
+        std::ranges::any_of(lost, [](const Candidate* link) { return link->confidence.has_value(); });
+    for (Candidate* link : lost) {
+      link->symptom = "host_links_went_down";
+      link->details.set("part_of", host);
+      if (is_planned) link->confidence = Confidence::Certain;
+    }
+  }
+}
+
 }  // namespace
 
 void find_dead_links(const Context& context, Results& results) {
@@ -80,6 +113,7 @@ void find_dead_links(const Context& context, Results& results) {
       results.add(std::move(candidate));
     }
   }
+  mark_hosts_that_are_gone(results.candidates, context);
 }
 
 }  // namespace ibwhy::diagnose
