@@ -330,6 +330,13 @@ TEST(ManagersRecord, ACableThatWasReplacedIsANoteUntilTheNewOneDrops) {
               ElementsAre("link.flapping warning leaf3/5-gpu05/1"));
 }
 
+TEST(ManagersRecord, BitErrorsGoWithTheCableThatWasReplaced) {
+  const std::string replaced = with_new_serial(ufm_bounce(500, leaf(2, 11), spine(1, 2)));
+  const auto errors_at = [](int second) { return ufm_port(second, 918, leaf(2, 11), "Symbol BER warning"); };
+  EXPECT_THAT(told(read({errors_at(100) + replaced})), IsEmpty());
+  EXPECT_THAT(told(read({errors_at(100) + replaced + errors_at(900)})), ElementsAre(HasSubstr("link.signal")));
+}
+
 TEST(ManagersRecord, TheModuleAtTheOtherEndIsNoReplacement) {
   const auto drop = [](int n) { return ufm_bounce(n * 100, leaf(3, 11), spine(1, 3)); };
   const std::string from_far_end = with_new_serial(with_new_serial(ufm_bounce(500, spine(1, 3), leaf(3, 11))));

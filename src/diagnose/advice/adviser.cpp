@@ -153,7 +153,7 @@ Fields Adviser::values_for(const Fault& fault, const Fields& shared) const {
   return values;
 }
 
-const knowledge::NextStep& Adviser::without_asking_again(const knowledge::NextStep& step) const {
+knowledge::NextStep Adviser::without_asking_again(const knowledge::NextStep& step) const {
   if (manager_log_.empty() || !step.command.ends_with(kUsualManagerLog)) return step;
   return context_.catalog.find_symptom("manager_log_was_given")->next_steps.front();
 }
@@ -165,7 +165,7 @@ StepsOfFault Adviser::steps_of(const knowledge::Symptom& symptom, const Fields& 
   for_commands.set("hosts", hostlist);
   StepsOfFault steps;
   for (const knowledge::NextStep& listed : symptom.next_steps) {
-    const knowledge::NextStep& step = without_asking_again(listed);
+    const knowledge::NextStep step = without_asking_again(listed);
     steps.emplace_back();
     if (step.needs.empty() || for_commands.has(step.needs))
       steps.back() = Step{filled(step.text, values), command_for(step, for_commands, context_, names_)};
