@@ -116,6 +116,18 @@ TEST_F(BrokenRing, IsTheSwitchIfAllItsLinksWentDown) {
   EXPECT_EQ(alarms_in(report(true)), Told{"link.down likely " + leaf.identity.description});
 }
 
+TEST_F(BrokenRing, AndOthersAreTheSwitchThatAloneHasCountedNoLinkDown) {
+  const std::uint32_t id = fabric.far_end(adapter(3, 4)).node;
+  const NodeReading leaf = fabric.view.nodes[id];
+  for (const PortReading& port : leaf.ports) {
+    if (port.peer) count(*port.peer, Counter::LinkDowned, 1);
+  }
+  job.insert(job.end(), {gave_up_on("gpu001", "gpu002", 4), gave_up_on("gpu004", "gpu005", 4)});
+  EXPECT_EQ(alarms_in(report()), Told{"link.down likely " + leaf.identity.description});
+  count({id, 1}, Counter::LinkDowned, 1);
+  EXPECT_THAT(alarms_in(report()), ::testing::Each(HasSubstr("transport.retry_exceeded possible")));
+}
+
 TEST_F(BrokenRing, IsNotTheNeighbourForAnyNumberOfOldErrors) {
   for (const std::uint64_t errors : {150, 9'000, 65'535}) {
     count(fabric.far_end(adapter(2, 4)), Counter::SymbolErrors, errors);
@@ -152,6 +164,7 @@ TEST_F(BrokenRing, OnEveryRailBetweenTwoHostsIsOnePair) {
 std::vector<Observation> failures_towards(const RandomFabric& fabric, std::size_t dead, Dice& dice) {
   const std::vector<RandomFabric::Host> hosts = dice.some_of(fabric.hosts, fabric.hosts.size());
   std::vector<Observation> messages;
+  messages.reserve(8 * dead);
   for (std::size_t index = 0; index < 8 * dead; ++index)
     messages.push_back(gave_up(hosts[dead + index % (hosts.size() - dead)].name, hosts[index / 8].name));
   return messages;
@@ -198,6 +211,7 @@ TEST(StorageConnections, ExplainOnlyTheirOwnTrouble) {
   ASSERT_EQ(report.findings.size(), 3);
   EXPECT_THAT(report.findings[0].explains, ElementsAre(::testing::StartsWith("1 ")));
   EXPECT_THAT(report.findings, Contains(::testing::Field(&Finding::title, "NVMe-oF on cn1 lost a connection")));
+  EXPECT_THAT(commands_in(report), Not(HasSubstr("scontrol")));
 }
 
 TEST(Causes, OfACableBetweenSwitchesHoldNoAdapter) {

@@ -16,7 +16,6 @@ namespace ibwhy::diagnose {
 namespace {
 
 constexpr std::size_t kManyCards = 3;  // so many do not break at once by themselves
-constexpr std::string_view kUsualManagerLog = "/var/log/opensm.log";
 
 // Messages may tell of one part several times: by incident, by connection or by rail. So may the cables of one host.
 std::size_t parts_in(const std::vector<Fault>& group) {
@@ -61,7 +60,8 @@ bool calls_for_draining(const Finding& finding, const Fault& fault) {
   const std::set<Cause> hardware{Cause::Cable, Cause::Switch, Cause::AdapterHardware, Cause::AdapterFirmware,
                                  Cause::Pcie,  Cause::Power,  Cause::Thermal,         Cause::PeerDown};
   const bool may_be_old = fault.is_undated_sign() && finding.severity != Severity::Critical;
-  const bool is_guess = may_be_old || (fault.is_failed_pair() && finding.confidence == Confidence::Possible);
+  const bool may_be_the_peers = fault.is_failed_pair() || fault.candidate.details.has("service");
+  const bool is_guess = may_be_old || (may_be_the_peers && finding.confidence == Confidence::Possible);
   if (!finding.is_alarm() || is_guess || finding.causes.empty()) return false;
   const bool is_unplugged = finding.causes.front() == Cause::Cabling && finding.severity == Severity::Critical;
   return is_unplugged || hardware.contains(finding.causes.front());
@@ -153,19 +153,13 @@ Fields Adviser::values_for(const Fault& fault, const Fields& shared) const {
   return values;
 }
 
-knowledge::NextStep Adviser::without_asking_again(const knowledge::NextStep& step) const {
-  if (manager_log_.empty() || !step.command.ends_with(kUsualManagerLog)) return step;
-  return context_.catalog.find_symptom("manager_log_was_given")->next_steps.front();
-}
-
 StepsOfFault Adviser::steps_of(const knowledge::Symptom& symptom, const Fields& values,
                                const std::string& hostlist) const {
   Fields for_commands = values;
   for_commands.erase("hosts");
   for_commands.set("hosts", hostlist);
   StepsOfFault steps;
-  for (const knowledge::NextStep& listed : symptom.next_steps) {
-    const knowledge::NextStep step = without_asking_again(listed);
+  for (const knowledge::NextStep& step : symptom.next_steps) {
     steps.emplace_back();
     if (step.needs.empty() || for_commands.has(step.needs))
       steps.back() = Step{filled(step.text, values), command_for(step, for_commands, context_, names_)};

@@ -21,7 +21,6 @@ class Adviser {
  private:
   Fields values_for(const Fault& fault, const Fields& shared) const;
   StepsOfFault steps_of(const knowledge::Symptom& symptom, const Fields& values, const std::string& hostlist) const;
-  knowledge::NextStep without_asking_again(const knowledge::NextStep& step) const;
   void add_drain(const std::vector<Fault>& group, const Fields& values, Finding& finding) const;
 
   const Context& context_;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr Sign kSinceEarlierReading{30, true};
 constexpr Sign kOfUnknownAge{0.5, false};
+constexpr Sign kRestartOfUnknownAge{3, false};  // a switch restarts far more seldom than a cable drops
 
 struct Bounce {
   const join::Port* near = nullptr;  // the host's end, if the cable has one
@@ -100,6 +101,13 @@ bool has_lost_its_trunks(const join::Node& node, const std::vector<Bounce>& boun
   return 2 * lost >= std::ranges::count_if(node.ports, is_trunk);
 }
 
+bool has_forgotten_its_counts(const join::Node& node, const std::vector<Bounce>& bounces) {
+  return std::ranges::all_of(bounces, [&](const Bounce& bounce) {
+    const Downs& own = bounce.near->id.node == node.id ? bounce.lower : bounce.upper;
+    return own.port != nullptr && own.total == 0;
+  });
+}
+
 // A switch that restarts forgets its own counts. Most of its neighbours have one more.
 void take_restarted_switches(std::vector<Bounce>& bounces, const Context& context, Results& results) {
   constexpr std::size_t kFewestLinks = 3;
@@ -116,8 +124,12 @@ void take_restarted_switches(std::vector<Bounce>& bounces, const Context& contex
     if (!node.is_switch() || own.size() < kFewestLinks || 4 * std::ssize(own) < 3 * links) continue;
     if (!has_lost_its_trunks(node, own, context.cluster)) continue;
     for (const Bounce& bounce : own) taken.insert(bounce.near);
-    if (!own.front().is_dated()) continue;
-    Candidate candidate = bounce_candidate("switch_links_bounced", own, context);
+    const bool is_dated = own.front().is_dated();
+    if (!is_dated && !has_forgotten_its_counts(node, own)) continue;
+    Candidate candidate =
+        bounce_candidate(is_dated ? "switch_links_bounced" : "switch_restarted_undated", own, context);
+    candidate.needs_victims = !is_dated;
+    if (!is_dated) candidate.sign = kRestartOfUnknownAge;
     candidate.suspects = {node_suspect(node)};
     results.add(std::move(candidate));
   }
