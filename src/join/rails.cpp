@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <optional>
 #include <set>
 #include <tuple>
 #include <unordered_map>
@@ -11,6 +13,7 @@
 #include "base/strings.hpp"
 #include "base/vectors.hpp"
 #include "join/cluster.hpp"
+#include "join/wirings.hpp"
 #include "model/description.hpp"
 
 namespace ibwhy::join {
@@ -167,6 +170,57 @@ bool is_in_usual_leaf(const WiredHost& host, const Plug& plug) {
   return usual != host.usual_leaves.end() && usual->second == plug.leaf.node;
 }
 
+std::size_t count_plugs_as_in(const std::map<std::string, NodeId>& leaves, const WiredHost& host) {
+  return std::ranges::count_if(host.plugs, [&](const Plug& plug) {
+    const auto leaf = leaves.find(plug.place);
+    return leaf != leaves.end() && leaf->second == plug.leaf.node;
+  });
+}
+
+// Holds each host of the group to the nearer of two wirings.
+void overrule_votes(const Wiring& one, const Wiring& other, Hosts& hosts) {
+  std::set<NodeId> leaves;
+  for (const auto& [place, leaf] : one.leaves) leaves.insert(leaf);
+  const auto is_in_group = [&](const Plug& plug) { return leaves.contains(plug.leaf.node); };
+  for (WiredHost& host : hosts) {
+    if (2 * std::ranges::count_if(host.plugs, is_in_group) <= std::ssize(host.plugs)) continue;
+    const bool keeps_other = count_plugs_as_in(other.leaves, host) > count_plugs_as_in(one.leaves, host);
+    for (const auto& [place, leaf] : (keeps_other ? other : one).leaves) host.usual_leaves[place] = leaf;
+  }
+}
+
+int ports_between(const WiredHost& one, const WiredHost& other) {
+  for (const Plug& plug : one.plugs) {
+    const auto beside = std::ranges::find(other.plugs, plug.leaf.node, [](const Plug& its) { return its.leaf.node; });
+    if (beside != other.plugs.end()) return std::abs(beside->leaf.number - plug.leaf.number);
+  }
+  return 0;
+}
+
+// Of the hosts that agree with half of this one's cables, the nearest by name, and then by port.
+const WiredHost* nearest_neighbour(const Hosts& hosts, std::size_t index) {
+  constexpr std::size_t kReach = 3;
+  const WiredHost& host = hosts[index];
+  const WiredHost* nearest = nullptr;
+  for (std::size_t distance = 1; distance <= kReach && nearest == nullptr; ++distance) {
+    for (const std::size_t at : {index - distance, index + distance}) {
+      if (at >= hosts.size() || 2 * count_plugs_as_in(hosts[at].usual_leaves, host) < host.plugs.size()) continue;
+      if (nearest == nullptr || ports_between(host, hosts[at]) < ports_between(host, *nearest)) nearest = &hosts[at];
+    }
+  }
+  return nearest;
+}
+
+// The leaves of a host with half of its cables in each of two groups are tied. Its name tells where it stands.
+void break_ties_by_name(Hosts& hosts) {
+  std::map<std::size_t, const WiredHost*> neighbours;
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    if (!hosts[index].usual_leaves.empty()) continue;
+    if (const WiredHost* neighbour = nearest_neighbour(hosts, index)) neighbours[index] = neighbour;
+  }
+  for (const auto& [index, neighbour] : neighbours) hosts[index].usual_leaves = neighbour->usual_leaves;
+}
+
 // A host whose cables mostly go to one leaf is cabled by rack, however regular that is.
 bool is_spread_over_leaves(const WiredHost& host) {
   Majority<NodeId> leaves;
@@ -180,6 +234,7 @@ std::set<std::string> places_cabled_by_rail(const Hosts& hosts) {
   std::size_t regular = 0;
   for (const WiredHost& host : hosts) {
     for (const Plug& plug : host.plugs) is_usual[plug.place].add(is_in_usual_leaf(host, plug));
+    if (host.plugs.size() == 1 && host.usual_leaves.size() == 1) continue;  // its other leaf may be dead
     is_spread.add(is_spread_over_leaves(host));
     regular += std::ranges::all_of(host.plugs, [&](const Plug& plug) { return is_in_usual_leaf(host, plug); }) ? 1 : 0;
   }
@@ -189,13 +244,16 @@ std::set<std::string> places_cabled_by_rail(const Hosts& hosts) {
   }
   // A few servers with two cables each agree by chance.
   constexpr std::size_t kFewestWithTwoRails = 7;
-  const bool is_beyond_chance =
-      places.size() > 2 || (places.size() == 2 && regular >= kFewestWithTwoRails && 6 * regular >= 5 * hosts.size());
+  const bool is_beyond_chance = places.size() > 2 || (places.size() == 2 && regular >= kFewestWithTwoRails &&
+                                                      6 * regular >= 5 * is_spread.total());
   return is_beyond_chance && is_spread.is_clear() && is_spread.leader() ? places : std::set<std::string>();
 }
 
 HostFamily family_of(Hosts hosts, const Cluster& cluster) {
   find_usual_leaves(hosts);
+  // Either way of a split group is by rail, so the wrong one is overruled only once the rails are known.
+  const std::vector<SplitGroup> splits = find_split_groups(hosts, cluster);
+  for (const SplitGroup& split : splits) overrule_votes(split.favoured, split.other, hosts);
   HostFamily family{.hosts = std::move(hosts)};
   std::map<std::string, Majority<std::string>> devices;
   for (const WiredHost& host : family.hosts) {
@@ -210,6 +268,10 @@ HostFamily family_of(Hosts hosts, const Cluster& cluster) {
     const std::string label = is_named_by_leaf(place) ? "" : place;
     family.rails[place] = device == family.devices.end() || is_second_port ? label : device->second;
   }
+  for (const SplitGroup& split : splits) {
+    if (split.is_settled) overrule_votes(split.favoured, split.favoured, family.hosts);
+  }
+  if (family.is_wired_by_rail()) break_ties_by_name(family.hosts);
   return family;
 }
 
