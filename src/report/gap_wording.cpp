@@ -289,6 +289,10 @@ constexpr GapWording kWordings[] = {
      "{source} names devices, and nothing tells which adapter is which in {count:host} ({hosts}), so crossed cables "
      "would go unseen; add the output of `ibwhy host --save -` from those hosts"},
     {BaselineSwitchesElsewhere, "{source} has {switches:switch} with no cable to the subnet that was seen"},
+    {RailsNeedHostNames,
+     "rails, since {adapters:adapter} name no host and cannot be compared (--node-name-map or --baseline)"},
+    {ExpectedPortsUnseen,
+     "--expect-ports on {count:host} ({hosts}), whose other ports the fabric may not show; run `ibwhy host` there"},
 
     // Diagnosis: links and routes.
     {OtherHosts, "other hosts, and links off the paths between the chosen ones"},

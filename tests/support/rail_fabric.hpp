@@ -18,6 +18,7 @@ struct RailShape {
   int hosts_per_group = 6;
   std::vector<std::string> devices{"mlx5_0", "mlx5_3", "mlx5_4", "mlx5_5", "mlx5_6", "mlx5_9", "mlx5_10", "mlx5_11"};
   int rails_per_leaf = 1;
+  bool has_spines_for_each_rail = false;  // four each, on which the nth group has port n
 };
 
 // Hosts "gpu001" and up have each device on one of their group's leaves, which run from "leaf01". The nth host of a
@@ -36,8 +37,10 @@ class RailFabric {
     auto operator<=>(const End&) const = default;
   };
 
-  explicit RailFabric(const RailShape& shape = {}) {
-    for (int spine = 1; spine <= kSpines; ++spine) add(fmt::format("spine{}", spine), NodeType::Switch);
+  explicit RailFabric(const RailShape& shape = {})
+      : planes_(shape.has_spines_for_each_rail ? static_cast<int>(shape.devices.size()) : 1) {
+    for (int spine = 1; spine <= planes_ * kSpines; ++spine) add(fmt::format("spine{}", spine), NodeType::Switch);
+    if (planes_ > 1) add_core();
     for (int group = 0; group < shape.groups; ++group) {
       std::string leaf;
       for (int rail = 0; rail < std::ssize(shape.devices); ++rail) {
@@ -53,8 +56,10 @@ class RailFabric {
   std::string add_leaf() {
     const std::string leaf = fmt::format("leaf{:02}", ++leaves_);
     add(leaf, NodeType::Switch);
+    const int plane = (leaves_ - 1) % planes_;
+    const int port = ((leaves_ - 1) / planes_) + 1;
     for (int spine = 1; spine <= kSpines; ++spine)
-      connect({leaf, kBelowUplinks + spine}, {fmt::format("spine{}", spine), leaves_});
+      connect({leaf, kBelowUplinks + spine}, {fmt::format("spine{}", (plane * kSpines) + spine), port});
     return leaf;
   }
 
@@ -168,6 +173,13 @@ class RailFabric {
     identities_[name] = {.type = type, .guid = guid, .port_count = ports, .description = name};
   }
 
+  // It joins the spines of all rails in one subnet.
+  void add_core() {
+    add("core", NodeType::Switch);
+    for (int spine = 1; spine <= planes_ * kSpines; ++spine)
+      connect({fmt::format("spine{}", spine), kSwitchPorts}, {"core", spine});
+  }
+
   std::map<std::string, std::uint32_t> cabled_nodes() const {
     std::map<std::string, std::uint32_t> indexes;
     for (const auto& [end, peer] : peers_) indexes.emplace(end.node, indexes.size());
@@ -185,6 +197,7 @@ class RailFabric {
   std::map<std::string, NodeIdentity> identities_;
   std::map<End, End> peers_;
   std::set<End> silent_;
+  int planes_;
   int leaves_ = 0;
 };
 

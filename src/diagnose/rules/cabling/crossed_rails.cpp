@@ -22,6 +22,20 @@ struct RailMove {
   PortId from() const { return stray.plug->leaf; }
 };
 
+// Moves that lead from one leaf to another, each starting where the last one ends. Empty if there are none.
+std::vector<const RailMove*> shortest_chain(NodeId from, NodeId to, const std::vector<const RailMove*>& moves) {
+  std::map<NodeId, std::vector<const RailMove*>> chains{{from, {}}};
+  std::vector<NodeId> reached{from};
+  for (std::size_t next = 0; next < reached.size() && !chains.contains(to); ++next) {
+    for (const RailMove* move : moves) {
+      if (move->from().node != reached[next] || chains.contains(move->stray.leaf)) continue;
+      chains.emplace(move->stray.leaf, chains.at(reached[next])).first->second.push_back(move);
+      reached.push_back(move->stray.leaf);
+    }
+  }
+  return chains[to];
+}
+
 class CrossedRails {
  public:
   explicit CrossedRails(const RailSurvey& survey) : survey_(survey), cluster_(survey.context.cluster) {
@@ -52,14 +66,43 @@ class CrossedRails {
     return cluster_.node(move.from().node).rail == cluster_.node(move.stray.leaf).rail;
   }
 
-  // Where many hosts have a rail on another leaf of that rail, its leaves are filled in turn, and not by group.
+  // Where many hosts have a rail on another leaf of that rail, its leaves are filled in turn, and not by group. With
+  // only two rails, one host that straddles two groups may be so too. Cables that have traded leaves are never that.
   void drop_overflow() {
     constexpr std::size_t kHostsForEachMistake = 20;
+    const std::set<PortId> traded = traded_cables();
+    const auto may_be_overflow = [&](const RailMove& move) {
+      return stays_on_its_rail(move) && !traded.contains(move.from());
+    };
     std::map<std::string, std::size_t> counts;
-    for (const RailMove& move : moves_) counts[move.stray.place] += stays_on_its_rail(move) ? 1 : 0;
+    for (const RailMove& move : moves_) counts[move.stray.place] += may_be_overflow(move) ? 1 : 0;
     const std::size_t most = std::max<std::size_t>(2, survey_.family.hosts.size() / kHostsForEachMistake);
-    std::erase_if(moves_,
-                  [&](const RailMove& move) { return stays_on_its_rail(move) && counts[move.stray.place] > most; });
+    std::erase_if(moves_, [&](const RailMove& move) {
+      return may_be_overflow(move) && (counts[move.stray.place] > most || move.host->usual_leaves.size() == 2);
+    });
+  }
+
+  // Those on their own rail whose moves form a ring. The ones that sit in each other's very ports are paired first.
+  std::set<PortId> traded_cables() const {
+    std::set<PortId> occupied;
+    for (const RailMove& move : moves_) occupied.insert(move.from());
+    std::vector<const RailMove*> open;
+    for (const RailMove& move : moves_) {
+      if (stays_on_its_rail(move)) open.push_back(&move);
+    }
+    std::ranges::stable_partition(open, [&](const RailMove* move) {
+      const std::optional<PortId> usual = survey_.pattern.port_for(*move->host, move->stray.place, move->stray.leaf);
+      return usual && occupied.contains(*usual);
+    });
+    std::set<PortId> traded;
+    while (!open.empty()) {
+      const RailMove* first = open.front();
+      const std::vector<const RailMove*> way_back = shortest_chain(first->stray.leaf, first->from().node, open);
+      if (!way_back.empty()) traded.insert(first->from());
+      for (const RailMove* move : way_back) traded.insert(move->from());
+      std::erase_if(open, [&](const RailMove* move) { return move == first || traded.contains(move->from()); });
+    }
+    return traded;
   }
 
   // Those whose ports no other cable is to take.

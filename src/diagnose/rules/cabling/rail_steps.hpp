@@ -19,11 +19,18 @@ struct RailSurvey {
 
 // Takes the lacks that it explains out of the survey.
 void find_dead_leaves(RailSurvey& survey, Results& results);
+// Revises the intent of the hosts that have few adapters.
+void weigh_traces_of_loss(RailSurvey& survey);
 void find_lost_rails(const RailSurvey& survey, Results& results);
 void find_crossed_rails(const RailSurvey& survey, Results& results);
+void find_groups_wired_in_two_ways(const RailSurvey& survey, Results& results);
+// Comes after the other steps, and leaves alone the hosts that they have found to lack something.
+void find_lost_expected_rails(const Context& context, const Accounted& accounted, Results& results);
 // A list of all adapters shows no cable, and still shows who has too few.
 void find_lost_rails_in_lists(const join::Cluster& cluster, Results& results);
 
+// The adapters that name no host, on the leaves where most do not. One such leaf makes no rails, and counts none.
+std::size_t count_adapters_on_unnamed_leaves(const join::Cluster& cluster);
 // "rail mlx5_4", "rails mlx5_4 and mlx5_5"; or their number, if some have no name.
 std::string describe_rails(const std::vector<std::string>& names, std::size_t count);
 // Turns an alarm into a note, since the operator's baseline shows the same.

@@ -82,9 +82,8 @@ Intent intent_of(const HostKind& kind, const HostKind& usual, const HostFamily& 
   const auto is_lacking_rail = [&](const std::string& place) {
     return !kind.places.contains(place) && family.rails.contains(place);
   };
-  // A login node or a server may be numbered along with the others, before or after them.
-  const bool is_at_an_end = kind.hosts.front() == 0 || kind.hosts.back() + 1 == family.hosts.size();
-  const bool is_small_machine = 4 * has <= usual.places.size() && is_at_an_end;
+  // A login node, a server or a host with four rails may be numbered along with the others.
+  const bool is_small_machine = std::has_single_bit(has) && is_half_or_less(has, usual.places.size());
   const bool is_a_pair = kind.hosts.size() == 2 && 2 * has <= usual.places.size() && usual.places.size() > 2;
   const bool lacks_only_extras = family.is_wired_by_rail() && has >= kManyRails && std::has_single_bit(has) &&
                                  std::ranges::none_of(usual.places, is_lacking_rail);
@@ -198,12 +197,20 @@ std::vector<OddHost> find_odd_hosts(const HostFamily& family) {
       OddHost odd{.host = &family.hosts[index],
                   .model = &family.hosts[usual.hosts.front()],
                   .complete_hosts = usual.hosts.size(),
-                  .intent = intent};
+                  .alike_hosts = kind.hosts.size(),
+                  .intent = intent,
+                  .is_at_an_end = index < usual.hosts.front() || index > usual.hosts.back()};
       HostComparison(family, *odd.host, usual.places).run(odd);
       if (!odd.lacks.empty() || !odd.strays.empty()) odd_hosts.push_back(std::move(odd));
     }
   }
   return odd_hosts;
+}
+
+bool is_nearly_whole(std::size_t rails) { return !std::has_single_bit(rails) && 4 * rails >= 3 * std::bit_ceil(rails); }
+
+bool is_half_or_less(std::size_t adapters, std::size_t usual) {
+  return 2 * adapters <= (is_nearly_whole(usual) ? std::bit_ceil(usual) : usual);
 }
 
 std::optional<join::NodeId> sole_leaf(const WiredHost& host) {

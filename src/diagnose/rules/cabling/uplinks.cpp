@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -108,29 +110,73 @@ void judge_leaf(const Leaf& leaf, const UsualLeaf& usual, const Context& context
   results.add(std::move(candidate));
 }
 
-}  // namespace
+using Leaves = std::vector<const Leaf*>;
 
-void compare_uplinks(const Context& context, const Accounted& accounted, Results& results) {
-  std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, std::vector<Leaf>> alike;
-  for (const join::Node& node : context.cluster.nodes()) {
-    std::optional<Leaf> leaf = as_leaf(node, context.cluster);
-    if (!leaf) continue;
-    const std::string& description = node.identity.description;
+// Nothing unless most of these leaves, and enough of them, have one number of uplinks.
+std::optional<UsualLeaf> usual_among(const Leaves& leaves) {
+  Majority<std::size_t> uplinks;
+  for (const Leaf* leaf : leaves) uplinks.add(leaf->uplinks.size());
+  if (uplinks.leading_votes() < kFewestAlike || !uplinks.has_most()) return std::nullopt;
+  UsualLeaf usual{.uplinks = uplinks.leader()};
+  for (const Leaf* leaf : leaves) {
+    if (leaf->uplinks.size() == usual.uplinks) usual.add(*leaf);
+  }
+  return usual;
+}
+
+std::vector<Leaves> alike_by_name(const std::map<join::NodeId, Leaf>& leaves) {
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::string>, Leaves> by_kind;
+  for (const auto& [id, leaf] : leaves) {
+    const std::string& description = leaf.node->identity.description;
     const std::string family =
         is_factory_description(description) ? "" : name_family(switch_name_in_description(description));
-    alike[{node.subnet, node.identity.device_id, family}].push_back(std::move(*leaf));
+    by_kind[{leaf.node->subnet, leaf.node->identity.device_id, family}].push_back(&leaf);
   }
-  for (const auto& [kind, leaves] : alike) {
-    Majority<std::size_t> uplinks;
-    for (const Leaf& leaf : leaves) uplinks.add(leaf.uplinks.size());
-    if (uplinks.leading_votes() < kFewestAlike || !uplinks.has_most()) continue;
-    UsualLeaf usual{.uplinks = uplinks.leader()};
-    for (const Leaf& leaf : leaves) {
-      if (leaf.uplinks.size() == usual.uplinks) usual.add(leaf);
+  std::vector<Leaves> alike;
+  alike.reserve(by_kind.size());
+  for (auto& [kind, some] : by_kind) alike.push_back(std::move(some));
+  return alike;
+}
+
+// The leaves of a family's rails, by model of switch. A rail beyond a power of two may be for storage and have fewer
+// uplinks, so where hosts have one, a leaf is compared only with those of its own rail.
+std::vector<Leaves> alike_by_rails(const join::HostFamily& family, const std::map<join::NodeId, Leaf>& leaves) {
+  constexpr std::size_t kEightButOne = 7;
+  std::map<std::pair<std::uint32_t, std::string>, std::set<join::NodeId>> by_kind;
+  for (const join::WiredHost& host : family.hosts) {
+    const std::size_t rails = host.usual_leaves.size();
+    const bool may_have_extras = !std::has_single_bit(rails) && rails != kEightButOne;
+    for (const auto& [place, leaf] : host.usual_leaves) {
+      if (!family.rails.contains(place) || !leaves.contains(leaf)) continue;
+      by_kind[{leaves.at(leaf).node->identity.device_id, may_have_extras ? place : ""}].insert(leaf);
     }
-    for (const Leaf& leaf : leaves) {
-      if (leaf.uplinks.size() < usual.uplinks && !accounted.known_leaves.contains(leaf.node->id))
-        judge_leaf(leaf, usual, context, results);
+  }
+  std::vector<Leaves> alike;
+  for (const auto& [kind, ids] : by_kind) {
+    Leaves& some = alike.emplace_back();
+    for (const join::NodeId id : ids) some.push_back(&leaves.at(id));
+  }
+  return alike;
+}
+
+}  // namespace
+
+// A leaf is judged once: among those with like names, or else among those that carry the rails of the same hosts.
+void compare_uplinks(const Context& context, const Accounted& accounted, Results& results) {
+  std::map<join::NodeId, Leaf> leaves;
+  for (const join::Node& node : context.cluster.nodes()) {
+    if (std::optional<Leaf> leaf = as_leaf(node, context.cluster)) leaves.emplace(node.id, std::move(*leaf));
+  }
+  std::vector<Leaves> alike = alike_by_name(leaves);
+  for (const join::HostFamily& family : context.cluster.families())
+    std::ranges::move(alike_by_rails(family, leaves), std::back_inserter(alike));
+  std::set<join::NodeId> judged = accounted.known_leaves;
+  for (const Leaves& some : alike) {
+    const std::optional<UsualLeaf> usual = usual_among(some);
+    if (!usual) continue;
+    for (const Leaf* leaf : some) {
+      if (judged.insert(leaf->node->id).second && leaf->uplinks.size() < usual->uplinks)
+        judge_leaf(*leaf, *usual, context, results);
     }
   }
 }

@@ -1,8 +1,9 @@
-// Where something that is absent or misplaced belongs, by how its neighbours are cabled and named.
+// Where a cable that is absent or misplaced belongs, by how its neighbours are cabled.
 #pragma once
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ namespace ibwhy::diagnose::cabling {
 std::vector<join::PortId> vacant_ports(const join::Node& a_switch);
 bool is_vacant(const join::Cluster& cluster, join::PortId port);
 
+// Numbers that run in parallel: each of ours is as far from its model as the wanted one is from `model_of_wanted`.
+std::optional<int> by_analogy(const std::vector<int>& ours, const std::vector<int>& models, int model_of_wanted);
+
 // Installers give a host the same port on each leaf, or at least the same distance from its neighbours.
 class PortPattern {
  public:
@@ -21,26 +25,11 @@ class PortPattern {
 
   // Whether or not it is vacant. Nothing unless the neighbours agree.
   std::optional<join::PortId> port_for(const join::WiredHost& host, const std::string& place, join::NodeId leaf) const;
+  std::set<int> ports_on(join::NodeId leaf) const;  // that the family's hosts are in
 
  private:
   std::map<join::NodeId, std::vector<const join::WiredHost*>> hosts_on_;
   std::vector<const join::WiredHost*> on_one_leaf_;  // a few; their ports are in one order on any leaf
 };
-
-// The leaves that are left of a group, and those of a whole group for the same rails.
-struct LeafGroups {
-  std::vector<const join::Node*> left;
-  std::vector<const join::Node*> models;  // empty if there is no whole group
-  const join::Node* model_of_absent = nullptr;
-};
-
-struct AbsentLeaf {
-  std::string name;                 // empty if the others' names do not tell
-  std::vector<join::PortId> ports;  // of the switches above, as far as they can be told
-  // It leaves a hole among names or ports, or ports that have link. Room at the end of a row shows nothing.
-  bool has_left_traces = false;
-};
-
-AbsentLeaf trace_absent_leaf(const LeafGroups& groups, const join::Cluster& cluster);
 
 }  // namespace ibwhy::diagnose::cabling
