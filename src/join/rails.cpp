@@ -232,7 +232,9 @@ std::set<std::string> places_cabled_by_rail(const Hosts& hosts) {
   std::map<std::string, Majority<bool>> is_usual;
   Majority<bool> is_spread;
   std::size_t regular = 0;
+  std::size_t most_plugs = 0;
   for (const WiredHost& host : hosts) {
+    most_plugs = std::max(most_plugs, host.plugs.size());
     for (const Plug& plug : host.plugs) is_usual[plug.place].add(is_in_usual_leaf(host, plug));
     if (host.plugs.size() == 1 && host.usual_leaves.size() == 1) continue;  // its other leaf may be dead
     is_spread.add(is_spread_over_leaves(host));
@@ -244,8 +246,9 @@ std::set<std::string> places_cabled_by_rail(const Hosts& hosts) {
   }
   // A few servers with two cables each agree by chance.
   constexpr std::size_t kFewestWithTwoRails = 7;
-  const bool is_beyond_chance = places.size() > 2 || (places.size() == 2 && regular >= kFewestWithTwoRails &&
-                                                      6 * regular >= 5 * is_spread.total());
+  const std::size_t rails = std::min(places.size(), most_plugs);  // where leaves name the places, there are many more
+  const bool is_beyond_chance =
+      rails > 2 || (rails == 2 && regular >= kFewestWithTwoRails && 6 * regular >= 5 * is_spread.total());
   return is_beyond_chance && is_spread.is_clear() && is_spread.leader() ? places : std::set<std::string>();
 }
 

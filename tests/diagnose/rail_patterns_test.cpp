@@ -227,6 +227,15 @@ TEST_F(RailPatterns, ServersOnAPairOfLeavesMayBeCabledEitherWay) {
   EXPECT_THAT(report().findings, IsEmpty());
 }
 
+TEST_F(RailPatterns, AFewServersWithTwoCablesMakeNoRailsWhateverTheirDescriptions) {
+  for (int server = 1; server <= 6; ++server) {
+    fabric.plug(fmt::format("oss{} mlx5_0", server), {leaf(server <= 3 ? 1 : 3), 20 + server});
+    fabric.plug(fmt::format("oss{} mlx5_1", server), {leaf(server <= 2 ? 2 : 4), 20 + server});
+  }
+  fabric.describe_adapters([](const std::string& host, const std::string& /*device*/) { return host; });
+  EXPECT_THAT(report().findings, IsEmpty());
+}
+
 TEST_F(RailPatterns, CablesThatHaveTradedGroupsAreNoOverflow) {
   fabric.swap_cables("gpu001 mlx5_4", "gpu007 mlx5_4");
   fabric.swap_cables("gpu003 mlx5_4", "gpu010 mlx5_4");
