@@ -121,6 +121,7 @@ void report_outage(const Outage& outage, const RailSurvey& survey, Results& resu
   if (!outage.is_shown) {
     candidate.symptom = "rail_leaf_may_be_missing";
     candidate.details.set("node", host.name);
+    candidate.details.set("leaves", counted(outage.left.size(), "switch"));
     candidate.is_by_design = true;
   }
   if (planned == host.plugs.size()) defer_to_baseline(candidate);

@@ -49,7 +49,7 @@ class LossTraces {
   bool leaves_a_hole(const OddHost& odd, const Lack& lack) const {
     const std::vector<PortId> holes = holes_on(*lack.leaf);
     if (const std::optional<PortId> port = survey_.pattern.port_for(*odd.host, lack.place, *lack.leaf))
-      return std::ranges::count(holes, *port) > 0 || is_silent(find_port(cluster_, *port));
+      return std::ranges::count(holes, *port) > 0 || is_silent(find_port(cluster_, port));
     // With ports in no order, a hole counts if the leaves that the host is on have none.
     const auto has_holes = [&](const join::Plug& plug) { return !holes_on(plug.leaf.node).empty(); };
     return !holes.empty() && std::ranges::none_of(odd.host->plugs, has_holes);

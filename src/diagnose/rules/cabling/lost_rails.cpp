@@ -63,7 +63,7 @@ class LostRails {
     for (const Lack& lack : lacks) {
       const std::string rail = rail_name(survey_.family, lack.place);
       // The names of another kind of machine say nothing of rails.
-      if (!rail.empty() && !(odd.is_renumbered && odd.intent == Intent::Possible)) rails.push_back(rail);
+      if (!rail.empty() && (!odd.is_renumbered || odd.intent != Intent::Possible)) rails.push_back(rail);
       if (const std::string place = add_lack(odd, lack, candidate); !place.empty()) places.push_back(place);
     }
     candidate.details.set("lost", describe_rails(rails, lacks.size()));

@@ -58,7 +58,9 @@ void find_groups_wired_in_two_ways(const RailSurvey& survey, Results& results) {
     if (split.is_settled || is_settled_by_baseline(split, places.front(), survey.accounted)) continue;
     Candidate candidate{
         .symptom = "group_wired_in_two_ways",
-        .details = {{"some", followers_of(split.favoured)}, {"rest", followers_of(split.other)}},
+        .details = {{"node", split.other.hosts.front()->name},
+                    {"some", followers_of(split.favoured)},
+                    {"rest", followers_of(split.other)}},
         .facts = {fact_of_wiring(split.favoured, places, survey), fact_of_wiring(split.other, places, survey)}};
     for (const std::string& place : places)
       candidate.suspects.push_back(node_suspect(cluster.node(split.favoured.leaves.at(place))));
