@@ -289,6 +289,9 @@ constexpr GapWording kWordings[] = {
      "{source} names devices, and nothing tells which adapter is which in {count:host} ({hosts}), so crossed cables "
      "would go unseen; add the output of `ibwhy host --save -` from those hosts"},
     {BaselineSwitchesElsewhere, "{source} has {switches:switch} with no cable to the subnet that was seen"},
+    {ExpectedHostsMayBeUnnamed,
+     "{count:expected host} ({hosts}) may be missing, or among {adapters:adapter} with no host's name "
+     "(--node-name-map or --baseline)"},
     {RailsNeedHostNames,
      "rails, since {adapters:adapter} name no host and cannot be compared (--node-name-map or --baseline)"},
     {ExpectedPortsUnseen,

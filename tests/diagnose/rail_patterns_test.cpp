@@ -1,6 +1,7 @@
 // Faults that leave no majority to go by, each beside the design that looks like it.
 #include <gmock/gmock.h>
 
+#include "model/gap_kinds.hpp"
 #include "support/rail_fabric.hpp"
 #include "support/told.hpp"
 
@@ -68,6 +69,24 @@ class RailPatterns : public ::testing::Test {
   Case more;
   Settings settings;
 };
+
+TEST_F(RailPatterns, ALeafWhoseAdaptersNameNoHostIsNotGone) {
+  for (int host = 1; host <= 6; ++host)
+    fabric.identity(gpu(host, "mlx5_5")).description = "MT4129 ConnectX7 Mellanox Technologies";
+  EXPECT_THAT(alarms(), IsEmpty());
+  EXPECT_THAT(report().not_checked, Contains(Field(&Gap::kind, GapKind::RailsNeedHostNames)));
+  power_off({4});
+  EXPECT_THAT(gone(), ElementsAre("leaf04"));
+}
+
+TEST_F(RailPatterns, ExpectedHostsAreAGapWhereNoAdapterNamesItsHost) {
+  settings.expected_hosts = {"gpu001", "gpu002"};
+  EXPECT_EQ(report().verdict(), Verdict::Healthy);
+  fabric.describe_adapters(
+      [](const std::string&, const std::string&) { return "MT4129 ConnectX7 Mellanox Technologies"; });
+  EXPECT_THAT(alarms(), IsEmpty());
+  EXPECT_THAT(report().gaps, ElementsAre(Field(&Gap::kind, GapKind::ExpectedHostsMayBeUnnamed)));
+}
 
 TEST_F(RailPatterns, EachGroupMayHaveADeadLeaf) {
   power_off({3, 14, 24});

@@ -28,6 +28,14 @@ class LoggedRing : public BrokenRing {
   void log_restart(std::size_t host, double from) {
     for (std::size_t rail = 0; rail < 8; ++rail) log_outage(adapter(host, rail), from, 60);
   }
+  // That of rail 4. Returns its name.
+  std::string log_leaf_outage(double from) {
+    const NodeReading& leaf = fabric.view.nodes[fabric.far_end(adapter(3, 4)).node];
+    for (const PortReading& port : leaf.ports) {
+      if (port.peer) log_outage(*port.peer, from, 60);
+    }
+    return leaf.identity.description;
+  }
   void date_the_errors() {
     for (const std::size_t index : {0, 1}) job[index] = at(0, job[index]);
   }
@@ -64,6 +72,53 @@ TEST_F(LoggedRing, TakesItsTimeFromTheLineThatEndsTheJob) {
   EXPECT_EQ(alarms_in(report()), unexplained);
   log_outage(adapter(3, 4), -20);
   EXPECT_TRUE(names_the_cable());
+}
+
+TEST_F(LoggedRing, IsItsCableOneWatchdogEarlierAndNotTheRestartAfterTheJob) {
+  job.push_back(at(600, {.symptom = "job_cancelled", .source = {"job.out", 9}}));
+  for (std::size_t host = 1; host <= fabric.hosts.size(); ++host) log_restart(host, 620);
+  EXPECT_EQ(alarms_in(report()), unexplained);
+  log_outage(adapter(3, 4), -20);
+  EXPECT_TRUE(names_the_cable());
+}
+
+TEST_F(LoggedRing, IsNotAnOutageFromBeforeTheJobStarted) {
+  log_outage(adapter(3, 4), -kDay);
+  job.push_back(
+      at(-2 * kDay, {.fields = {{"host", "gpu001"}, {"devices", "[0]mlx5_0:1/IB"}}, .source = {"job.out", 0}}));
+  EXPECT_TRUE(names_the_cable());
+  job.back() = at(-kHour, job.back());
+  EXPECT_EQ(alarms_in(report()), unexplained);
+}
+
+TEST_F(LoggedRing, WithNoTimesIsTheOutageOfItsLeaf) {
+  const std::string leaf = log_leaf_outage(-20);
+  EXPECT_EQ(alarms_in(report()), Told{"link.down likely " + leaf});
+}
+
+TEST_F(LoggedRing, IsALeafThatWasDownThoughAllItsHostsFailedTowardsOnePeer) {
+  job.clear();
+  const std::string server = fabric.hosts.back().name;
+  for (std::size_t host = 0; host < 4; ++host) job.push_back(at(0, gave_up_on(fabric.hosts[host].name, server, 4)));
+  log_leaf_outage(-kDay);
+  EXPECT_THAT(alarms_in(report()), ::testing::Contains("transport.retry_exceeded likely " + server));
+  job.resize(4);
+  const std::string leaf = log_leaf_outage(-20);
+  EXPECT_EQ(alarms_in(report()), Told{"link.down likely " + leaf});
+}
+
+TEST_F(LoggedRing, AndHundredsMoreInOneLogAreEachTheirOwnCable) {
+  job.clear();
+  for (std::size_t incident = 0; incident < 200; ++incident) {
+    const std::size_t host = 2 + (incident % (fabric.hosts.size() - 2));
+    const std::size_t rail = incident / 25;
+    const double time = 3 * kHour * static_cast<double>(incident);
+    for (const std::size_t from : {host - 2, host - 1})
+      job.push_back(at(time, gave_up_on(fabric.hosts[from].name, fabric.hosts[from + 1].name, rail)));
+    log_outage(adapter(host, rail), time - 20);
+  }
+  EXPECT_THAT(alarms_in(report()), ::testing::Each(::testing::StartsWith("link.down likely")));
+  EXPECT_EQ(report().verdict(), Verdict::Critical);
 }
 
 TEST_F(LoggedRing, IsNotARestartShortlyAfterOrBefore) {

@@ -74,6 +74,12 @@ TEST(Prefixes, OfSyslogAndTheJournalTellHostAndTime) {
   });
 }
 
+TEST(Prefixes, OfSlurmLeaveTheTimeToItsLastLine) {
+  const std::string line = "slurmstepd: error: *** JOB 7 ON n17 CANCELLED AT 2024-03-04T02:17:03 ***";
+  const std::string other = "job 7 was CANCELLED AT 2024-03-04T02:17:03";
+  expect_lines({{line, "||2024-03-04 02:17:03|" + line}, {other, "|||" + other}});
+}
+
 TEST(Prefixes, OfTheKernelTellTheTime) {
   expect_lines({
       {"[   81.012463] up", "||81.0 s after boot|up"},

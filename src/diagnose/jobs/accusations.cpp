@@ -56,24 +56,18 @@ void shortlist(const Suspect& suspect, double odds, Candidate& candidate) {
 
 class Accuser {
  public:
-  Accuser(const std::vector<FailedPair>& pairs, const Lineup& lineup, const Explanation& explanation,
-          const Context& context)
-      : pairs_(pairs), lineup_(lineup), explanation_(explanation), context_(context), cluster_(context.cluster) {}
+  Accuser(const Weighed& weighed, const Context& context)
+      : pairs_(*weighed.pairs),
+        lineup_(weighed.lineup),
+        explanation_(weighed.explanation),
+        context_(context),
+        cluster_(context.cluster) {}
 
-  std::vector<Candidate> accuse() const {
-    std::vector<Candidate> candidates;
-    std::vector<std::vector<Culprit::Option>> options(pairs_.size());
-    for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
-      for (const Hypothesis::Meeting& meeting : lineup_.hypotheses[id].meetings)
-        options[meeting.failure].push_back({id, std::exp(explanation_.leftover[id])});
-    }
-    std::vector<bool> is_taken(pairs_.size());
+  void accuse_culprits(std::vector<Candidate>& candidates) const {
     for (const Culprit& culprit : explanation_.culprits) {
       Pairs own;
-      for (const std::uint32_t failure : culprit.failures) {
-        own.push_back(&pairs_[failure]);
-        is_taken[failure] = true;
-      }
+      own.reserve(culprit.failures.size());
+      for (const std::uint32_t failure : culprit.failures) own.push_back(&pairs_[failure]);
       if (host_pairs_in(own) > 1) {
         candidates.push_back(for_shared_part(culprit, own));
         continue;
@@ -83,10 +77,18 @@ class Accuser {
         rely_on_known_fault(culprit, candidates.back());
       }
     }
+  }
+
+  void list_the_rest(std::vector<Candidate>& candidates) const {
+    std::vector<std::vector<Culprit::Option>> options(pairs_.size());
+    for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
+      for (const Hypothesis::Meeting& meeting : lineup_.hypotheses[id].meetings)
+        options[meeting.failure].push_back({id, std::exp(explanation_.leftover[id])});
+    }
+    const std::vector<bool> is_taken = taken_by(explanation_, pairs_.size());
     for (std::size_t index = 0; index < pairs_.size(); ++index) {
       if (!is_taken[index]) candidates.push_back(for_lone_pair(pairs_[index], options[index]));
     }
-    return candidates;
   }
 
  private:
@@ -181,7 +183,7 @@ class Accuser {
     }
     // Only for the first of the whole shortlist.
     const auto best = std::ranges::find(options, likeliest_left_, &Culprit::Option::hypothesis);
-    if (best == options.end() || lineup_.parts[best->hypothesis].is_at_host()) return;
+    if (explanation_.leftover.empty() || best == options.end() || lineup_.parts[best->hypothesis].is_at_host()) return;
     const std::size_t count = lineup_.hypotheses[best->hypothesis].meetings.size();
     if (count < 2) return;
     candidate.facts.push_back({fmt::format("{} of the {} failures meet {}, which may be chance", count, pairs_.size(),
@@ -207,7 +209,10 @@ class Accuser {
     const double chance = chance_of(culprit, lineup_, [&](const SharedPart& other) {
       return other.fault != nullptr && (other.fault == part.fault || part.is_same_answer(other));
     });
-    if (part.may_be_chance() && chance < kSignIsTheCause) return false;
+    // The parts of a wide fault stand in for each other, so it needs only to outweigh the other single parts.
+    const bool is_wide = part.fault->candidate.impairs.size() > 1;
+    const double of_all = is_wide ? chance_of(culprit, lineup_, [](const SharedPart&) { return true; }) : 1;
+    if (part.may_be_chance() && chance < kSignIsTheCause * of_all) return false;
     candidate.blamed_message = part.fault->candidate.observation;
     if (part.may_be_of_another_time && part.fault->candidate.when && !candidate.when)
       candidate.facts.front().text += "; these errors have no time, so check that the job failed then";
@@ -324,9 +329,12 @@ class Accuser {
 
 }  // namespace
 
-std::vector<Candidate> accuse(const std::vector<FailedPair>& pairs, const Lineup& lineup,
-                              const Explanation& explanation, const Context& context) {
-  return Accuser(pairs, lineup, explanation, context).accuse();
+void accuse_culprits(const Weighed& weighed, const Context& context, std::vector<Candidate>& candidates) {
+  Accuser(weighed, context).accuse_culprits(candidates);
+}
+
+void list_the_rest(const Weighed& weighed, const Context& context, std::vector<Candidate>& candidates) {
+  Accuser(weighed, context).list_the_rest(candidates);
 }
 
 }  // namespace ibwhy::diagnose

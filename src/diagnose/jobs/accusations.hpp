@@ -7,8 +7,14 @@
 
 namespace ibwhy::diagnose {
 
-// One for each culprit, and one for each pair that none accounts for.
-std::vector<Candidate> accuse(const std::vector<FailedPair>& pairs, const Lineup& lineup,
-                              const Explanation& explanation, const Context& context);
+struct Weighed {
+  const std::vector<FailedPair>* pairs = nullptr;
+  Lineup lineup;
+  Explanation explanation;
+};
+
+// Each adds candidates: one for each culprit, and one for each pair that none accounts for.
+void accuse_culprits(const Weighed& weighed, const Context& context, std::vector<Candidate>& candidates);
+void list_the_rest(const Weighed& weighed, const Context& context, std::vector<Candidate>& candidates);
 
 }  // namespace ibwhy::diagnose

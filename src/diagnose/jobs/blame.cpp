@@ -1,9 +1,9 @@
 #include "diagnose/jobs/blame.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
-#include "base/vectors.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/jobs/accusations.hpp"
 #include "diagnose/jobs/timing.hpp"
@@ -18,12 +18,26 @@ using FailedPairs = std::vector<FailedPair>;
 
 constexpr double kAttemptGapSeconds = 900;  // the failures of one attempt at a job come closer together
 
-std::vector<bool> taken_by(const Explanation& explanation, std::size_t failures) {
+// A part that was down accounts for what crossed it, whatever else those pairs share. The one with most comes first.
+Explanation by_outages(const Lineup& lineup, std::size_t failures) {
+  std::vector<std::pair<std::size_t, std::vector<std::uint32_t>>> outages(lineup.cut_off.begin(), lineup.cut_off.end());
+  std::ranges::stable_sort(outages, std::greater(), [](const auto& outage) { return outage.second.size(); });
+  Explanation explanation{.log_odds = std::numeric_limits<double>::max()};
   std::vector<bool> is_taken(failures);
-  for (const Culprit& culprit : explanation.culprits) {
-    for (const std::uint32_t failure : culprit.failures) is_taken[failure] = true;
+  for (auto& [id, own] : outages) {
+    std::erase_if(own, [&](std::uint32_t failure) { return is_taken[failure]; });
+    for (const std::uint32_t failure : own) is_taken[failure] = true;
+    if (!own.empty()) explanation.culprits.push_back({id, std::move(own), {{id, 1}}});
   }
-  return is_taken;
+  return explanation;
+}
+
+void remove_taken(const std::vector<bool>& is_taken, FailedPairs& pairs) {
+  FailedPairs rest;
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    if (!is_taken[index]) rest.push_back(std::move(pairs[index]));
+  }
+  pairs = std::move(rest);
 }
 
 const knowledge::Symptom* pair_symptom_of(const Observation& message, const Context& context) {
@@ -40,37 +54,48 @@ class Blamer {
     }
   }
 
-  void blame(const Messages& incident, const KnownFaults& known, const JobEnds& ends, std::vector<Candidate>& found) {
+  void blame(const Messages& incident, const KnownFaults& known, const JobTimes& times, std::vector<Candidate>& found) {
+    FailedPairs pairs = pairs_in(incident, times, found);
+    const std::set<std::string> bystanders = bystanders_of(incident);
+    const auto line_up_for = [&](const FailedPairs& some) {
+      return Weighed{&some, line_up(some, bystanders, known, routing_, context_.cluster)};
+    };
+    Weighed all = line_up_for(pairs);
+    if (take_cut_off(pairs, all, found)) all = line_up_for(pairs);
+    all = searched(std::move(all));
+    if (take_separate_attempts(pairs, all.explanation, line_up_for, found)) all = searched(line_up_for(pairs));
+    accuse_culprits(all, context_, found);
+    list_the_rest(all, context_, found);
+  }
+
+ private:
+  // Without those that a partition keeps apart, which are faults of their own.
+  FailedPairs pairs_in(const Messages& incident, const JobTimes& times, std::vector<Candidate>& found) const {
     FailedPairs pairs;
     for (FailedPair& pair : failed_pairs(incident, context_)) {
       if (std::optional<Candidate> mismatch = partition_mismatch(pair, context_.cluster)) {
         mismatch->facts.push_back(fact_of(*pair.messages.front()));
         found.push_back(std::move(*mismatch));
       } else {
-        pair.job_end = ends.after(*pair.messages.front());
+        times.date(pair);
         pairs.push_back(std::move(pair));
       }
     }
-    const std::set<std::string> bystanders = bystanders_of(incident);
-    const auto weigh = [&](const FailedPairs& some) {
-      Lineup lineup = line_up(some, bystanders, known, routing_, context_.cluster);
-      Explanation explanation = explain_failures(some.size(), lineup.hypotheses);
-      return Weighed{std::move(lineup), std::move(explanation)};
-    };
-    Weighed all = weigh(pairs);
-    if (take_separate_attempts(pairs, all.explanation, weigh, found)) all = weigh(pairs);
-    add_accused(pairs, all, found);
+    return pairs;
   }
 
- private:
-  struct Weighed {
-    Lineup lineup;
-    Explanation explanation;
-  };
+  static Weighed searched(Weighed weighed) {
+    weighed.explanation = explain_failures(weighed.pairs->size(), weighed.lineup.hypotheses);
+    return weighed;
+  }
 
-  void add_accused(const FailedPairs& pairs, const Weighed& weighed, std::vector<Candidate>& found) const {
-    std::vector<Candidate> accused = accuse(pairs, weighed.lineup, weighed.explanation, context_);
-    move_to_end(accused, found);
+  // Returns whether it took any of the pairs.
+  bool take_cut_off(FailedPairs& pairs, Weighed& all, std::vector<Candidate>& found) const {
+    if (all.lineup.cut_off.empty()) return false;
+    all.explanation = by_outages(all.lineup, pairs.size());
+    accuse_culprits(all, context_, found);
+    remove_taken(taken_by(all.explanation, pairs.size()), pairs);
+    return true;
   }
 
   // An input in which several hosts write is one job's. Those of single hosts may all be of the same job.
@@ -81,7 +106,10 @@ class Blamer {
       by_job[writers != writers_.end() && writers->second.size() > 1 ? writers->first : ""].push_back(index);
     }
     std::vector<Indices> attempts;
-    const auto when_of = [&](std::size_t index) { return pairs[index].when; };
+    const auto when_of = [&](std::size_t index) {
+      const std::optional<TimeSpan>& when = pairs[index].when;
+      return when ? std::optional(TimeSpan{when->first, when->first}) : std::nullopt;  // it may fail again weeks later
+    };
     for (auto& [job, all] : by_job)
       std::ranges::move(split_into_incidents(std::move(all), when_of, kAttemptGapSeconds),
                         std::back_inserter(attempts));
@@ -89,24 +117,24 @@ class Blamer {
   }
 
   // Two parts that end different attempts are no coincidence. Returns whether it took any of the pairs.
-  bool take_separate_attempts(FailedPairs& pairs, const Explanation& together, const auto& weigh,
+  bool take_separate_attempts(FailedPairs& pairs, const Explanation& together, const auto& line_up_for,
                               std::vector<Candidate>& found) const {
-    const std::vector<bool> is_taken = taken_by(together, pairs.size());
-    FailedPairs rest;
+    const std::vector<bool> has_culprit = taken_by(together, pairs.size());
+    std::vector<bool> is_taken(pairs.size());
     for (const Indices& attempt : attempts_in(pairs)) {
+      const bool is_open = std::ranges::none_of(attempt, [&](std::size_t index) { return has_culprit[index]; });
+      if (!is_open || attempt.size() == 1 || attempt.size() == pairs.size()) continue;
       FailedPairs own;
       own.reserve(attempt.size());
       for (const std::size_t index : attempt) own.push_back(pairs[index]);
-      const bool is_open = std::ranges::none_of(attempt, [&](std::size_t index) { return is_taken[index]; });
-      const Weighed alone = is_open && own.size() > 1 && own.size() < pairs.size() ? weigh(own) : Weighed{};
-      if (alone.explanation.culprits.empty()) {
-        move_to_end(own, rest);
-      } else {
-        add_accused(own, alone, found);
-      }
+      const Weighed alone = searched(line_up_for(own));
+      if (alone.explanation.culprits.empty()) continue;
+      accuse_culprits(alone, context_, found);
+      list_the_rest(alone, context_, found);
+      for (const std::size_t index : attempt) is_taken[index] = true;
     }
-    if (rest.size() == pairs.size()) return false;
-    pairs = std::move(rest);
+    if (std::ranges::count(is_taken, true) == 0) return false;
+    remove_taken(is_taken, pairs);
     return true;
   }
 
@@ -149,10 +177,10 @@ std::vector<Candidate> blame_failed_pairs(const std::vector<Fault>& faults, cons
   std::vector<Candidate> candidates;
   for (auto& [finding, failures] : by_finding) {
     const KnownFaults known(faults, failures.family, context, places);
-    const JobEnds ends(*context.catalog.find_family(failures.family), context);
+    const JobTimes times(*context.catalog.find_family(failures.family), context);
     const auto when_of = [](const Observation* seen) { return seen->when; };
     for (const Messages& incident : split_into_incidents(std::move(failures.messages), when_of))
-      blamer.blame(incident, known, ends, candidates);
+      blamer.blame(incident, known, times, candidates);
   }
   for (Candidate& candidate : candidates) candidate.aspect = Aspect::Messages;
   return candidates;

@@ -25,7 +25,9 @@ struct FailedPair {
   std::vector<const Observation*> messages;
   bool is_mutual = false;  // the peer complained too
   std::optional<TimeSpan> when;
-  std::optional<Moment> job_end;                             // by which it had failed, if its own messages have no time
+  // Between which it failed, for messages that have no time.
+  std::optional<Moment> job_start;
+  std::optional<Moment> job_end;
   std::vector<std::pair<join::PortId, join::PortId>> ports;  // between which it may have run
   std::vector<join::LinkId> route;  // there and back, as far as the tables are known, without repeats
   bool is_route_whole = false;

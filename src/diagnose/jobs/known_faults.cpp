@@ -17,8 +17,10 @@ bool can_explain(const Fault& fault, const std::string& family) {
   return is_heeded && fault.family->explains.contains(family) && !fault.candidate.suspects.empty();
 }
 
-// The outage of a host or a switch tells of all its cables.
+// The outage of a host tells of all its cables. That of a switch is as rare as one cable's.
 double cables_in(const Fault& fault) {
+  const std::vector<Suspect>& suspects = fault.candidate.suspects;
+  if (suspects.empty() || suspects.front().type == SuspectType::Switch) return 1;
   return static_cast<double>(std::max<std::uint64_t>(1, fault.candidate.details.number("links").value_or(1)));
 }
 

@@ -119,6 +119,23 @@ class LineupBuilder {
     }
   }
 
+  // A fault that may be of another time counts for as much as it accounts for, on all its parts together.
+  void scale_undated_signs() {
+    std::map<const Fault*, std::set<std::uint32_t>> reached;
+    for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
+      if (!lineup_.parts[id].may_be_of_another_time) continue;
+      for (const Hypothesis::Meeting& meeting : lineup_.hypotheses[id].meetings)
+        reached[lineup_.parts[id].fault].insert(meeting.failure);
+    }
+    for (std::size_t id = 0; id < lineup_.parts.size(); ++id) {
+      if (!lineup_.parts[id].may_be_of_another_time) continue;
+      const double share =
+          static_cast<double>(reached[lineup_.parts[id].fault].size()) / static_cast<double>(pairs_.size());
+      double& prior = lineup_.hypotheses[id].prior;
+      prior = std::max(plain_priors_[id], prior * share * share);
+    }
+  }
+
   // A part that is in all of these failures and more outranks an undated sign on a part that is in only these.
   void humble_undated_signs() {
     std::vector<std::vector<std::size_t>> met_by(pairs_.size());
@@ -144,6 +161,7 @@ class LineupBuilder {
   struct Accused {
     SharedPart part;
     Meetings meetings;
+    std::vector<std::uint32_t> cut_off;
     double factor = 1;
   };
 
@@ -181,21 +199,21 @@ class LineupBuilder {
     push(part, {prior, std::move(whole), 2, part.is_at_host(), part.kind == Kind::Host}, prior);
   }
 
-  // A fault that may be of another time counts for as much as it accounts for.
-  Accused weigh_fault(const KnownFault& known, SharedPart part, const Meetings& meetings) const {
-    Meetings fitting;
+  Accused weigh_fault(const KnownFault& known, const SharedPart& part, const Meetings& meetings) const {
+    Accused accused{part};
     Timing best = Timing::Misses;
     for (const Hypothesis::Meeting& meeting : meetings) {
       const FailedPair& pair = pairs_[meeting.failure];
       const Timing timing = can_reach(known, part, pair) ? timing_of(*known.fault, pair) : Timing::Misses;
-      if (timing != Timing::Misses) fitting.push_back(meeting);
+      if (timing != Timing::Misses) accused.meetings.push_back(meeting);
+      const bool may_be_passed_by = known.is_of_an_uplink || part.kind == Kind::Link;
+      if (timing == Timing::Coincides && !may_be_passed_by) accused.cut_off.push_back(meeting.failure);
       best = std::max(best, timing);
     }
-    part.fault = known.fault;
-    part.may_be_of_another_time = best == Timing::Doubtful || known.fault->is_undated_sign();
-    const double share = static_cast<double>(fitting.size()) / static_cast<double>(pairs_.size());
-    const double factor = best == Timing::Doubtful ? known.doubtful_factor : known.factor;
-    return {part, std::move(fitting), part.may_be_of_another_time ? factor * share * share : factor};
+    accused.part.fault = known.fault;
+    accused.part.may_be_of_another_time = best == Timing::Doubtful || known.fault->is_undated_sign();
+    accused.factor = best == Timing::Doubtful ? known.doubtful_factor : known.factor;
+    return accused;
   }
 
   void add_known(const SharedPart& part, double prior, const Meetings& meetings, const Suspicions& faults) {
@@ -204,10 +222,12 @@ class LineupBuilder {
     std::ranges::stable_sort(all, std::greater(), &Accused::factor);
     std::set<const Fault*> taken;
     for (Accused& one : all) {
-      if (taken.size() == kMostFaultsOfAPart) break;
-      if (one.meetings.empty() || !taken.insert(one.part.fault).second) continue;
+      const bool is_one_too_many = taken.size() >= kMostFaultsOfAPart && one.cut_off.empty();
+      if (one.meetings.empty() || is_one_too_many || !taken.insert(one.part.fault).second) continue;
+      if (!one.cut_off.empty()) lineup_.cut_off[lineup_.parts.size()] = std::move(one.cut_off);
+      const bool comes_in_numbers = part.kind == Kind::Host || one.part.fault->candidate.impairs.size() > 1;
       const double odds = prior * std::max(1.0, one.factor);
-      push(one.part, {odds, std::move(one.meetings), 1, part.is_at_host(), part.kind == Kind::Host}, prior);
+      push(one.part, {odds, std::move(one.meetings), 1, part.is_at_host(), comes_in_numbers}, prior);
     }
   }
 
@@ -266,6 +286,7 @@ Lineup line_up(const std::vector<FailedPair>& pairs, const std::set<std::string>
   builder.add_hosts_and_ports();
   builder.add_links_and_switches(routing.believed, routing, false);
   if (routing.by_tables) builder.add_links_and_switches(*routing.by_tables, routing, true);
+  builder.scale_undated_signs();
   builder.humble_undated_signs();
   return builder.take();
 }

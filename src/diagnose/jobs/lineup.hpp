@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -34,6 +35,8 @@ struct SharedPart {
 struct Lineup {
   std::vector<SharedPart> parts;
   std::vector<Hypothesis> hypotheses;  // one for each
+  // The failures that crossed one of them while it was logged as down. Nothing is left to weigh for these.
+  std::map<std::size_t, std::vector<std::uint32_t>> cut_off;
 };
 
 // The ways that traffic may have taken.

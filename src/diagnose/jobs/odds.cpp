@@ -64,7 +64,7 @@ class Search {
   double cost_of_joining(std::size_t id, const Account& others) const {
     const Hypothesis& hypothesis = hypotheses_[id];
     const double weight = kStrayWeight + static_cast<double>(others.counts.size());
-    const bool is_coincidence = !others.counts.empty() && !(hypothesis.comes_in_numbers && others.in_numbers > 0);
+    const bool is_coincidence = !others.counts.empty() && (!hypothesis.comes_in_numbers || others.in_numbers == 0);
     return std::log(hypothesis.prior * (is_coincidence ? kCoincidence : 1) * weight /
                     (weight + static_cast<double>(meeting_.size())));
   }
@@ -214,6 +214,14 @@ class Search {
 
 Explanation explain_failures(std::size_t failures, std::vector<Hypothesis> hypotheses) {
   return Search(failures, std::move(hypotheses)).run();
+}
+
+std::vector<bool> taken_by(const Explanation& explanation, std::size_t failures) {
+  std::vector<bool> is_taken(failures);
+  for (const Culprit& culprit : explanation.culprits) {
+    for (const std::uint32_t failure : culprit.failures) is_taken[failure] = true;
+  }
+  return is_taken;
 }
 
 }  // namespace ibwhy::diagnose

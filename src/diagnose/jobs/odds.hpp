@@ -43,5 +43,7 @@ struct Explanation {
 };
 
 Explanation explain_failures(std::size_t failures, std::vector<Hypothesis> hypotheses);
+// Whether a culprit has taken each failure.
+std::vector<bool> taken_by(const Explanation& explanation, std::size_t failures);
 
 }  // namespace ibwhy::diagnose

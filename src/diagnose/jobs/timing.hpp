@@ -14,19 +14,20 @@ enum class Timing : std::uint8_t {
   Misses,
   Doubtful,  // the job's lines have no time, or the two meet only if a clock is wrong
   Meets,
+  Coincides,  // the part was logged as down while the sender tried
 };
 
 Timing timing_of(const Fault& fault, const FailedPair& pair);
 
-// Many libraries log no time. The lines in which the job's framework then gives up often have one.
-class JobEnds {
+// Many libraries log no time with an error. The lines with which its job starts and gives up often have one.
+class JobTimes {
  public:
-  JobEnds(const knowledge::Family& of_failures, const Context& context);
+  JobTimes(const knowledge::Family& of_failures, const Context& context);
 
-  // The time of the next such line in the same input.
-  std::optional<Moment> after(const Observation& failure) const;
+  void date(FailedPair& pair) const;
 
  private:
+  std::map<Source, Moment> starts_;
   std::map<Source, Moment> ends_;
 };
 

@@ -65,7 +65,7 @@ bool is_on_same_part(const Fault& one, const Fault& other) {
 // Another account of what befell the same cable. A note of no date is none.
 bool tells_of_same_cable(const Fault& fault, const Fault& victim) {
   return is_about_a_cable(fault) && is_about_a_cable(victim) && !victim.is_over && !victim.candidate.is_by_design &&
-         !(victim.is_undated_sign() && victim.severity == Severity::Info) && is_on_same_part(fault, victim);
+         (!victim.is_undated_sign() || victim.severity != Severity::Info) && is_on_same_part(fault, victim);
 }
 
 // Of several accounts of one stage, the surest speaks. So does any that is surer than a count of no date.

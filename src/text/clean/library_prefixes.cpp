@@ -40,6 +40,15 @@ void take_time(Cursor& cursor, LibraryPrefix& prefix) {
   cursor = at;
 }
 
+// Slurm ends a job's output with "slurmstepd: error: *** JOB 7 ON n17 CANCELLED AT 2024-03-04T02:17:03 ***".
+std::optional<Moment> time_of_cancelling(std::string_view text) {
+  constexpr std::string_view kWords = " CANCELLED AT ";
+  const std::size_t found = text.starts_with("slurmstepd") ? text.find(kWords) : std::string_view::npos;
+  if (found == std::string_view::npos) return std::nullopt;
+  Cursor at(text.substr(found + kWords.size()));
+  return take_numeric_stamp(at);
+}
+
 // UCX, after the host's colon: "6807 :0:6807]" or "6807:a]".
 bool take_ucx_process(Cursor& cursor) {
   Cursor at = cursor;
@@ -111,6 +120,7 @@ LibraryPrefix read_library_prefix(std::string_view text) {
   LibraryPrefix prefix;
   Cursor cursor(text);
   take_time(cursor, prefix);
+  if (!prefix.time) prefix.time = time_of_cancelling(text);
   if (Cursor at = cursor; !prefix.is_unmistakable) {
     if (at.take('[')) {
       prefix.host = take_bracketed_host(at, prefix);

@@ -9,6 +9,7 @@
 #include "diagnose/rules/cabling/rail_steps.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/description.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose::cabling {
 namespace {
@@ -105,6 +106,16 @@ void add_leaf(const Outage& outage, const join::Cluster& cluster, Candidate& can
   add_spine_ports(outage.absent.ports, cluster, candidate);
 }
 
+// The rail may be there, on a leaf whose adapters name no host.
+bool may_be_unnamed(const Outage& outage, const join::Cluster& cluster) {
+  const auto has_that_many = [&](const join::Node& node) {
+    return node.is_switch() && join::unnamed_plugs(cluster, node.id).size() >= outage.hosts.size();
+  };
+  if (const join::Node* bare = bare_leaf(outage, cluster)) return has_that_many(*bare);
+  return outage.absent.name.empty() && outage.absent.ports.empty() &&
+         std::ranges::any_of(cluster.nodes(), has_that_many);
+}
+
 void report_outage(const Outage& outage, const RailSurvey& survey, Results& results) {
   const WiredHost& host = *outage.hosts.front();
   const std::size_t planned = survey.accounted.cables_of(host.name).size();
@@ -114,6 +125,10 @@ void report_outage(const Outage& outage, const RailSurvey& survey, Results& resu
   if (planned > host.plugs.size() || std::ranges::all_of(outage.hosts, is_behind_switch)) return;
   // The operator's word on the number of ports takes the place of a doubt.
   if (!outage.is_shown && (planned > 0 || survey.context.settings.expected_ports.is_given())) return;
+  if (may_be_unnamed(outage, survey.context.cluster)) {
+    results.not_checked.push_back(make_gap<GapKind::RailsNeedHostNames>({}, outage.hosts.size()));
+    return;
+  }
 
   Candidate candidate{.symptom = "rail_leaf_missing"};
   add_hosts(outage, survey, candidate);

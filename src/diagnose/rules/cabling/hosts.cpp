@@ -176,8 +176,16 @@ void find_expected_hosts(const Context& context, const Accounted& accounted, Res
   }
   const auto unnamed = static_cast<std::size_t>(std::ranges::count_if(
       cluster.nodes(), [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); }));
+  std::erase_if(expected, [&](const std::string& host) {
+    return is_in_fabric(cluster, host) || !known.insert(host_key(host)).second;
+  });
+  // Where most adapters name no host, and all of these can be among them, nothing shows that one is missing.
+  const auto adapters = static_cast<std::size_t>(std::ranges::count_if(cluster.nodes(), &join::Node::is_host_adapter));
+  if (!expected.empty() && expected.size() <= unnamed && 2 * unnamed > adapters) {
+    results.gaps.push_back(make_gap<GapKind::ExpectedHostsMayBeUnnamed>({}, expected.size(), expected, unnamed));
+    return;
+  }
   for (const std::string& host : expected) {
-    if (is_in_fabric(cluster, host) || !known.insert(host_key(host)).second) continue;
     Candidate candidate{.symptom = "host_missing",
                         .suspects = {host_suspect(host)},
                         .details = {{"node", host}},
