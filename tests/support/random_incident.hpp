@@ -186,7 +186,10 @@ class RandomIncident {
     const auto any_cable = [&] {
       return dice_.chance(50) ? dice_.one_of(fabric_.cables) : used_exit(dice_.chance(50));
     };
-    for (std::size_t left = dice_.below(5); left > 0; --left) count(any_cable(), Counter::SymbolErrors, error_count());
+    for (std::size_t left = dice_.below(5); left > 0; --left) {
+      const PortRef cable = any_cable();  // compilers differ in the order of a call's arguments
+      count(cable, Counter::SymbolErrors, error_count());
+    }
     for (std::size_t left = dice_.one_of<std::size_t>({0, 0, 1, 3, 12}); left > 0; --left) bounce(any_cable());
   }
 
