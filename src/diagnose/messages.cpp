@@ -109,6 +109,11 @@ Fact fact_of(const Observation& message) {
   return {text, to_string(message.source)};
 }
 
+const knowledge::Symptom* pair_symptom_of(const Observation& message, const Context& context) {
+  const knowledge::Symptom* symptom = context.catalog.refine(message.symptom, message.fields);
+  return symptom != nullptr && symptom->blames == knowledge::Blames::Pair ? symptom : nullptr;
+}
+
 bool is_failed_request(const Observation& message) { return message.fields.has("status"); }
 bool may_be_of_any_pci_device(const Observation& message) { return message.fields.has("needs_adapter"); }
 

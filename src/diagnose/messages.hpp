@@ -11,6 +11,8 @@ namespace ibwhy::diagnose {
 LinkEnd logged_end(const Fields& fields, const std::string& prefix);
 Fact fact_of(const Observation& message);
 bool is_failed_request(const Observation& message);
+// Nothing unless the message tells of two endpoints that gave up on each other.
+const knowledge::Symptom* pair_symptom_of(const Observation& message, const Context& context);
 // What tells one of a host's storage connections from another, but for its peer. Empty for any other message.
 inline std::string connection_of(const Fields& fields) { return fields.text("service") + fields.text("controller"); }
 bool may_be_of_any_pci_device(const Observation& message);

@@ -210,8 +210,8 @@ class Accuser {
       return other.fault != nullptr && (other.fault == part.fault || part.is_same_answer(other));
     });
     // The parts of a wide fault stand in for each other, so it needs only to outweigh the other single parts.
-    const bool is_wide = part.fault->candidate.impairs.size() > 1;
-    const double of_all = is_wide ? chance_of(culprit, lineup_, [](const SharedPart&) { return true; }) : 1;
+    const double of_all =
+        part.has_wide_fault() ? chance_of(culprit, lineup_, [](const SharedPart&) { return true; }) : 1;
     if (part.may_be_chance() && chance < kSignIsTheCause * of_all) return false;
     candidate.blamed_message = part.fault->candidate.observation;
     if (part.may_be_of_another_time && part.fault->candidate.when && !candidate.when)

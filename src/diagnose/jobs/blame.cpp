@@ -40,11 +40,6 @@ void remove_taken(const std::vector<bool>& is_taken, FailedPairs& pairs) {
   pairs = std::move(rest);
 }
 
-const knowledge::Symptom* pair_symptom_of(const Observation& message, const Context& context) {
-  const knowledge::Symptom* symptom = context.catalog.refine(message.symptom, message.fields);
-  return symptom != nullptr && symptom->blames == knowledge::Blames::Pair ? symptom : nullptr;
-}
-
 class Blamer {
  public:
   explicit Blamer(const Context& context) : context_(context), routing_(context) {

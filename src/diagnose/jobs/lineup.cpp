@@ -225,7 +225,7 @@ class LineupBuilder {
       const bool is_one_too_many = taken.size() >= kMostFaultsOfAPart && one.cut_off.empty();
       if (one.meetings.empty() || is_one_too_many || !taken.insert(one.part.fault).second) continue;
       if (!one.cut_off.empty()) lineup_.cut_off[lineup_.parts.size()] = std::move(one.cut_off);
-      const bool comes_in_numbers = part.kind == Kind::Host || one.part.fault->candidate.impairs.size() > 1;
+      const bool comes_in_numbers = part.kind == Kind::Host || one.part.has_wide_fault();
       const double odds = prior * std::max(1.0, one.factor);
       push(one.part, {odds, std::move(one.meetings), 1, part.is_at_host(), comes_in_numbers}, prior);
     }

@@ -28,6 +28,7 @@ struct SharedPart {
 
   bool is_at_host() const { return end != nullptr; }
   bool may_be_chance() const { return may_be_of_another_time || (fault != nullptr && fault->candidate.sign); }
+  bool has_wide_fault() const { return fault != nullptr && fault->candidate.impairs.size() > 1; }  // on many parts
   // Whether an operator who is sent to one finds the other.
   bool is_same_answer(const SharedPart& other) const;
 };

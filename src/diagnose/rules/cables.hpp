@@ -4,6 +4,11 @@
 
 namespace ibwhy::diagnose {
 
+inline bool leads_to_a_switch(const join::Cluster& cluster, const join::Port& port) {
+  const std::optional<join::PortId> peer = cluster.peer(port);
+  return peer && cluster.node(peer->node).is_switch();
+}
+
 // Visits each InfiniBand cable once: with both ports, the lower first, or with one where the far end is not known.
 // A switch's port 0 and its aggregation node have no cable.
 template <typename Visit>

@@ -208,11 +208,6 @@ std::optional<NumberedNames> numbered_names(const std::vector<const join::Node*>
   return names;
 }
 
-const join::Node* node_called(const std::string& name, const join::Cluster& cluster) {
-  const auto node = std::ranges::find(cluster.nodes(), name, &join::Node::name);
-  return node == cluster.nodes().end() ? nullptr : &*node;
-}
-
 void trace_name(const LeafGroups& groups, std::size_t widest_hole, const join::Cluster& cluster, AbsentLeaf& absent) {
   const std::optional<NumberedNames> ours = numbered_names(groups.left);
   if (!ours || groups.model_of_absent == nullptr) return;
@@ -287,6 +282,11 @@ bool are_holes_believable(std::size_t leaves, std::size_t holes, bool do_both_sh
 }
 
 }  // namespace
+
+const join::Node* node_called(const std::string& name, const join::Cluster& cluster) {
+  const auto node = std::ranges::find(cluster.nodes(), name, &join::Node::name);
+  return node == cluster.nodes().end() ? nullptr : &*node;
+}
 
 bool AbsentLeaf::is_same_as(const AbsentLeaf& other) const {
   return (!name.empty() && name == other.name) || std::ranges::find_first_of(ports, other.ports) != ports.end();

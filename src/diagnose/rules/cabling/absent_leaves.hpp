@@ -26,6 +26,7 @@ struct AbsentLeaf {
   bool is_same_as(const AbsentLeaf& other) const;
 };
 
+const join::Node* node_called(const std::string& name, const join::Cluster& cluster);
 // A hole counts if a leaf follows it within `widest_hole` leaves.
 AbsentLeaf trace_absent_leaf(const LeafGroups& groups, std::size_t widest_hole, const join::Cluster& cluster);
 // What the group's own row of names and spine ports lacks between its ends, if that would make the group whole.

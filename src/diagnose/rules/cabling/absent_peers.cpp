@@ -6,7 +6,8 @@
 #include <set>
 
 #include "base/strings.hpp"
-#include "diagnose/rule.hpp"
+#include "diagnose/messages.hpp"
+#include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "model/description.hpp"
@@ -21,8 +22,7 @@ constexpr Sign kAbsentNow{10, false};
 std::map<std::string, std::string> hosts_of_failed_pairs(const Context& context) {
   std::map<std::string, std::string> hosts;
   for (const Observation* message : context.cluster.observations()) {
-    const knowledge::Symptom* symptom = context.catalog.refine(message->symptom, message->fields);
-    if (symptom == nullptr || symptom->blames != knowledge::Blames::Pair) continue;
+    if (pair_symptom_of(*message, context) == nullptr) continue;
     for (const auto find : {join::local_endpoint, join::remote_endpoint}) {
       const join::Endpoint end = find(context.cluster, message->fields);
       if (end.is_host && end.ports.empty() && !is_ip_address(end.name)) hosts.emplace(host_key(end.name), end.name);
@@ -33,15 +33,11 @@ std::map<std::string, std::string> hosts_of_failed_pairs(const Context& context)
 
 // Those that are in a whole subnet, and those whose absence another rule judges.
 std::set<std::string> hosts_accounted_for(const Context& context) {
-  std::set<std::string> hosts;
+  std::set<std::string> hosts = cabling::hosts_behind_silent_ports(context.cluster);
   for (const join::Cluster* cluster : {&context.cluster, &context.before, &context.baseline}) {
     for (const join::Node& node : cluster->nodes()) {
       if (node.is_in_whole_subnet || cluster != &context.cluster) hosts.insert(host_key(node.identity.host));
     }
-  }
-  for (const View* view : context.cluster.views()) {
-    for (const FormerPeer& former : view->former_peers)
-      hosts.insert(host_key(host_in_description(former.identity.description)));
   }
   for (const auto* names : {&context.settings.expected_hosts, &context.settings.only_hosts}) {
     for (const std::string& name : *names) hosts.insert(host_key(name));
@@ -75,10 +71,9 @@ std::map<std::string, Kin> kin_by_name_family(const join::Cluster& cluster) {
 void find_absent_peers(const Context& context, Results& results) {
   const join::Cluster& cluster = context.cluster;
   // Any host may be among the adapters that bear no name.
-  const auto is_unnamed = [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); };
-  if (std::ranges::none_of(cluster.nodes(), &join::Node::is_in_whole_subnet)) return;
+  if (!cluster.has_whole_subnet() || cabling::count_unnamed_adapters(cluster) > 0) return;
   const std::map<std::string, std::string> hosts = hosts_of_failed_pairs(context);
-  if (hosts.empty() || std::ranges::any_of(cluster.nodes(), is_unnamed)) return;
+  if (hosts.empty()) return;
   const std::set<std::string> accounted = hosts_accounted_for(context);
   std::map<std::string, Kin> families = kin_by_name_family(cluster);
   for (const auto& [key, name] : hosts) {

@@ -42,8 +42,7 @@ const join::Node* twin_without_hosts(const join::Node& leaf, const join::Cluster
 // The leaf itself, if it is there after all and has no host.
 const join::Node* bare_leaf(const Outage& outage, const join::Cluster& cluster) {
   if (outage.absent.name.empty()) return twin_without_hosts(*outage.left.front(), cluster);
-  const auto named = std::ranges::find(cluster.nodes(), outage.absent.name, &join::Node::name);
-  return named == cluster.nodes().end() ? nullptr : &*named;
+  return node_called(outage.absent.name, cluster);
 }
 
 std::string lost_rails_of(const Outage& outage, const join::HostFamily& family) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "diagnose/rules/cabling/rail_steps.hpp"
 #include "diagnose/rules/cabling/renumbering.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/suspects.hpp"
@@ -82,7 +83,7 @@ Candidate explain_lost_cards(const std::vector<LostCard>& cards) {
     rails.push_back(expected_name(*adapter));
     places.push_back(describe(at_switch));
   }
-  candidate.details.set("lost", (rails.size() == 1 ? "rail " : "rails ") + listed(rails, rails.size()));
+  candidate.details.set("lost", describe_rails(rails, rails.size()));
   candidate.details.set("place", listed(places, places.size()));
   candidate.facts.push_back({"its other adapters are there in the same order, under other names", ""});
   if (first.guid) {
@@ -128,6 +129,20 @@ void note_unheard_hosts(const Context& context, Results& results) {
 
 }  // namespace
 
+std::set<std::string> hosts_behind_silent_ports(const join::Cluster& cluster) {
+  std::set<std::string> hosts;
+  for (const View* view : cluster.views()) {
+    for (const FormerPeer& former : view->former_peers)
+      hosts.insert(host_key(host_in_description(former.identity.description)));
+  }
+  return hosts;
+}
+
+std::size_t count_unnamed_adapters(const join::Cluster& cluster) {
+  return std::ranges::count_if(
+      cluster.nodes(), [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); });
+}
+
 void find_absent_hosts(const Layout& layout, const join::Cluster& cluster, Accounted& accounted, Results& results) {
   const std::set<std::string> unnamed = hosts_of_unnamed_adapters(layout, cluster);
   accounted.hosts.insert(unnamed.begin(), unnamed.end());
@@ -169,13 +184,9 @@ void find_expected_hosts(const Context& context, const Accounted& accounted, Res
   std::vector<std::string> expected = unseen_chosen_hosts(context, results);
   expected.insert(expected.end(), context.settings.expected_hosts.begin(), context.settings.expected_hosts.end());
   // A host behind a silent port is the fault of that link.
-  std::set<std::string> known = accounted.hosts;
-  for (const View* view : cluster.views()) {
-    for (const FormerPeer& former : view->former_peers)
-      known.insert(host_key(host_in_description(former.identity.description)));
-  }
-  const auto unnamed = static_cast<std::size_t>(std::ranges::count_if(
-      cluster.nodes(), [](const join::Node& node) { return node.is_host_adapter() && node.identity.host.empty(); }));
+  std::set<std::string> known = hosts_behind_silent_ports(cluster);
+  known.insert(accounted.hosts.begin(), accounted.hosts.end());
+  const std::size_t unnamed = count_unnamed_adapters(cluster);
   std::erase_if(expected, [&](const std::string& host) {
     return is_in_fabric(cluster, host) || !known.insert(host_key(host)).second;
   });

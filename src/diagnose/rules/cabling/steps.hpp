@@ -46,4 +46,9 @@ Fact state_of(const join::Cluster& cluster, join::PortId port);
 // Whether something that did not answer is plugged in there.
 bool is_silent(const join::Port* port);
 
+// By host_key, as the subnet administrator remembers them.
+std::set<std::string> hosts_behind_silent_ports(const join::Cluster& cluster);
+// Those whose description names no host.
+std::size_t count_unnamed_adapters(const join::Cluster& cluster);
+
 }  // namespace ibwhy::diagnose::cabling

@@ -92,10 +92,7 @@ void judge_host(const join::Host& host, std::vector<Bounce> bounces, const Conte
 
 // Its hosts may have been restarted together, but that leaves the links to other switches alone.
 bool has_lost_its_trunks(const join::Node& node, const std::vector<Bounce>& bounces, const join::Cluster& cluster) {
-  const auto is_trunk = [&](const join::Port& port) {
-    const std::optional<join::PortId> peer = cluster.peer(port);
-    return peer && cluster.node(peer->node).is_switch();
-  };
+  const auto is_trunk = [&](const join::Port& port) { return leads_to_a_switch(cluster, port); };
   const auto lost =
       std::ranges::count_if(bounces, [&](const Bounce& one) { return is_trunk(*one.near) && is_trunk(*one.far); });
   return 2 * lost >= std::ranges::count_if(node.ports, is_trunk);

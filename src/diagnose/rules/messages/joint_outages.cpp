@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "diagnose/rules/cables.hpp"
 #include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose {
@@ -183,8 +184,7 @@ class OutageJoiner {
     if (!known || !cluster_.node(*known).is_in_whole_subnet || std::ranges::count_if(burst, is_trunk) < 2) return false;
     const std::set<int> down = ports_down_during(node, burst);
     return std::ranges::none_of(cluster_.node(*known).ports, [&](const join::Port& port) {
-      const std::optional<join::PortId> peer = cluster_.peer(port);
-      return peer && cluster_.node(peer->node).is_switch() && !down.contains(port.id.number);
+      return leads_to_a_switch(cluster_, port) && !down.contains(port.id.number);
     });
   }
 
