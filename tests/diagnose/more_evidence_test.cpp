@@ -73,32 +73,17 @@ class LostCable {
   }
 
   void add_managers_line() {
-    evidence_.now.observations.push_back({.symptom = "manager_saw_link_down",
-                                          .fields = {{"guid", to_string(guid_of(leaf_))},
-                                                     {"type", "Switch"},
-                                                     {"name", before_.nodes[leaf_.node].identity.description},
-                                                     {"port", static_cast<std::uint64_t>(leaf_.port)}},
-                                          .source = {"opensm.log", 1},
-                                          .excerpt = "changed state"});
-    if (stays_down_) return;
-    Observation back = evidence_.now.observations.back();
-    back.symptom = "manager_saw_link_up";
-    ++back.source.line;
-    evidence_.now.observations.push_back(back);
+    const NodeIdentity& leaf = before_.nodes[leaf_.node].identity;
+    evidence_.now.observations.push_back(manager_saw(false, leaf, leaf_.port, {"opensm.log", 1}));
+    if (!stays_down_) evidence_.now.observations.push_back(manager_saw(true, leaf, leaf_.port, {"opensm.log", 2}));
   }
 
   void add_old_restart(std::size_t host) {
     for (const std::uint32_t adapter : fabric_.hosts[host].adapters) {
       const PortRef end = *before_.nodes[adapter].find_port(1)->peer;
-      Observation line{.symptom = "manager_saw_link_down",
-                       .fields = {{"guid", to_string(guid_of(end))},
-                                  {"type", "Switch"},
-                                  {"name", before_.nodes[end.node].identity.description},
-                                  {"port", static_cast<std::uint64_t>(end.port)}},
-                       .source = {"opensm.log.1", adapter}};
-      evidence_.now.observations.push_back(at(0, line));
-      line.symptom = "manager_saw_link_up";
-      evidence_.now.observations.push_back(at(200, line));
+      const NodeIdentity& leaf = before_.nodes[end.node].identity;
+      evidence_.now.observations.push_back(at(0, manager_saw(false, leaf, end.port, {"opensm.log.1", adapter})));
+      evidence_.now.observations.push_back(at(200, manager_saw(true, leaf, end.port, {"opensm.log.1", adapter})));
     }
   }
 

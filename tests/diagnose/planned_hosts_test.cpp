@@ -1,8 +1,7 @@
 // Hosts with several adapters, against a plan, a baseline or an earlier reading; and the steps of merged findings.
 #include <gmock/gmock.h>
 
-#include "support/rail_fabric.hpp"
-#include "support/told.hpp"
+#include "support/rail_test.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -12,15 +11,13 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-class PlannedHosts : public ::testing::Test {
+class PlannedHosts : public RailTest {
  protected:
-  Report report() const {
-    Case evidence = more;
-    evidence.now.views.push_back(fabric.scan());
-    evidence.now.views.back().time->seconds += 600;
-    return report_on(evidence, settings);
+  PlannedHosts() {
+    fabric = sound;
+    more.baseline.views = {sound.plan()};
   }
-  Told alarms() const { return alarms_in(report()); }
+
   std::string title() const { return report().findings.at(0).title; }
 
   std::string steps() const {
@@ -45,9 +42,6 @@ class PlannedHosts : public ::testing::Test {
 
   const RailShape shape{.devices = {"mlx5_0", "mlx5_1", "mlx5_2", "mlx5_3", "mlx5_4", "mlx5_5", "mlx5_6", "mlx5_7"}};
   const RailFabric sound{shape};
-  RailFabric fabric{shape};
-  Case more{.baseline = {.views = {sound.plan()}}};
-  Settings settings;
 };
 
 TEST_F(PlannedHosts, ACardLostAtBootMovesNoCable) {

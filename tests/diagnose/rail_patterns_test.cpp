@@ -2,8 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "model/gap_kinds.hpp"
-#include "support/rail_fabric.hpp"
-#include "support/told.hpp"
+#include "support/rail_test.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -16,16 +15,8 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::UnorderedElementsAre;
 
-class RailPatterns : public ::testing::Test {
+class RailPatterns : public RailTest {
  protected:
-  Report report() const {
-    Case evidence = more;
-    evidence.now.views.push_back(fabric.scan());
-    return report_on(evidence, settings);
-  }
-  Told alarms() const { return alarms_in(report()); }
-  Finding first() const { return report().findings.at(0); }
-
   static std::string gpu(int host, const std::string& device) { return fmt::format("gpu{:03} {}", host, device); }
   static std::string leaf(int number) { return fmt::format("leaf{:02}", number); }
 
@@ -65,9 +56,6 @@ class RailPatterns : public ::testing::Test {
 
   const std::vector<std::string> rails = RailShape().devices;
   const std::vector<std::string> two_rails{"mlx5_0", "mlx5_1"};
-  RailFabric fabric;
-  Case more;
-  Settings settings;
 };
 
 TEST_F(RailPatterns, ALeafWhoseAdaptersNameNoHostIsNotGone) {

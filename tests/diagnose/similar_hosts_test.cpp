@@ -5,8 +5,7 @@
 #include <span>
 
 #include "base/strings.hpp"
-#include "support/rail_fabric.hpp"
-#include "support/told.hpp"
+#include "support/rail_test.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -18,17 +17,8 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-class SimilarHosts : public ::testing::Test {
+class SimilarHosts : public RailTest {
  protected:
-  Report report() const {
-    Case evidence = more;
-    evidence.now.views.push_back(fabric.scan());
-    evidence.now.views.back().time->seconds += 600;
-    return report_on(evidence, settings);
-  }
-  Told alarms() const { return alarms_in(report()); }
-  Finding first() const { return report().findings.at(0); }
-
   // The title, evidence and next steps of the first finding.
   std::string words() const {
     const Finding finding = first();
@@ -55,9 +45,6 @@ class SimilarHosts : public ::testing::Test {
 
   const std::vector<std::string> rails = RailShape().devices;
   const std::string factory = "MT4129 ConnectX7   Mellanox Technologies";
-  RailFabric fabric;
-  Case more;
-  Settings settings;
 };
 
 TEST_F(SimilarHosts, LoginNodesServersAndExtraAdaptersAreDesign) {

@@ -15,15 +15,8 @@ class LoggedRing : public BrokenRing {
   void log_outage(PortRef adapter_end, double from, double seconds = 15) {
     const PortRef end = fabric.far_end(adapter_end);
     const NodeIdentity& leaf = fabric.view.nodes[end.node].identity;
-    for (const bool is_up : {false, true}) {
-      job.push_back(
-          at(from + (is_up ? seconds : 0), {.symptom = is_up ? "manager_saw_link_up" : "manager_saw_link_down",
-                                            .fields = {{"guid", to_string(leaf.guid)},
-                                                       {"type", "Switch"},
-                                                       {"name", leaf.description},
-                                                       {"port", static_cast<std::uint64_t>(end.port)}},
-                                            .source = {"opensm.log", job.size()}}));
-    }
+    job.push_back(at(from, manager_saw(false, leaf, end.port, {"opensm.log", job.size()})));
+    job.push_back(at(from + seconds, manager_saw(true, leaf, end.port, {"opensm.log", job.size()})));
   }
   void log_restart(std::size_t host, double from) {
     for (std::size_t rail = 0; rail < 8; ++rail) log_outage(adapter(host, rail), from, 60);

@@ -69,6 +69,17 @@ inline Observation logged(const std::string& symptom, const std::string& host,
   return {.symptom = symptom, .fields = {{"host", host}, {"pci", pci}}, .source = {"messages", 1}, .excerpt = symptom};
 }
 
+// OpenSM's line on a port of this switch.
+inline Observation manager_saw(bool is_up, const NodeIdentity& a_switch, int port, Source source) {
+  return {.symptom = is_up ? "manager_saw_link_up" : "manager_saw_link_down",
+          .fields = {{"guid", to_string(a_switch.guid)},
+                     {"type", "Switch"},
+                     {"name", a_switch.description},
+                     {"port", static_cast<std::uint64_t>(port)}},
+          .source = std::move(source),
+          .excerpt = "changed state"};
+}
+
 inline Observation at(double seconds, Observation message) {
   const Moment time{Clock::Utc, 1'700'000'000 + seconds};
   message.when = TimeSpan{time, time};
