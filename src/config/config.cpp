@@ -121,6 +121,12 @@ void read_thresholds(Table& table, Thresholds& thresholds) {
   table.read_count("new_errors", thresholds.new_errors);
   table.read_count("new_recoveries", thresholds.new_recoveries);
   table.read_count("new_link_downs", thresholds.new_link_downs);
+  table.read_count("daily_errors", thresholds.daily_errors);
+  table.read_count("hourly_restart_link_downs", thresholds.hourly_restart_link_downs);
+  table.read_count("quiet_seconds", thresholds.quiet_seconds, 0);
+  table.read_count("restart_seconds", thresholds.restart_seconds, 0);
+  table.read_count("repeated_incidents", thresholds.repeated_incidents, 2);
+  table.read_count("history_days", thresholds.history_days);
   table.read_count("corrected_pcie_errors", thresholds.corrected_pcie_errors);
   table.read_count("memlock_bytes", thresholds.memlock_bytes);
   table.read_count("boot_seconds", thresholds.boot_seconds, 0);

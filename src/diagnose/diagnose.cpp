@@ -44,7 +44,7 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   join::Cluster before(evidence.before, settings);
   join::Cluster baseline(evidence.baseline, settings);
   cabling::share_device_names(cluster, before, baseline);
-  const Context context{cluster, before, baseline, settings, catalog, evidence.time};
+  const Context context{cluster, before, baseline, settings, catalog, evidence.time, evidence.history};
   const PlaceFinder places(cluster);
 
   const Scope scope(context);

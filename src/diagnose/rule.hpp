@@ -21,6 +21,7 @@ struct Context {
   const Settings& settings;
   const knowledge::Catalog& catalog;
   Moment time;
+  const History& history;
 
   join::Earlier earlier() const { return {cluster, before}; }
   join::Earlier planned() const { return {cluster, baseline}; }
@@ -45,6 +46,7 @@ struct Candidate {
   std::vector<Suspect> impairs;       // parts besides the suspects whose trouble this would explain
   std::vector<Suspect> relies_on;     // parts besides the suspects whose fault would explain this
   std::optional<TimeSpan> when;
+  std::optional<TimeSpan> seen;  // from the first run of the history that saw it to the last
   std::vector<TimeSpan> spells;  // if it came and went, the only times at which it can have done harm
   std::uint64_t count = 1;
   const Observation* observation = nullptr;     // the message that it stands for, if any

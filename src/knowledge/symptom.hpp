@@ -53,6 +53,7 @@ struct Symptom {
   std::vector<NextStep> next_steps;
   std::vector<std::string> recovers;  // families
   std::vector<Escalation> escalations;
+  std::string lingers_as;  // the symptom that keeps it an alarm for a day after it was last seen; may be empty
   bool stands_alone = false;
   bool settles_after_boot = false;
   bool outlasts_link = false;          // a logged fault that an active port does not disprove

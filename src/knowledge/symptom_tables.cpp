@@ -97,6 +97,7 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
                     "variant",
                     "escalate",
                     "recovers",
+                    "lingers_as",
                     "stands_alone",
                     "settles_after_boot",
                     "outlasts_link",
@@ -113,6 +114,8 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
   table.read("is_alarm_with_victims", symptom.is_alarm_with_victims);
   if (const Value* value = table.find("finding")) symptom.finding = contents.read_reference(*value, Target::Finding);
   if (const Value* value = table.find("family")) symptom.family = contents.read_reference(*value, Target::Family);
+  if (const Value* value = table.find("lingers_as"))
+    symptom.lingers_as = value->text().empty() ? "" : contents.read_reference(*value, Target::Symptom);
   if (const Value* value = table.find("recovers")) symptom.recovers = contents.read_references(*value, Target::Family);
   if (const Value* value = table.find("severity")) symptom.severity = read_choice(*value, parse_severity);
   if (const Value* value = table.find("confidence")) symptom.confidence = read_choice(*value, parse_confidence);

@@ -8,9 +8,11 @@
 
 #include "base/moment.hpp"
 #include "model/gap.hpp"
+#include "model/history.hpp"
 #include "model/machine.hpp"
 #include "model/node.hpp"
 #include "model/observation.hpp"
+#include "model/scheduler.hpp"
 
 namespace ibwhy {
 
@@ -98,10 +100,25 @@ struct Evidence {
   std::vector<Gap> gaps;          // should have been seen, and was not
   std::vector<Gap> not_checked;   // nobody asked for it, or we may not read it
   std::vector<std::string> logs;  // the inputs that were searched for messages, with a find or without
+  std::vector<ScheduledNodes> scheduled_nodes;
+  std::vector<JobRecord> jobs;
 
   bool empty() const { return observations.empty() && views.empty(); }
   void append(Evidence other);
   bool operator==(const Evidence&) const = default;
+};
+
+// What the file of `--since F --save F` carries from run to run.
+struct History {
+  std::optional<Moment> start;  // of the first run; none if no history is kept
+  std::vector<FaultRecord> faults;
+  std::vector<PartEvent> events;  // up to the earlier reading
+  // These two follow from the readings beside them, and are for the next run. A replay does not read them.
+  std::vector<PartEvent> latest;
+  std::vector<View> unseen;  // the last readings of what this run did not see
+
+  void append(History other);
+  bool operator==(const History&) const = default;
 };
 
 // All that a diagnosis rests on. The three bodies of evidence are compared and never merged.
@@ -110,6 +127,7 @@ struct Case {
   Evidence now;
   Evidence before;    // an earlier reading, against which counters have grown
   Evidence baseline;  // how the fabric should be cabled
+  History history;
 
   bool operator==(const Case&) const = default;
 };

@@ -102,6 +102,14 @@ struct Event {
   std::string text;
 };
 
+// What lasts of one faulty part from run to run, whichever others share its finding.
+struct FaultyPart {
+  std::string key;
+  std::string name;  // empty if the fault is of no one part
+  Severity severity = Severity::Info;
+  std::optional<Moment> since;
+};
+
 struct Finding {
   std::string id;
   std::vector<std::string> keys;  // one for each faulty part, stable from run to run
@@ -118,6 +126,10 @@ struct Finding {
   std::optional<TimeSpan> when;
   std::vector<Event> timeline;  // the first cause, its consequences and any recovery, in order; may be empty
   std::string acknowledged;     // the reason and expiry, if an acknowledgement made this `info`
+  std::vector<FaultyPart> parts;
+  std::optional<Moment> since;    // when a run of the history first saw it
+  std::size_t incidents = 0;      // separate ones, of its one part; zero: they were not counted
+  std::vector<std::string> jobs;  // that it ended
 
   bool is_alarm() const { return severity != Severity::Info; }
 };

@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "model/aspect.hpp"
+#include "model/evidence.hpp"
 #include "model/finding.hpp"
 #include "model/gap.hpp"
 #include "model/observation.hpp"
+#include "model/offender.hpp"
 #include "model/topology.hpp"
 
 namespace ibwhy {
@@ -36,8 +38,10 @@ struct Report {
   std::map<Aspect, std::size_t> checked;  // how many parts were judged in each; never zero
   std::vector<Gap> gaps;
   std::vector<Gap> not_checked;
-  Topology topology;               // only if Settings::wants_topology
-  std::vector<RouteTrace> traces;  // only from `trace`
+  Topology topology;                // only if Settings::wants_topology
+  std::vector<RouteTrace> traces;   // only from `trace`
+  std::vector<Offender> offenders;  // the worst first
+  History history;                  // for the next run, if the case keeps one
 
   Verdict verdict() const;
 };

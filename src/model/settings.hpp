@@ -24,7 +24,14 @@ struct Thresholds {
   std::uint64_t new_errors = 10;  // fewer say nothing about a rate
   std::uint64_t new_recoveries = 3;
   std::uint64_t new_link_downs = 4;  // one reboot takes a link down up to three times: shutdown, firmware, driver
-  double bit_error_rate = 1e-12;     // the InfiniBand limit
+  // The same over several runs. The errors are also an alarm within an hour, and the rest within a day.
+  std::uint64_t daily_errors = 100;
+  std::uint64_t hourly_restart_link_downs = 13;  // more than four restarts cause
+  std::uint64_t quiet_seconds = 86'400;          // after the last growth, until its alarm ends
+  std::uint64_t restart_seconds = 900;           // that a host may take to bring its links back
+  std::uint64_t repeated_incidents = 3;          // of one part
+  std::uint64_t history_days = 30;
+  double bit_error_rate = 1e-12;  // the InfiniBand limit
   std::uint64_t corrected_pcie_errors = 100;
   std::uint64_t memlock_bytes = std::uint64_t{1} << 30U;  // jobs register gigabytes
   std::uint64_t boot_seconds = 300;             // drivers load, optical links train, and a manager sweeps within this

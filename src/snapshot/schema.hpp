@@ -285,18 +285,98 @@ void fields(Of<Gap>, auto field) {
   field("of_baseline", &Gap::is_of_baseline);
 }
 
+void fields(Of<ScheduledNodes>, auto field) {
+  field("hosts", &ScheduledNodes::hosts, Holds::Hostlist);
+  field("state", &ScheduledNodes::state);
+  field("reason", &ScheduledNodes::reason, Holds::RawText);
+  field("since", &ScheduledNodes::since);
+  field("source", &ScheduledNodes::source);
+}
+
+void fields(Of<JobRecord>, auto field) {
+  field("id", &JobRecord::id, Holds::Identifier);
+  field("hosts", &JobRecord::hosts, Holds::Hostlist);
+  field("outcome", &JobRecord::outcome);
+  field("start", &JobRecord::start);
+  field("end", &JobRecord::end);
+  field("source", &JobRecord::source);
+}
+
 // The large parts come last, so that a file cut short loses the least.
 void fields(Of<Evidence>, auto field) {
   field("gaps", &Evidence::gaps);
   field("not_checked", &Evidence::not_checked);
   field("aliases", &Evidence::aliases);
   field("observations", &Evidence::observations);
+  field("scheduled_nodes", &Evidence::scheduled_nodes);
+  field("jobs", &Evidence::jobs);
   field("views", &Evidence::views);
   field("logs", &Evidence::logs, Holds::Source);
 }
 
+void fields(Of<LinkEnd>, auto field) {
+  field("guid", &LinkEnd::guid);
+  field("port", &LinkEnd::port);
+  field("name", &LinkEnd::name, Holds::Message);
+  field("path", &LinkEnd::path, Holds::Nothing);
+  field("lid", &LinkEnd::lid);
+  field("rack", &LinkEnd::rack, Holds::Identifier);
+  field("firmware", &LinkEnd::firmware, Holds::Nothing);
+  field("label", &LinkEnd::label, Holds::Nothing);
+  field("serial", &LinkEnd::serial, Holds::Identifier);
+}
+
+void fields(Of<Suspect>, auto field) {
+  field("type", &Suspect::type);
+  field("ends", &Suspect::ends);
+  field("guid", &Suspect::guid);
+  field("name", &Suspect::name, Holds::Description);
+  field("host", &Suspect::host, Holds::Host);
+  field("pci", &Suspect::pci, Holds::Nothing);
+  field("device", &Suspect::device, Holds::Device);
+  field("rack", &Suspect::rack, Holds::Identifier);
+  field("firmware", &Suspect::firmware, Holds::Nothing);
+}
+
+void fields(Of<Fact>, auto field) {
+  field("text", &Fact::text, Holds::Message);
+  field("source", &Fact::source, Holds::Source);
+}
+
+void fields(Of<PartEvent>, auto field) {
+  field("kind", &PartEvent::kind);
+  field("part", &PartEvent::part);
+  field("when", &PartEvent::when);
+  field("rise", &PartEvent::rise);
+}
+
+void fields(Of<FaultRecord>, auto field) {
+  field("symptom", &FaultRecord::symptom, Holds::Nothing);
+  field("aspect", &FaultRecord::aspect);
+  field("severity", &FaultRecord::severity);
+  field("confidence", &FaultRecord::confidence);
+  field("suspects", &FaultRecord::suspects);
+  field("impairs", &FaultRecord::impairs);
+  field("details", &FaultRecord::details);
+  field("facts", &FaultRecord::facts);
+  field("spells", &FaultRecord::spells);
+  field("gravest", &FaultRecord::gravest);
+  field("mended", &FaultRecord::mended);
+  field("explained", &FaultRecord::is_explained);
+}
+
+void fields(Of<History>, auto field) {
+  field("start", &History::start);
+  field("faults", &History::faults);
+  field("unseen", &History::unseen);
+  field("latest", &History::latest);
+  field("events", &History::events);
+}
+
+// The history comes first, since it alone cannot be read again.
 void fields(Of<Case>, auto field) {
   field("time", &Case::time);
+  field("history", &Case::history);
   field("now", &Case::now);
   field("before", &Case::before);
   field("baseline", &Case::baseline);
@@ -317,6 +397,20 @@ constexpr auto names(Of<NodeType>) { return list("unknown", "adapter", "switch",
 constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethernet"); }
 constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
 constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
+constexpr auto names(Of<NodeState>) {
+  return list("in_service", "silent", "draining", "drained", "down", "asleep", "rebooting");
+}
+constexpr auto names(Of<JobOutcome>) { return list("other", "completed", "failed", "node_failed"); }
+constexpr auto names(Of<Happening>) { return list("counted", "restarted"); }
+constexpr auto names(Of<Severity>) { return list("info", "warning", "critical"); }
+constexpr auto names(Of<Confidence>) { return list("possible", "likely", "certain"); }
+constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter", "host"); }
+constexpr auto names(Of<Aspect>) {
+  return list("port_state", "rate", "exact_rate", "counters", "traffic", "signal", "diagnosis", "modules", "probes",
+              "link_settings", "cabling", "firmware", "tables", "nodes", "managers", "routes", "groups", "cards",
+              "pcie_links", "pcie_errors", "access", "memory_limit", "kernel_log", "logs", "messages");
+}
+static_assert(names(Of<Aspect>()).size() == kAspectCount);
 constexpr auto names(Of<Gauge>) {
   return list("raw_ber", "effective_ber", "symbol_ber", "temperature", "voltage", "bias current", "rx power",
               "tx power");

@@ -9,26 +9,12 @@
 #include "diagnose/advice/story.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/pipeline/fault.hpp"
+#include "diagnose/pipeline/faulty_parts.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
 constexpr std::size_t kLongestShortlist = 12;
-
-// An adapter that only stands beside its cable, or a guess further down a shortlist, is not a faulty part.
-std::vector<Suspect> faulty_parts(const Fault& fault) {
-  std::vector<Suspect> parts = fault.candidate.suspects;
-  if (parts.size() < 2) return parts;
-  const bool leads_with_link = parts.front().type == SuspectType::Link;
-  if (fault.is_failed_pair()) parts.resize(1);
-  parts.resize(parts.size() - (fault.has_cable_of_victim ? 1 : 0));
-  std::erase_if(parts, [&](const Suspect& part) { return leads_with_link && part.type == SuspectType::Adapter; });
-  return parts;
-}
-
-std::string key_of(const Fault& fault, const std::string& part) {
-  return part.empty() ? fault.symptom->finding : fault.symptom->finding + ":" + part;
-}
 
 const Acknowledgement* acknowledgement_of(const Fault& fault, const Suspect& part, const Context& context) {
   std::vector<std::string> keys{key_of(fault, part_key(part))};
@@ -105,6 +91,7 @@ Finding finding_for(const std::vector<Fault>& group, const std::string& acknowle
                   .hosts = hosts_of(group),
                   .timeline = timeline_of(group),
                   .acknowledged = acknowledged};
+  note_open_parts(group, finding);
   for (const Fault& fault : group) {
     finding.severity = std::max(finding.severity, fault.severity);
     widen(finding.when, fault.candidate.when);

@@ -102,7 +102,8 @@ void follow_up_earlier_faults(const Context& context, const PlaceFinder& places,
 
   const Evidence nothing;
   const join::Cluster no_history(nothing, context.settings);
-  const Context earlier{context.before, no_history, context.baseline, context.settings, context.catalog, context.time};
+  const Context earlier{context.before,  no_history,   context.baseline, context.settings,
+                        context.catalog, context.time, context.history};
   const Rechecker rechecker(context, places);
   for (Fault& fault : vanished_alarms(run_rules(earlier).candidates, present, context, places)) {
     const Recheck result = rechecker.recheck(fault.candidate);
