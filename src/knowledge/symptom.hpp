@@ -56,6 +56,7 @@ struct Symptom {
   std::string lingers_as;  // the symptom that keeps it an alarm for a day after it was last seen; may be empty
   bool stands_alone = false;
   bool settles_after_boot = false;
+  bool is_normal_while_off = false;    // a host that is off or restarting shows it
   bool outlasts_link = false;          // a logged fault that an active port does not disprove
   bool is_alarm_with_victims = false;  // `info` alone, yet it explains what failed on its part at that time
 };

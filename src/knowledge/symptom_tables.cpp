@@ -100,6 +100,7 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
                     "lingers_as",
                     "stands_alone",
                     "settles_after_boot",
+                    "is_normal_while_off",
                     "outlasts_link",
                     "is_alarm_with_victims"});
   Symptom symptom = std::move(inherited);
@@ -110,6 +111,7 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
   table.read("meaning", symptom.meaning);
   table.read("stands_alone", symptom.stands_alone);
   table.read("settles_after_boot", symptom.settles_after_boot);
+  table.read("is_normal_while_off", symptom.is_normal_while_off);
   table.read("outlasts_link", symptom.outlasts_link);
   table.read("is_alarm_with_victims", symptom.is_alarm_with_victims);
   if (const Value* value = table.find("finding")) symptom.finding = contents.read_reference(*value, Target::Finding);
