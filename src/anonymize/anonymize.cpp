@@ -18,11 +18,12 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::ranges::find(names, name) != names.end();
 }
 
+bool is_like_an_adapter(std::string_view name) { return contains(name, " HCA-") || contains(name, " mlx"); }
+
 // By a manager's word for the kind of node, or by the form "cn012 HCA-1".
 bool names_a_host(const Fields& fields, const std::string& field) {
   const std::string type = fields.text(field.starts_with("peer_") ? "peer_type" : "type");
-  const std::string name = fields.text(field);
-  return type == "Computer" || contains(name, " HCA-") || contains(name, " mlx");
+  return type == "Computer" || is_like_an_adapter(fields.text(field));
 }
 
 // Visits everything that names a part of the site, twice: first only to show it to the stand-ins.
@@ -47,6 +48,8 @@ class Anonymizer {
   template <schema::Record Type>
   void visit(Type& record) {
     if constexpr (std::is_same_v<Type, NodeIdentity>) is_on_switch_ = record.type == NodeType::Switch;
+    if constexpr (std::is_same_v<Type, Suspect>) is_on_switch_ = record.type == SuspectType::Switch;
+    if constexpr (std::is_same_v<Type, LinkEnd>) is_on_switch_ = !is_like_an_adapter(record.name);
     if constexpr (std::is_same_v<Type, Observation>) kind_ = record.kind;
     if constexpr (std::is_same_v<Type, Gap>) replace(record, with_anonymous_arguments(record, stand_ins_));
     schema::fields(schema::Of<Type>(), [&](std::string_view /*name*/, auto member, auto... holds) {
@@ -115,7 +118,7 @@ class Anonymizer {
   }
 
   static Holds held_by_field(std::string_view name) {
-    if (is_one_of(name, {"host", "peer", "address"})) return Holds::Host;
+    if (is_one_of(name, {"host", "peer", "address", "far_host", "part_of"})) return Holds::Host;
     if (is_one_of(name, {"name", "peer_name"})) return Holds::Description;
     if (name == "nodes") return Holds::Hostlist;
     if (is_one_of(name, {"process", "serial"})) return Holds::Identifier;

@@ -170,12 +170,12 @@ void read_input(const std::string& path, logs::LogReader& log_reader, Progress& 
 }
 
 // The operator vouches for a file by naming it as the one to compare with.
-Evidence read_for_comparison(const std::string& path, logs::LogReader& log_reader, snapshot::SavedGaps saved_gaps) {
+Case read_for_comparison(const std::string& path, logs::LogReader& log_reader, snapshot::SavedGaps saved_gaps) {
   Progress progress;
   Case saved;
   read_input(path, log_reader, progress, saved, saved_gaps);
   for (View& view : saved.now.views) view.is_hearsay = false;
-  return std::move(saved.now);
+  return saved;
 }
 
 bool shows_cabling(const Evidence& evidence) {
@@ -222,7 +222,7 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   std::ranges::copy_if(into.now.views, std::back_inserter(into.baseline.views), is_plan);
   std::erase_if(into.now.views, is_plan);
   for (const std::string& path : paths) {
-    Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Keep);
+    Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Keep).now;
     for (Gap& gap : saved.gaps) into.now.gaps.emplace_back(std::move(gap)).is_of_baseline = true;
     if (!shows_cabling(saved)) {
       report_unusable(make_gap<GapKind::BaselineWithoutCabling>({input::name_of_input(path)}), into);
@@ -232,17 +232,19 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
 }
 
 void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& into) {
+  into.history = {};  // in place of a replayed snapshot's own
   if (is_missing_or_empty(path)) {
     into.now.not_checked.push_back(make_gap<GapKind::NoEarlierReadingYet>({path}));
     return;
   }
   // The gaps of the earlier run are over, so those that come are about reading the file now.
-  Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Drop);
-  into.now.append({.gaps = std::exchange(saved.gaps, {})});
-  if (saved.views.empty()) {
+  Case saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Drop);
+  into.now.append({.gaps = std::exchange(saved.now.gaps, {})});
+  if (saved.now.views.empty()) {
     report_unusable(make_gap<GapKind::NoEarlierReading>({input::name_of_input(path)}), into);
   }
-  into.before = std::move(saved);
+  into.before = std::move(saved.now);
+  into.history = std::move(saved.history);
 }
 
 }  // namespace ibwhy::app

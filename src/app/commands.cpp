@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <ctime>
+#include <span>
 
 #include "anonymize/anonymize.hpp"
 #include "app/destinations.hpp"
+#include "app/forget.hpp"
 #include "app/investigation.hpp"
 #include "app/site.hpp"
 #include "app/terminal.hpp"
@@ -15,6 +17,7 @@
 #include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
 #include "model/gap_kinds.hpp"
+#include "os/file_lock.hpp"
 #include "os/output.hpp"
 #include "os/signals.hpp"
 #include "report/gaps.hpp"
@@ -45,6 +48,16 @@ void deliver(const Request& request, const os::Writer& writer) {
   }
 }
 
+// The file of --since holds what cannot be read again.
+std::string_view why_not_replaced(const Request& request, const Case& evidence) {
+  if (!os::is_same_file(request.save, request.since)) return "";
+  const auto is_too_new = [&](const Gap& gap) {
+    return gap.kind == GapKind::SnapshotTooNew && gap.source.name == request.since;
+  };
+  if (std::ranges::any_of(evidence.now.gaps, is_too_new)) return "a newer release of ibwhy wrote it";
+  return evidence.now.views.empty() || os::Interruption::has_come() ? "there is no whole reading to replace it" : "";
+}
+
 // A failure is a gap, so that the report is not lost with the snapshot.
 void save_snapshot(const Request& request, Case& evidence) {
   snapshot::note_time_of_saving(evidence.now, {Clock::Utc, static_cast<double>(std::time(nullptr))});
@@ -54,8 +67,8 @@ void save_snapshot(const Request& request, Case& evidence) {
       throw UserError("standard output was closed before the snapshot ended");
     return;
   }
-  if (os::is_same_file(request.save, request.since) && (evidence.now.views.empty() || os::Interruption::has_come())) {
-    say(fmt::format("{} was left as it is, since there is no whole reading to replace it", request.save));
+  if (const std::string_view reason = why_not_replaced(request, evidence); !reason.empty()) {
+    say(fmt::format("{} was left as it is, since {}", request.save, reason));
     return;
   }
   try {
@@ -86,6 +99,7 @@ int take_readings(const Request& request, Settings settings, Investigation& inve
       if (!investigation.has_topology()) investigation.scan_fabric(settings);
       break;
     case Command::Explain:
+    case Command::Forget:
     case Command::About: break;
   }
   return 0;
@@ -123,13 +137,36 @@ Report trace(const Request& request, const Case& evidence, const Settings& setti
   }
 }
 
-int judge(const Request& request, const Case& evidence, Settings settings, const knowledge::Catalog& catalog) {
-  if (request.save == "-" && !os::names_a_file(request.output)) return 0;
+Report report_on(const Request& request, const Case& evidence, const Settings& settings,
+                 const knowledge::Catalog& catalog) {
+  return request.command == Command::Trace ? trace(request, evidence, settings, catalog)
+                                           : diagnose::diagnose(evidence, settings, catalog);
+}
+
+// A history is saved as the diagnosis leaves it. Any other snapshot is saved first, so that it outlasts a failure.
+Report judge_and_save(const Request& request, Case& evidence, const Settings& settings,
+                      const knowledge::Catalog& catalog) {
+  const bool is_saved_last = !request.save.empty() && evidence.history.is_kept();
+  if (!request.save.empty() && !is_saved_last) save_snapshot(request, evidence);
+  Report report = report_on(request, evidence, settings, catalog);
+  if (!is_saved_last) return report;
+  evidence.history = std::move(report.history);
+  const std::size_t gaps = evidence.now.gaps.size();
+  save_snapshot(request, evidence);
+  std::ranges::copy(std::span(evidence.now.gaps).subspan(gaps), std::back_inserter(report.gaps));
+  return report;
+}
+
+int judge(const Request& request, Case& evidence, Settings settings, const knowledge::Catalog& catalog) {
+  if (request.save == "-" && !os::names_a_file(request.output) && !evidence.history.is_kept()) {
+    save_snapshot(request, evidence);
+    return 0;
+  }
   const report::Renderer* renderer = report::find_renderer(request.format);
   if (renderer == nullptr) throw UserError(fmt::format("there is no format '{}'", request.format));
   settings.wants_topology = renderer->draws_topology;
-  const Report report = request.command == Command::Trace ? trace(request, evidence, settings, catalog)
-                                                          : diagnose::diagnose(evidence, settings, catalog);
+  settings.history_file = history_file_of(request);
+  const Report report = judge_and_save(request, evidence, settings, catalog);
   deliver(request, [&](std::ostream& out) { renderer->render(report, style_of(request), out); });
   return exit_status(request, report.verdict());
 }
@@ -166,6 +203,10 @@ int execute(Request request) {
 
   Site site = load_site(request);
   check_not_overwritten(request, site.files);
+  if (request.command == Command::Forget) return forget(request, site, catalog);
+  constexpr double kLongestWaitSeconds = 3;  // for a run that has the same file in hand
+  std::optional<os::FileLock> lock;
+  if (os::is_same_file(request.save, request.since)) lock.emplace(request.save, kLongestWaitSeconds);
   Investigation investigation(request, site, catalog);
   const int job_status = take_readings(request, site.settings, investigation);
   Case evidence = investigation.finish();
@@ -176,8 +217,7 @@ int execute(Request request) {
     request.trace_from = ends.front();
     request.trace_to = ends.back();
   }
-  if (!request.save.empty()) save_snapshot(request, evidence);
-
+  if (request.command == Command::List && !request.save.empty()) save_snapshot(request, evidence);
   const int status = request.command == Command::List ? list(request, evidence, site.settings)
                                                       : judge(request, evidence, site.settings, catalog);
   return job_status != 0 ? job_status : status;

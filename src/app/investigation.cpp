@@ -13,6 +13,7 @@
 #include "app/scan_steps.hpp"
 #include "app/terminal.hpp"
 #include "app/window.hpp"
+#include "diagnose/history/history.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/zones.hpp"
 #include "os/signals.hpp"
@@ -149,6 +150,11 @@ Case Investigation::finish() {
   if (site_.window.until)
     case_.now.not_checked.push_back(make_gap<GapKind::MessagesAfter>({}, to_string(*site_.window.until)));
   record_this_zone(case_);
+  if (!request_.since.empty() && (!request_.save.empty() || case_.history.is_kept())) {
+    diagnose::roll_history(case_, site_.settings);
+  } else if (is_live_) {
+    case_.history = {};  // a snapshot among the inputs brought it, and it says nothing of this reading
+  }
   drop_repeats(case_.now.gaps);
   drop_repeats(case_.now.not_checked);
   return std::move(case_);

@@ -51,6 +51,12 @@ inline constexpr const char* kTrace = R"(Examples:
   sudo ibwhy trace cn012 cn077
   ibwhy trace cn012:mlx5_1 1037 snapshot.json)";
 
+inline constexpr const char* kForget = R"(A fault that is still there is found again by the next run.
+
+Examples:
+  sudo ibwhy forget /var/lib/ibwhy/last.json.gz leaf07/31        its cable was replaced
+  sudo ibwhy forget /var/lib/ibwhy/last.json.gz 'cn[001-032]'    these hosts are gone for good)";
+
 inline constexpr const char* kAbout = R"(Examples:
   ibwhy about link.errors
   ibwhy about                  every finding, in one line each)";

@@ -86,6 +86,7 @@ class Parser {
     add_run();
     add_list();
     add_trace();
+    add_forget();
     add_about();
   }
 
@@ -104,7 +105,7 @@ class Parser {
       throw UserError(error.what() + hint());
     }
     if (program_.get_subcommands().empty())
-      throw UserError("name a command: explain, scan, host, run, list, trace or about" + hint());
+      throw UserError("name a command: explain, scan, host, run, list, trace, forget or about" + hint());
     request_.command = commands_.at(program_.get_subcommands().front());
     convert_values();
     check_request();
@@ -114,7 +115,7 @@ class Parser {
  private:
   // Options that are not text in the request.
   struct Typed {
-    std::string port, timeout, m_key, probes, interval, deadline, fail_on;
+    std::string port, timeout, m_key, probes, interval, deadline, fail_on, history;
   };
 
   CLI::App& add_command(Command command, const char* name, const char* summary, const char* examples) {
@@ -203,6 +204,18 @@ class Parser {
     add_anonymize(command);
   }
 
+  void add_forget() {
+    CLI::App& command =
+        add_command(Command::Forget, "forget", "End the alarms that a history keeps for some parts", help::kForget);
+    command.add_option("FILE", typed_.history, "The file of --since F --save F")->type_name("")->required();
+    command
+        .add_option("WHAT", request_.parts,
+                    "A finding's key or id, a host or hostlist, a switch, a GUID, or SWITCH/PORT")
+        ->type_name("")
+        ->required();
+    add_site(command);
+  }
+
   void add_about() {
     CLI::App& command = add_command(Command::About, "about",
                                     "Say what a finding means, and how to tell its causes apart", help::kAbout);
@@ -237,8 +250,8 @@ class Parser {
 
   void add_history(CLI::App& command, bool is_live) {
     const Group group{command, "Time"};
-    CLI::Option* since =
-        group.value("--since", "SNAPSHOT", request_.since, "Judge counters by their growth since this snapshot");
+    CLI::Option* since = group.value("--since", "SNAPSHOT", request_.since,
+                                     "Judge by what has changed since this snapshot; with --save, keep a history");
     if (is_live)
       group.value("--interval", "SECONDS", typed_.interval, "Read twice, and judge counters by their growth")
           ->excludes(since);
@@ -343,6 +356,7 @@ class Parser {
     }
     if (!typed_.interval.empty()) request_.interval_seconds = parse_seconds("--interval", typed_.interval);
     if (!typed_.deadline.empty()) request_.host.deadline_seconds = parse_seconds("--deadline", typed_.deadline);
+    if (request_.command == Command::Forget) request_.inputs = {typed_.history};
     request_.fails_only_on_critical = typed_.fail_on == "critical";
   }
 

@@ -121,6 +121,10 @@ void read_thresholds(Table& table, Thresholds& thresholds) {
   table.read_count("new_errors", thresholds.new_errors);
   table.read_count("new_recoveries", thresholds.new_recoveries);
   table.read_count("new_link_downs", thresholds.new_link_downs);
+  // A site that has set its own limits is not to get alarms below them.
+  table.read_count("new_link_downs", thresholds.daily_link_downs);
+  thresholds.daily_errors = std::max(thresholds.daily_errors, thresholds.new_errors);
+  table.read_count("daily_link_downs", thresholds.daily_link_downs);
   table.read_count("daily_errors", thresholds.daily_errors);
   table.read_count("hourly_restart_link_downs", thresholds.hourly_restart_link_downs);
   table.read_count("quiet_seconds", thresholds.quiet_seconds, 0);

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "base/vectors.hpp"
+#include "diagnose/history/follow_up.hpp"
+#include "diagnose/history/history.hpp"
+#include "diagnose/history/unseen.hpp"
 #include "diagnose/jobs/blame.hpp"
 #include "diagnose/observations.hpp"
 #include "diagnose/pipeline/coverage.hpp"
@@ -37,6 +40,24 @@ std::vector<Fault> faults_of(std::vector<Candidate> candidates, const Context& c
   return faults;
 }
 
+void follow_up(Ledger& ledger, const Context& context, const PlaceFinder& places, Results& results) {
+  note_superseded_faults(context, places, results);
+  if (context.history.is_kept()) {
+    follow_up_records(ledger, context, places, results);
+    recall_incidents(ledger, context, places, results);
+  } else {
+    follow_up_earlier_faults(context, places, results);
+  }
+}
+
+History next_history(Ledger ledger, std::vector<PartEvent> latest, const Context& context) {
+  return {.start = context.history.start,
+          .faults = std::move(ledger).finish(),
+          .events = context.history.events,
+          .latest = std::move(latest),
+          .unseen = unseen_readings(context)};
+}
+
 }  // namespace
 
 Report diagnose(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
@@ -52,13 +73,17 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   Results results = run_rules(context);
   note_unchecked(context, results);
   note_unknown_symptoms(context, results);
-  follow_up_earlier_faults(context, places, results);
+  Ledger ledger(context);
+  follow_up(ledger, context, places, results);
   excuse_booting_hosts(results, context);
+  excuse_restarting_hosts(results, context);
   if (has_failed_pairs(context)) {
     std::vector<Candidate> pairs = blame_failed_pairs(faults_of(results.candidates, context, places), context, places);
     move_to_end(pairs, results.candidates);
   }
   std::vector<Fault> faults = fold_victims(faults_of(std::move(results.candidates), context, places), places);
+  if (context.history.is_kept()) ledger.note(faults);
+  std::erase_if(faults, [](const Fault& fault) { return fault.candidate.is_past && fault.victims.empty(); });
   keep_to_chosen_hosts(faults, scope);
 
   Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context, places)};
@@ -70,6 +95,9 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   report.gaps = without_repeats(evidence.now.gaps, results.gaps);
   report.not_checked = without_repeats(evidence.now.not_checked, results.not_checked);
   if (settings.wants_topology) report.topology = marked_topology(cluster, places, report.findings);
+  if (!context.history.is_kept()) return report;
+  offer_to_forget(report.findings, settings.history_file);
+  report.history = next_history(std::move(ledger), std::move(results.events), context);
   return report;
 }
 

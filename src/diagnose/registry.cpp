@@ -10,6 +10,7 @@ void find_logged_faults(const Context& context, Results& results);
 void judge_managers_record(const Context& context, Results& results);
 void find_link_errors(const Context& context, Results& results);
 void find_flapping_links(const Context& context, Results& results);
+void find_old_link_downs(const Context& context, Results& results);
 void find_bounced_links(const Context& context, Results& results);
 void find_lossy_links(const Context& context, Results& results);
 void find_degraded_links(const Context& context, Results& results);
@@ -43,6 +44,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {judge_managers_record, Aspect::Messages},
     {find_link_errors, Aspect::Counters},
     {find_flapping_links, Aspect::Counters},
+    {find_old_link_downs, Aspect::Counters},
     {find_bounced_links, Aspect::Counters},
     {find_lossy_links, Aspect::Probes},
     {find_degraded_links, Aspect::Rate},
@@ -75,6 +77,7 @@ Results run_rules(const Context& context) {
     for (Candidate& candidate : own.candidates) candidate.aspect = candidate.aspect.value_or(rule.aspect);
     move_to_end(own.candidates, all.candidates);
     move_to_end(own.superseded, all.superseded);
+    move_to_end(own.events, all.events);
     move_to_end(own.compared, all.compared);
     move_to_end(own.gaps, all.gaps);
     move_to_end(own.not_checked, all.not_checked);

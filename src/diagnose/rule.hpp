@@ -56,6 +56,8 @@ struct Candidate {
   bool has_ended = false;          // its rule saw the part come back
   bool is_by_design = false;       // a note that is no trace of a fault
   bool is_carried_over = false;    // from the earlier reading, as nothing has measured it again
+  bool is_remembered = false;      // from the history, and no rule has found it in this run
+  bool is_past = false;            // an incident of the history, worth a word only if it recurs or explains something
   bool is_located = false;         // failed pairs that one part accounts for
   bool accepts_signs = false;      // failed pairs that a sign on what they rely on is enough for
   bool needs_victims = false;      // it is not worth a note if it explains nothing
@@ -65,6 +67,7 @@ struct Candidate {
 struct Results {
   std::vector<Candidate> candidates;
   std::vector<Candidate> superseded;  // what a reading showed that a newer one has replaced
+  std::vector<PartEvent> events;      // since the earlier reading, for the history
   // A part that is judged by comparison counts as checked only if there was something to compare it with.
   std::vector<std::pair<Aspect, join::NodeId>> compared;
   std::vector<Gap> gaps;

@@ -17,6 +17,7 @@ void Evidence::append(Evidence other) {
 
 void History::append(History other) {
   if (other.start && (!start || other.start->seconds < start->seconds)) start = other.start;
+  is_new |= other.is_new;
   move_to_end(other.faults, faults);
   move_to_end(other.events, events);
   move_to_end(other.latest, latest);

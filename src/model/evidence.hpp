@@ -111,12 +111,14 @@ struct Evidence {
 // What the file of `--since F --save F` carries from run to run.
 struct History {
   std::optional<Moment> start;  // of the first run; none if no history is kept
+  bool is_new = false;          // it has no record yet of what the earlier reading showed
   std::vector<FaultRecord> faults;
   std::vector<PartEvent> events;  // up to the earlier reading
   // These two follow from the readings beside them, and are for the next run. A replay does not read them.
   std::vector<PartEvent> latest;
   std::vector<View> unseen;  // the last readings of what this run did not see
 
+  bool is_kept() const { return start.has_value(); }
   void append(History other);
   bool operator==(const History&) const = default;
 };

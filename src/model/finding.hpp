@@ -108,6 +108,7 @@ struct FaultyPart {
   std::string name;  // empty if the fault is of no one part
   Severity severity = Severity::Info;
   std::optional<Moment> since;
+  bool rests_on_history = false;  // so it ends if the history forgets it
 };
 
 struct Finding {

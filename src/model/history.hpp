@@ -14,20 +14,23 @@
 namespace ibwhy {
 
 enum class Happening : std::uint8_t {
-  Counted,    // errors or link-downs at one end of a cable
-  Restarted,  // a host or switch, whose links went down together
+  LinkErrors,  // at one end of a cable
+  PcieErrors,  // corrected ones, of a card
+  Drops,       // link-downs of a cable that no restart explains
+  Restarts,    // link-downs that a host or a switch had on all of its cables together
 };
 
 struct PartEvent {
-  Happening kind = Happening::Counted;
-  Suspect part;   // of a cable, only the end that counted
+  Happening kind = Happening::LinkErrors;
+  Suspect part;
   TimeSpan when;  // it happened somewhere in this time
-  Counters rise;
+  std::uint64_t count = 0;
+  Counters rise;  // of link errors, in place of `count`
 
   bool operator==(const PartEvent&) const = default;
 };
 
-// An alarm that earlier runs raised, with enough to report it again while nothing measures its part.
+// An alarm that earlier runs raised, with enough to report it again while no rule finds it.
 struct FaultRecord {
   std::string symptom;
   Aspect aspect = Aspect::Messages;
@@ -37,10 +40,13 @@ struct FaultRecord {
   std::vector<Suspect> impairs;
   Fields details;
   std::vector<Fact> facts;
-  std::vector<TimeSpan> spells;   // each from the first run that saw it to the last; the oldest first
+  std::optional<double> weight;   // of a sign
+  std::vector<TimeSpan> spells;   // each from the first run that saw it to the last; the oldest first; never empty
+  std::uint64_t runs_ago = 0;     // since a rule found it; zero: in the reading beside it
   std::optional<Moment> gravest;  // when it last had that severity
   std::optional<Moment> mended;   // none while it is open
   bool is_explained = false;      // by the fault of another record
+  bool had_baseline = false;
 
   bool operator==(const FaultRecord&) const = default;
 };

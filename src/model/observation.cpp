@@ -13,6 +13,7 @@ std::string to_string(const Source& source) {
 std::string carried_by(std::string_view carrier, std::string_view name) {
   const std::string_view earlier = carriers_of(name);
   name.remove_prefix(earlier.size() - origin_of(earlier).size());
+  if (!earlier.empty() && origin_of(earlier) == carrier) return std::string(name);  // a file that rolls forward
   return name.empty() ? std::string(carrier) : std::string(carrier).append(kCiting).append(name);
 }
 

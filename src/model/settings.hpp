@@ -24,8 +24,9 @@ struct Thresholds {
   std::uint64_t new_errors = 10;  // fewer say nothing about a rate
   std::uint64_t new_recoveries = 3;
   std::uint64_t new_link_downs = 4;  // one reboot takes a link down up to three times: shutdown, firmware, driver
-  // The same over several runs. The errors are also an alarm within an hour, and the rest within a day.
+  // Over several runs, new errors are an alarm within an hour, and the rest within a day.
   std::uint64_t daily_errors = 100;
+  std::uint64_t daily_link_downs = 3;            // that no restart explains; reseating both ends makes two
   std::uint64_t hourly_restart_link_downs = 13;  // more than four restarts cause
   std::uint64_t quiet_seconds = 86'400;          // after the last growth, until its alarm ends
   std::uint64_t restart_seconds = 900;           // that a host may take to bring its links back
@@ -86,6 +87,7 @@ struct Settings {
   std::map<Guid, std::string> node_names;
   ExpectedPorts expected_ports;
   std::vector<std::string> expected_hosts;  // these must be in the fabric
+  std::string history_file;                 // for the command that ends an alarm; empty if it is not known
   std::vector<std::string> only_hosts;      // judge only these and the paths between them
   std::optional<bool> adaptive_routing;     // unset: judged from the kind of switch
   Workplace workplace;

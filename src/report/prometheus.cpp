@@ -27,21 +27,42 @@ void write_gauge(std::ostream& out, std::string_view name, std::string_view help
 
 std::string label(std::string_view text) { return prometheus_label(text.substr(0, kLongestLabel)); }
 
+struct PartAlarm {
+  const Finding* finding;
+  FaultyPart part;
+};
+
+// Parts share a finding for as long as their faults are alike. A series for the finding would change with its company.
+std::vector<PartAlarm> alarms_by_part(const Report& report) {
+  std::vector<PartAlarm> alarms;
+  for (const Finding& finding : report.findings) {
+    if (!finding.is_alarm()) continue;
+    if (finding.parts.empty()) alarms.push_back({&finding, {.key = finding.id, .severity = finding.severity}});
+    for (FaultyPart part : finding.parts) {
+      if (part.severity == Severity::Info) part.severity = finding.severity;
+      alarms.push_back({&finding, std::move(part)});
+    }
+  }
+  // A newcomer takes the name from no alarm that is as grave.
+  std::ranges::stable_sort(alarms, {}, [&](const PartAlarm& alarm) {
+    return std::pair(-static_cast<int>(alarm.part.severity), alarm.part.since.value_or(report.time).seconds);
+  });
+  return alarms;
+}
+
 // Nothing here changes while a fault lasts, as a title or a count would: a new label is a new alert.
-std::string labels_of(const Finding& alarm, bool names_the_part) {
-  std::string labels = fmt::format(R"(id="{}",severity="{}")", label(alarm.id), to_string(alarm.severity));
+std::string labels_of(const PartAlarm& alarm, bool names_the_part) {
+  const FaultyPart& part = alarm.part;
+  std::string labels = fmt::format(R"(id="{}",severity="{}")", label(alarm.finding->id), to_string(part.severity));
   if (!names_the_part) return labels;
-  if (!alarm.keys.empty()) labels += fmt::format(R"(,key="{}")", label(std::ranges::min(alarm.keys)));
-  if (alarm.suspects.size() == 1) labels += fmt::format(R"(,part="{}")", label(describe(alarm.suspects.front())));
+  labels += fmt::format(R"(,key="{}")", label(part.key));
+  if (!part.name.empty()) labels += fmt::format(R"(,part="{}")", label(part.name));
   return labels;
 }
 
 void write_alarms(const Report& report, std::ostream& out) {
   std::map<std::string, std::size_t> series;
-  for (const Finding& finding : report.findings) {
-    if (!finding.is_alarm()) continue;
-    series[labels_of(finding, series.size() < kMostNamedAlarms)] += std::max<std::size_t>(finding.keys.size(), 1);
-  }
+  for (const PartAlarm& alarm : alarms_by_part(report)) ++series[labels_of(alarm, series.size() < kMostNamedAlarms)];
   if (!series.empty()) introduce(out, "alarm", "A fault, with the number of parts that have it.");
   for (const auto& [labels, parts] : series) out << fmt::format("ibwhy_alarm{{{}}} {}\n", labels, parts);
 }

@@ -64,9 +64,27 @@ std::string flaw_of(const View& view) {
   return {};
 }
 
-std::string flaw_of(const Observation& observation) {
-  const std::optional<TimeSpan>& when = observation.when;
+std::string flaw_of(const std::optional<TimeSpan>& when) {
   return std::string(!when || (is_possible(when->first) && is_possible(when->last)) ? "" : kImpossibleTime);
+}
+
+std::string flaw_of(const Observation& observation) { return flaw_of(observation.when); }
+
+bool is_possible_part(const Suspect& part) {
+  return part.ends.size() <= 2 && (part.type == SuspectType::Link) == !part.ends.empty();
+}
+
+std::string flaw_of(const PartEvent& event) {
+  return is_possible_part(event.part) ? flaw_of(event.when) : "an impossible part";
+}
+
+std::string flaw_of(const FaultRecord& record) {
+  if (record.spells.empty() || record.facts.empty()) return "a remembered fault with no time or no evidence";
+  if (!std::ranges::all_of(record.suspects, is_possible_part) || !std::ranges::all_of(record.impairs, is_possible_part))
+    return "an impossible part";
+  const auto is_flawed = [](const TimeSpan& spell) { return !flaw_of(spell).empty(); };
+  if (std::ranges::any_of(record.spells, is_flawed)) return std::string(kImpossibleTime);
+  return flaw_of(TimeSpan{record.gravest.value_or(Moment{}), record.mended.value_or(Moment{})});
 }
 
 }  // namespace
@@ -81,6 +99,14 @@ std::vector<std::string> remove_impossible(Case& read) {
   for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {
     std::erase_if(evidence->views, is_flawed);
     std::erase_if(evidence->observations, is_flawed);
+  }
+  std::erase_if(read.history.unseen, is_flawed);
+  std::erase_if(read.history.faults, is_flawed);
+  std::erase_if(read.history.events, is_flawed);
+  std::erase_if(read.history.latest, is_flawed);
+  if (read.history.start && !is_possible(*read.history.start)) {
+    flaws.emplace(kImpossibleTime);
+    read.history.start = Moment{};
   }
   if (!is_possible(read.time)) {
     flaws.emplace(kImpossibleTime);

@@ -15,6 +15,12 @@ void for_each_source(SomeCase& read, Visit visit) {
     for (auto& view : evidence->views) visit(view.source);
     for (auto& observation : evidence->observations) visit(observation.source.name);
   }
+  for (auto& view : read.history.unseen) visit(view.source);
+  for (auto& record : read.history.faults) {
+    for (auto& fact : record.facts) {
+      if (!fact.source.empty()) visit(fact.source);
+    }
+  }
 }
 
 // As "sysfs of cn012" in the answer of cn012.
@@ -54,6 +60,7 @@ std::size_t count_sources(const Case& read) {
 void mark_as_hearsay(Case& read, const Source& carrier) {
   read.time = {};
   read.now.aliases.clear();
+  read.history = {};
   read.before = {.views = std::move(read.before.views)};
   read.baseline = {.views = std::move(read.baseline.views)};
   for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {

@@ -232,6 +232,7 @@ void SnapshotReader::finish() {
     into_.now.append(std::move(read.now));
     into_.before.append(std::move(read.before));
     into_.baseline.append(std::move(read.baseline));
+    into_.history.append(std::move(read.history));
   }
 }
 

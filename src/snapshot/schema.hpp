@@ -317,7 +317,7 @@ void fields(Of<Evidence>, auto field) {
 void fields(Of<LinkEnd>, auto field) {
   field("guid", &LinkEnd::guid);
   field("port", &LinkEnd::port);
-  field("name", &LinkEnd::name, Holds::Message);
+  field("name", &LinkEnd::name, Holds::Description);
   field("path", &LinkEnd::path, Holds::Nothing);
   field("lid", &LinkEnd::lid);
   field("rack", &LinkEnd::rack, Holds::Identifier);
@@ -347,6 +347,7 @@ void fields(Of<PartEvent>, auto field) {
   field("kind", &PartEvent::kind);
   field("part", &PartEvent::part);
   field("when", &PartEvent::when);
+  field("count", &PartEvent::count);
   field("rise", &PartEvent::rise);
 }
 
@@ -359,14 +360,18 @@ void fields(Of<FaultRecord>, auto field) {
   field("impairs", &FaultRecord::impairs);
   field("details", &FaultRecord::details);
   field("facts", &FaultRecord::facts);
+  field("weight", &FaultRecord::weight);
   field("spells", &FaultRecord::spells);
+  field("runs_ago", &FaultRecord::runs_ago);
   field("gravest", &FaultRecord::gravest);
   field("mended", &FaultRecord::mended);
   field("explained", &FaultRecord::is_explained);
+  field("had_baseline", &FaultRecord::had_baseline);
 }
 
 void fields(Of<History>, auto field) {
   field("start", &History::start);
+  field("new", &History::is_new);
   field("faults", &History::faults);
   field("unseen", &History::unseen);
   field("latest", &History::latest);
@@ -401,7 +406,7 @@ constexpr auto names(Of<NodeState>) {
   return list("in_service", "silent", "draining", "drained", "down", "asleep", "rebooting");
 }
 constexpr auto names(Of<JobOutcome>) { return list("other", "completed", "failed", "node_failed"); }
-constexpr auto names(Of<Happening>) { return list("counted", "restarted"); }
+constexpr auto names(Of<Happening>) { return list("link_errors", "pcie_errors", "drops", "restarts"); }
 constexpr auto names(Of<Severity>) { return list("info", "warning", "critical"); }
 constexpr auto names(Of<Confidence>) { return list("possible", "likely", "certain"); }
 constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter", "host"); }

@@ -61,12 +61,18 @@ TEST(Json, ListsOnlyObservationsOfAKindAndReplacesStrayBytes) {
   ],)"));
 }
 
+Finding noisy_part() {
+  Finding finding = noisy_cable();
+  finding.parts = {{finding.keys.front(), describe(finding.suspects.front()), finding.severity}};
+  return finding;
+}
+
 TEST(Prometheus, HasASeriesForEachAlarmAndNoneForANote) {
-  Finding note = noisy_cable();
+  Finding note = noisy_part();
   note.id = "link.old";
   note.severity = Severity::Info;
 
-  const std::string metrics = rendered("prometheus", report_of({noisy_cable(), note}));
+  const std::string metrics = rendered("prometheus", report_of({noisy_part(), note}));
 
   EXPECT_THAT(metrics, HasSubstr("\nibwhy_verdict 2\n"));
   EXPECT_THAT(metrics,
@@ -78,9 +84,9 @@ TEST(Prometheus, HasASeriesForEachAlarmAndNoneForANote) {
 }
 
 TEST(Prometheus, BoundsItsLabelsAndNeverRepeatsASeries) {
-  std::vector findings(5000, noisy_cable());
+  std::vector findings(5000, noisy_part());
   for (std::size_t index = 2; index < findings.size(); ++index)
-    findings[index].keys = {std::to_string(index) + std::string(9000, 'k')};
+    findings[index].parts[0].key = std::to_string(index) + std::string(9000, 'k');
 
   const std::string metrics = rendered("prometheus", report_of(findings));
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <set>
@@ -97,7 +98,8 @@ class RailFabric {
     silent_.insert(port);
   }
 
-  End peer_of(const std::string& adapter) const { return peers_.at({adapter}); }
+  End peer_of(const End& end) const { return peers_.at(end); }
+  End peer_of(const std::string& adapter) const { return peer_of(End{adapter}); }
   NodeIdentity& identity(const std::string& node) { return identities_.at(node); }
 
   void describe_adapters(

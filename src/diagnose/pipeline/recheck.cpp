@@ -76,7 +76,8 @@ bool has_same_counters(const FoundPart& now, const FoundPart& then, const Contex
 }
 
 bool has_same_gauges(const FoundPart& now, const FoundPart& then, const Context& context) {
-  if (now.first_end == nullptr || then.first_end == nullptr) return false;
+  if (now.first_end == nullptr || !now.first_end->aspects.has(Aspect::Module)) return false;
+  if (then.first_end == nullptr) return true;
   const auto is_read_again = [&](const join::Signal& earlier) {
     return earlier.reading->port != then.first_end->id.number ||
            std::ranges::any_of(context.cluster.node(now.first_end->id.node).signals, [&](const join::Signal& signal) {
@@ -139,19 +140,20 @@ double narrowest_pcie_link(const FoundPart& part) {
   return narrowest;
 }
 
-// These aspects are judged against other parts, which this run may lack. So the part itself must have got better.
+// These aspects are judged against other parts, which this run may lack. So the part itself must have got better,
+// if the earlier reading has it at all.
 bool has_improved(Aspect aspect, const FoundPart& now, const FoundPart& then) {
   const auto has_rate = [](const join::Port* port) { return port->aspects.has(Aspect::Rate); };
   switch (aspect) {
     case Aspect::PortState: return std::ranges::count_if(now.ports, works) > std::ranges::count_if(then.ports, works);
     case Aspect::Rate: {
       const PortStatus& status = (*std::ranges::find_if(now.ports, has_rate))->status;
-      return std::ranges::any_of(
-          then.ports, [&](const join::Port* port) { return has_rate(port) && is_worse(port->status, status); });
+      const auto was_worse = [&](const join::Port* port) { return has_rate(port) && is_worse(port->status, status); };
+      return std::ranges::any_of(then.ports, was_worse) || std::ranges::none_of(then.ports, has_rate);
     }
     case Aspect::PcieLink:
-      return now.card != nullptr && then.card != nullptr &&
-             (is_below(then.card->link, now.card->link) || narrowest_pcie_link(now) > narrowest_pcie_link(then));
+      return then.card == nullptr || is_below(then.card->link, now.card->link) ||
+             narrowest_pcie_link(now) > narrowest_pcie_link(then);
     case Aspect::Firmware: return then.node == nullptr || now.node->identity.firmware != then.node->identity.firmware;
     default: return true;
   }
@@ -163,6 +165,16 @@ bool has_left_the_fabric(const FoundPart& now, const FoundPart& then, const Cont
   };
   return now.ports.empty() && then.machine == nullptr && context.cluster.has_whole_subnet() &&
          std::ranges::all_of(then.ports, was_in_subnet);
+}
+
+// An end of the cable leads to another port now: the cable was moved, or the card at its far end replaced.
+bool is_recabled(const Suspect& cable, const FoundPart& now, const join::Cluster& cluster) {
+  const auto leads_elsewhere = [&](const join::Port* port) {
+    const std::optional<join::PortId> peer = cluster.peer(*port);
+    return peer && works(port) && std::ranges::count(now.ports, *peer, &join::Port::id) == 0;
+  };
+  const auto has_guid = [](const LinkEnd& end) { return static_cast<bool>(end.guid); };
+  return std::ranges::count_if(cable.ends, has_guid) == 2 && std::ranges::any_of(now.ports, leads_elsewhere);
 }
 
 bool is_of_a_subnet(Aspect aspect) {
@@ -198,6 +210,7 @@ Recheck Rechecker::recheck(const Candidate& earlier) const {
   if (earlier.suspects.empty() || is_of_a_subnet(aspect)) return recheck_subnet(aspect);
   const FoundPart now = find_part(earlier.suspects, context_.cluster, places_);
   const FoundPart then = find_part(earlier.suspects, context_.before, earlier_places_);
+  if (earlier.is_remembered && is_recabled(earlier.suspects.front(), now, context_.cluster)) return Recheck::Sound;
   if ((is_down(now) && !is_down(then)) || (is_same_fabric_ && has_left_the_fabric(now, then, context_)))
     return Recheck::Irrelevant;
   if (!is_measured(aspect, now, then, context_)) {

@@ -17,6 +17,13 @@ std::optional<FarEnd> far_end_in_use(const join::Port& port, const Context& cont
 
 std::optional<FarEnd> lost_far_end(const join::Port& port, const Context& context) {
   if (port.status.state != PortState::Down || !context.cluster.node(port.id.node).is_switch()) return std::nullopt;
+  // A cable that has been moved to another port leaves this one down.
+  const join::Port* earlier = context.earlier().port(port);
+  if (!port.link && earlier != nullptr && earlier->link) {
+    const join::Earlier later(context.before, context.cluster);
+    const join::Port* far = later.port(context.before.port(*context.before.peer(*earlier)));
+    if (far != nullptr && far->link) return std::nullopt;
+  }
   return far_end_in_use(port, context);
 }
 

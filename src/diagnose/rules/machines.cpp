@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/strings.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/sysfs_values.hpp"
@@ -42,8 +44,9 @@ std::string sign_of_use(const HostPort& port, const Context& context) {
   if (counter(Counter::LinkDowned) > 0) return "its link went down " + counted(counter(Counter::LinkDowned), "time");
   if (counter(Counter::XmitData) > 0 || counter(Counter::RcvData) > 0) return "it has carried traffic";
   const join::Port* earlier = context.earlier().port(*port.port);
-  if (earlier != nullptr && (earlier->status.state > PortState::Down || earlier->link))
-    return "it was up in the earlier reading";
+  const auto was_up = [](const join::Sighting& seen) { return seen.reading->status.state > PortState::Down; };
+  if (earlier != nullptr && (std::ranges::any_of(earlier->sightings, was_up) || earlier->link))
+    return "it was up in an earlier reading";
   return port.port->link ? "another input shows a cable at it" : "";
 }
 

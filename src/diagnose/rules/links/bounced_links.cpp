@@ -15,18 +15,6 @@ constexpr Sign kSinceEarlierReading{30, true};
 constexpr Sign kOfUnknownAge{0.5, false};
 constexpr Sign kRestartOfUnknownAge{3, false};  // a switch restarts far more seldom than a cable drops
 
-struct Bounce {
-  const join::Port* near = nullptr;  // the host's end, if the cable has one
-  const join::Port* far = nullptr;
-  Downs lower;
-  Downs upper;
-  bool is_alone_in_its_host = false;  // whose other links have been counted too
-
-  bool is_dated() const { return lower.fresh || upper.fresh; }
-  std::uint64_t count(const Downs& end) const { return is_dated() ? end.fresh.value_or(0) : end.total; }
-  std::uint64_t most() const { return std::max(count(lower), count(upper)); }
-};
-
 // An adapter counts from its host's boot. What only the switch has counted may be restarts.
 bool may_be_a_restart(const Bounce& bounce, const join::Cluster& cluster) {
   if (cluster.node(bounce.near->id.node).is_switch()) return false;
@@ -62,14 +50,6 @@ void judge_cable(const Bounce& bounce, const Context& context, Results& results)
   results.add(std::move(candidate));
 }
 
-// What more than half of the host's cables have counted at one of their ends.
-std::uint64_t usual_count(const std::vector<Bounce>& bounces, std::size_t cables, Downs Bounce::* end) {
-  std::vector<std::uint64_t> counts(std::max(cables, bounces.size()));
-  std::ranges::transform(bounces, counts.begin(), [&](const Bounce& bounce) { return bounce.count(bounce.*end); });
-  std::ranges::sort(counts);
-  return counts[(counts.size() - 1) / 2];
-}
-
 // Cables do not fail together. Most of a host's do go down when it, or its driver, is restarted.
 void judge_host(const join::Host& host, std::vector<Bounce> bounces, const Context& context, Results& results) {
   const std::size_t cables = host.adapters.size();
@@ -90,14 +70,6 @@ void judge_host(const join::Host& host, std::vector<Bounce> bounces, const Conte
   results.add(std::move(candidate));
 }
 
-// Its hosts may have been restarted together, but that leaves the links to other switches alone.
-bool has_lost_its_trunks(const join::Node& node, const std::vector<Bounce>& bounces, const join::Cluster& cluster) {
-  const auto is_trunk = [&](const join::Port& port) { return leads_to_a_switch(cluster, port); };
-  const auto lost =
-      std::ranges::count_if(bounces, [&](const Bounce& one) { return is_trunk(*one.near) && is_trunk(*one.far); });
-  return 2 * lost >= std::ranges::count_if(node.ports, is_trunk);
-}
-
 bool has_forgotten_its_counts(const join::Node& node, const std::vector<Bounce>& bounces) {
   return std::ranges::all_of(bounces, [&](const Bounce& bounce) {
     const Downs& own = bounce.near->id.node == node.id ? bounce.lower : bounce.upper;
@@ -105,21 +77,10 @@ bool has_forgotten_its_counts(const join::Node& node, const std::vector<Bounce>&
   });
 }
 
-// A switch that restarts forgets its own counts. Most of its neighbours have one more.
 void take_restarted_switches(std::vector<Bounce>& bounces, const Context& context, Results& results) {
-  constexpr std::size_t kFewestLinks = 3;
-  std::map<join::NodeId, std::vector<Bounce>> seen_by_neighbours;
-  for (const Bounce& bounce : bounces) {
-    if (bounce.far == nullptr) continue;
-    if (bounce.count(bounce.lower) > 0) seen_by_neighbours[bounce.far->id.node].push_back(bounce);
-    if (bounce.count(bounce.upper) > 0) seen_by_neighbours[bounce.near->id.node].push_back(bounce);
-  }
   std::set<const join::Port*> taken;
-  for (const auto& [id, own] : seen_by_neighbours) {
+  for (const auto& [id, own] : restarted_switches(bounces, context.cluster)) {
     const join::Node& node = context.cluster.node(id);
-    const auto links = std::ranges::count_if(node.ports, [](const join::Port& port) { return port.link.has_value(); });
-    if (!node.is_switch() || own.size() < kFewestLinks || 4 * std::ssize(own) < 3 * links) continue;
-    if (!has_lost_its_trunks(node, own, context.cluster)) continue;
     for (const Bounce& bounce : own) taken.insert(bounce.near);
     const bool is_dated = own.front().is_dated();
     if (!is_dated && !has_forgotten_its_counts(node, own)) continue;

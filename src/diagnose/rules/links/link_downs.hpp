@@ -1,8 +1,11 @@
 // How often a port has counted its link going down.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <vector>
 
 #include "diagnose/rule.hpp"
 
@@ -15,7 +18,26 @@ struct Downs {
   std::optional<double> seconds;
 };
 
+struct Bounce {
+  const join::Port* near = nullptr;  // the host's end, if the cable has one
+  const join::Port* far = nullptr;
+  Downs lower;
+  Downs upper;
+  bool is_alone_in_its_host = false;  // whose other links have been counted too
+
+  bool is_dated() const { return lower.fresh || upper.fresh; }
+  std::uint64_t count(const Downs& end) const { return is_dated() ? end.fresh.value_or(0) : end.total; }
+  std::uint64_t most() const { return std::max(count(lower), count(upper)); }
+};
+
 Downs downs_at(const join::Port* port, const Context& context);
 Fact downs_fact(const Downs& downs, const join::Cluster& cluster);
+void add_downs_facts(const Bounce& bounce, const join::Cluster& cluster, std::vector<Fact>& facts);  // of both ends
+
+// What more than half of a part's cables have counted at one of their ends.
+std::uint64_t usual_count(const std::vector<Bounce>& bounces, std::size_t cables, Downs Bounce::* end);
+// A switch that restarts forgets its own counts. Most of its neighbours have one more.
+std::map<join::NodeId, std::vector<Bounce>> restarted_switches(const std::vector<Bounce>& bounces,
+                                                               const join::Cluster& cluster);
 
 }  // namespace ibwhy::diagnose

@@ -1,12 +1,15 @@
-// Physical errors on a link: of unknown age, or grown since an earlier reading.
+// Physical errors on a link: of unknown age, or grown since an earlier reading or over many runs.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/strings.hpp"
+#include "diagnose/history/tally.hpp"
 #include "diagnose/physical_errors.hpp"
 #include "diagnose/rule.hpp"
 #include "diagnose/rules/cables.hpp"
+#include "diagnose/rules/links/new_downs.hpp"
 #include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose {
@@ -21,6 +24,7 @@ struct ErrorsAtPort {
   std::uint64_t errors = 0;
   std::vector<Fact> facts;
   double alarms = 0;  // how many times its worst counter holds the number that is an alarm
+  std::optional<PartEvent> growth;
 };
 
 using Readings = std::vector<join::Reading>;
@@ -50,19 +54,21 @@ std::string bit_error_rate(const join::Port& port, std::uint64_t errors, const C
 
 void judge_growth(const join::Port& port, const Readings& fresh, const Context& context, ErrorsAtPort& judged) {
   const Thresholds& limits = context.settings.thresholds;
-  constexpr double kHour = 3600;
   judged.errors = highest(fresh);
   judged.alarms = times_over(fresh, limits.new_errors, limits.new_recoveries);
   judged.state = judged.alarms >= 1 ? State::Growing : State::FewNew;
   std::string& text = judged.facts.back().text;
   const std::optional<double> seconds = context.earlier().growth(port, fresh.front().counter)->seconds;
   text += describe(fresh) + (seconds ? " in " + describe_duration(*seconds) : " since the earlier reading");
+  const Suspect end{.type = SuspectType::Link, .ends = {link_end(context.cluster, port.id)}};
+  judged.growth = new_event(Happening::LinkErrors, end, seconds, context);
+  for (const join::Reading& error : fresh) judged.growth->rise.set(error.counter, error.value);
   if (!seconds) return;
-  const double per_hour = static_cast<double>(judged.errors) / *seconds * kHour;
+  const double per_hour = static_cast<double>(judged.errors) / *seconds * kHourSeconds;
   text += per_hour < 10
               ? fmt::format(", {:.1f} an hour", per_hour)
               : fmt::format(", {} an hour", with_commas(static_cast<std::uint64_t>(std::min(per_hour, 1e18))));
-  const double allowed = limits.bit_error_rate * gigabits(port.status.rate) * 1e9 * kHour;
+  const double allowed = limits.bit_error_rate * gigabits(port.status.rate) * 1e9 * kHourSeconds;
   if (allowed > 0)
     text += fmt::format(" ({:.0e} allows {:.0f} at {})", limits.bit_error_rate, allowed, to_string(port.status.rate));
   text += bit_error_rate(port, judged.errors, context);
@@ -97,6 +103,40 @@ ErrorsAtPort read_port(const join::Port& port, const Context& context) {
   }
   if (std::ranges::any_of(counts, &join::Reading::is_saturated)) judged.state = std::max(judged.state, State::Hidden);
   return judged;
+}
+
+// Errors that are too few in each run add up.
+void add_earlier_growth(const Tally& tally, const Thresholds& limits, ErrorsAtPort& judged) {
+  const std::uint64_t daily_bursts = std::max(limits.undated_recoveries, limits.new_recoveries);
+  for (const auto& [window, errors, bursts] : {std::tuple(kHourSeconds, limits.new_errors, limits.new_recoveries),
+                                               std::tuple(kDaySeconds, limits.daily_errors, daily_bursts)}) {
+    const PartEvent sum = tally.sum(*judged.growth, window);
+    Readings counts;
+    for (const auto& [counter, rise] : sum.rise.non_zero()) counts.push_back({counter, rise});
+    if (sum.rise == judged.growth->rise || times_over(counts, errors, bursts) < 1) continue;
+    judged.state = std::max(judged.state, State::Growing);
+    judged.facts.push_back({"with those of earlier runs, " + describe(counts) + within(sum.when), "the history"});
+    return;
+  }
+}
+
+// The ends of the cables whose host or switch has just restarted.
+std::set<const join::Port*> restarted_ports(const Context& context) {
+  std::set<const join::Port*> ports;
+  if (!context.history.is_kept()) return ports;
+  for (const Restart& restart : sort_new_downs(context).restarts) {
+    for (const Bounce& bounce : restart.bounces) ports.insert({bounce.near, bounce.far});
+  }
+  return ports;
+}
+
+// A link counts errors as it goes down and as it trains. If the cable is bad, the next run will show more. Of a link
+// that stays down, these may be the last word.
+void excuse_restart(const join::Port& port, const Thresholds& limits, ErrorsAtPort& judged) {
+  if (length_of(judged.growth->when) > static_cast<double>(limits.restart_seconds)) return;
+  if (judged.state >= State::Growing) judged.state = has_link(port.status) ? State::FewNew : State::Growing;
+  judged.facts.push_back({"the link went down in that time, as in a restart", ""});
+  judged.growth.reset();
 }
 
 const char* symptom_of(State state) {
@@ -142,9 +182,19 @@ std::size_t ports_with_damaged_packets(const Context& context, std::vector<Fact>
 
 void find_link_errors(const Context& context, Results& results) {
   std::vector<ErrorsAtPort> faulty;
+  const Tally tally(Happening::LinkErrors, context);
+  const std::set<const join::Port*> restarted = restarted_ports(context);
+  const auto judge = [&](const join::Port& port) {
+    ErrorsAtPort judged = read_port(port, context);
+    if (judged.growth && restarted.contains(&port)) excuse_restart(port, context.settings.thresholds, judged);
+    if (!judged.growth) return judged;
+    add_earlier_growth(tally, context.settings.thresholds, judged);
+    results.events.push_back(*judged.growth);
+    return judged;
+  };
   for_each_cable(context.cluster, [&](const join::Port& near, const join::Port* far) {
-    ErrorsAtPort worse = read_port(near, context);
-    ErrorsAtPort other = far != nullptr ? read_port(*far, context) : ErrorsAtPort{};
+    ErrorsAtPort worse = judge(near);
+    ErrorsAtPort other = far != nullptr ? judge(*far) : ErrorsAtPort{};
     if (std::tie(other.state, other.errors) > std::tie(worse.state, worse.errors)) std::swap(worse, other);
     worse.facts.insert(worse.facts.end(), other.facts.begin(), other.facts.end());
     if (worse.state != State::Clean) faulty.push_back(std::move(worse));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "diagnose/history/tally.hpp"
 #include "diagnose/rules/machines.hpp"
 #include "model/pci.hpp"
 
@@ -66,8 +67,30 @@ void add_errors(const Machine& machine, const PciFunction& function, const Machi
   add(&AerCounts::correctable, "corrected error", errors.corrected);
 }
 
-void judge_card(const Machine& machine, const PciFunction& card, const Machine* earlier, const Context& context,
-                Results& results) {
+// Corrected errors that are too few in each run add up.
+bool adds_up(const PartEvent& latest, const Tally& tally, const Thresholds& limits, std::vector<Fact>& facts) {
+  for (const auto& [window, limit] :
+       {std::pair(kHourSeconds, std::min(limits.new_errors, limits.corrected_pcie_errors)),
+        std::pair(kDaySeconds, limits.corrected_pcie_errors)}) {
+    const PartEvent sum = tally.sum(latest, window);
+    if (sum.count == latest.count || sum.count < limit) continue;
+    facts.push_back(
+        {"with those of earlier runs, " + counted(sum.count, "corrected error") + within(sum.when), "the history"});
+    return true;
+  }
+  return false;
+}
+
+PartEvent corrected_since(const Machine& earlier, const Suspect& card, std::uint64_t count, const Context& context) {
+  const std::optional<Moment>& read = earlier.views.front()->time;
+  const double seconds = read ? seconds_between(*read, context.time).value_or(0) : 0;
+  PartEvent event = new_event(Happening::PcieErrors, card, std::max(seconds, 0.0), context);
+  event.count = count;
+  return event;
+}
+
+void judge_card(const Machine& machine, const PciFunction& card, const Machine* earlier, const Tally& tally,
+                const Context& context, Results& results) {
   CardErrors errors;
   const std::string prefix = std::string(pci_card(card.address)) + ".";
   for (auto entry = machine.functions.lower_bound(prefix);
@@ -82,7 +105,12 @@ void judge_card(const Machine& machine, const PciFunction& card, const Machine* 
   const std::uint64_t too_many = earlier == nullptr ? thresholds.corrected_pcie_errors
                                                     : std::min(thresholds.new_errors, thresholds.corrected_pcie_errors);
   const bool is_uncorrected = errors.fatal > 0 || errors.non_fatal > 0;
-  if (!is_uncorrected && errors.corrected < too_many) return;
+  bool is_alarm = is_uncorrected || errors.corrected >= too_many;
+  if (earlier != nullptr && errors.corrected > 0) {
+    results.events.push_back(corrected_since(*earlier, card_suspect(machine, card), errors.corrected, context));
+    is_alarm |= adds_up(results.events.back(), tally, thresholds, errors.facts);
+  }
+  if (!is_alarm) return;
   Candidate candidate{.symptom = is_uncorrected ? "host_pcie_uncorrected_errors" : "host_pcie_corrected_errors",
                       .suspects = {card_suspect(machine, card)},
                       .facts = std::move(errors.facts)};
@@ -93,10 +121,11 @@ void judge_card(const Machine& machine, const PciFunction& card, const Machine* 
 }  // namespace
 
 void find_pcie_errors(const Context& context, Results& results) {
+  const Tally tally(Happening::PcieErrors, context);
   for (const Machine& machine : context.cluster.machines()) {
     const Machine* earlier = context.earlier().machine_in_same_boot(machine);
     if (earlier != nullptr && earlier->bus.empty()) earlier = nullptr;
-    for (const PciFunction* card : machine.cards()) judge_card(machine, *card, earlier, context, results);
+    for (const PciFunction* card : machine.cards()) judge_card(machine, *card, earlier, tally, context, results);
   }
 }
 

@@ -1,0 +1,129 @@
+#include "diagnose/history/follow_up.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "diagnose/pipeline/recheck.hpp"
+#include "diagnose/pipeline/repairs.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+class FollowUp {
+ public:
+  FollowUp(Ledger& ledger, const Context& context, const PlaceFinder& places, Results& results)
+      : ledger_(ledger), context_(context), places_(places), results_(results) {}
+
+  void run() {
+    if (context_.history.is_new) adopt_earlier_faults();
+    const std::set<const FaultRecord*> found = found_again();
+    const Present present(results_.candidates, context_.catalog);
+    for (FaultRecord& record : ledger_.records()) {
+      if (found.contains(&record)) continue;
+      if (!record.mended) follow(record, present);
+      if (record.mended) note_repair(record, present);
+    }
+  }
+
+ private:
+  void adopt_earlier_faults() {
+    if (context_.before.views().empty()) return;
+    const View& newest = *context_.before.views().front();
+    const Moment seen = newest.is_live && newest.time ? *newest.time : context_.time;
+    for (const Fault& fault : alarms_of_earlier_reading(context_, places_)) ledger_.adopt(fault, seen);
+  }
+
+  std::set<const FaultRecord*> found_again() {
+    std::set<const FaultRecord*> found;
+    for (const Candidate& candidate : results_.candidates) {
+      const knowledge::Symptom* symptom = context_.catalog.refine(candidate.symptom, candidate.details);
+      if (symptom == nullptr || !is_measured_alarm(candidate, *symptom)) continue;
+      found.insert(ledger_.find(candidate, *symptom));
+    }
+    return found;
+  }
+
+  Candidate lingering(const FaultRecord& record) const {
+    Candidate candidate = candidate_of(record);
+    candidate.symptom = ledger_.symptom_of(record).lingers_as;
+    // From a host check, critical means "drain this node now", which takes a fault that is seen to be present.
+    if (is_host_check(context_)) candidate.severity = std::min(record.severity, Severity::Warning);
+    const Moment last = record.spells.back().last;
+    const auto quiet = static_cast<double>(context_.settings.thresholds.quiet_seconds);
+    candidate.facts.push_back({fmt::format("that was at {}; if no more follows, the alarm ends at {}", to_string(last),
+                                           to_string(Moment{last.clock, last.seconds + quiet, last.zone})),
+                               ""});
+    return candidate;
+  }
+
+  void follow(FaultRecord& record, const Present& present) {
+    const knowledge::Symptom& symptom = ledger_.symptom_of(record);
+    if (!symptom.lingers_as.empty() && !is_long_ago(record.spells.back().last, context_)) {
+      results_.add(lingering(record));
+      return;
+    }
+    // A replay may lack the options with which this very reading was judged.
+    if (record.runs_ago == 0) {
+      results_.add(candidate_of(record));
+      return;
+    }
+    if (record.aspect == Aspect::Cabling && record.had_baseline && context_.baseline.views().empty()) return;
+    if (!rechecker_) rechecker_.emplace(context_, places_);
+    const Candidate candidate = candidate_of(record);
+    const Recheck result = rechecker_->recheck(candidate);
+    if (result == Recheck::Sound) {
+      record.mended = context_.time;
+      // Counts of no date that have stood still were never seen to be a fault. Their own note says so.
+      if (symptom.lingers_as.empty() && record.aspect == Aspect::Counters && present.has(candidate, symptom))
+        ledger_.withdraw(record);
+    } else if (result == Recheck::Lacking && is_no_fault_today(record)) {
+      ledger_.withdraw(record);
+    } else if (result == Recheck::Lacking && !present.accuses_part_of(candidate)) {
+      results_.add(as_still_open(candidate, symptom, context_));
+    }
+  }
+
+  // What is expected may have changed, as when a mistake in --expect-ports is put right. The last reading, which
+  // showed the fault, then no longer does.
+  bool is_no_fault_today(const FaultRecord& record) {
+    const bool can_tell = record.runs_ago == 1 && ledger_.symptom_of(record).lingers_as.empty() &&
+                          !context_.before.views().empty() && context_.cluster.aspects().has(record.aspect);
+    if (!can_tell) return false;
+    if (!shown_earlier_) {
+      shown_earlier_.emplace();
+      for (const Fault& fault : alarms_of_earlier_reading(context_, places_))
+        shown_earlier_->insert(ledger_.find(fault.candidate, *fault.symptom));
+    }
+    return !shown_earlier_->contains(&record);
+  }
+
+  void note_repair(const FaultRecord& record, const Present& present) {
+    if (record.spells.empty() || record.is_explained || is_long_ago(*record.mended, context_)) return;
+    const Candidate candidate = candidate_of(record);
+    const knowledge::Symptom& symptom = ledger_.symptom_of(record);
+    if (present.accuses_part_of(candidate)) return;
+    Candidate note = as_mended(candidate, symptom);
+    note.is_remembered = true;
+    note.facts.push_back({fmt::format("it was first seen at {}, and was gone at {}",
+                                      to_string(record.spells.back().first), to_string(*record.mended)),
+                          ""});
+    results_.add(std::move(note));
+  }
+
+  Ledger& ledger_;
+  const Context& context_;
+  const PlaceFinder& places_;
+  Results& results_;
+  std::optional<Rechecker> rechecker_;
+  std::optional<std::set<const FaultRecord*>> shown_earlier_;
+};
+
+}  // namespace
+
+void follow_up_records(Ledger& ledger, const Context& context, const PlaceFinder& places, Results& results) {
+  FollowUp(ledger, context, places, results).run();
+}
+
+}  // namespace ibwhy::diagnose

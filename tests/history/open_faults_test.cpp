@@ -1,0 +1,164 @@
+#include "history/said.hpp"
+#include "support/test_host.hpp"
+
+namespace ibwhy::test {
+namespace {
+
+const Said kDown{"critical link.down"};
+
+TEST(OpenFaults, ALinkStaysDownUntilItIsBackAndSaysSinceWhen) {
+  Watch watch;
+  watch.unplug(kUplink);
+  EXPECT_EQ(said(watch.scan()), kDown);
+  const Moment first = watch.now;
+  watch.wait(24 * 45);
+  const Report later = watch.scan(3);
+  EXPECT_EQ(said(later), kDown);
+  EXPECT_EQ(later.findings.at(0).since, first);
+  EXPECT_EQ(said(watch.replay()), kDown);
+
+  watch.plug_back(kUplink);
+  const Report mended = watch.scan(3);
+  EXPECT_EQ(said(mended), Said{});
+  EXPECT_TRUE(has_note(mended, "fault.gone"));
+  watch.wait(24);
+  EXPECT_THAT(watch.scan().findings, testing::IsEmpty());
+}
+
+TEST(OpenFaults, ADeadSwitchStaysOneFault) {
+  Watch watch;
+  const RailFabric whole = watch.fabric;
+  watch.fabric.power_off("leaf03");
+  EXPECT_EQ(said(watch.scan()), Said{"critical node.missing"});
+  EXPECT_EQ(said(watch.scan(5)), Said{"critical node.missing"});
+  watch.fabric = whole;
+  EXPECT_EQ(said(watch.scan()), Said{});
+  EXPECT_EQ(watch.saved.history.faults.size(), 1U);
+  EXPECT_THAT(watch.saved.history.unseen, testing::IsEmpty());
+}
+
+TEST(OpenFaults, EndWhenTheCableIsMovedOrTheCardReplaced) {
+  for (const bool is_moved : {true, false}) {
+    Watch watch;
+    watch.unplug(kRail);
+    EXPECT_EQ(said(watch.scan(2)), kDown);
+    if (!is_moved) watch.fabric.identity(kRail.node).guid.value += 1;
+    watch.fabric.connect(kRail, is_moved ? Watch::End{watch.far_end(kRail).node, 30} : watch.far_end(kRail));
+    EXPECT_EQ(said(watch.scan()), Said{});
+    EXPECT_EQ(said(watch.scan()), Said{});
+  }
+}
+
+TEST(OpenFaults, AnAcknowledgedOneComesBackWithItsFirstTime) {
+  Watch watch;
+  watch.unplug(kUplink);
+  const Finding first = watch.scan().findings.at(0);
+  watch.settings.acknowledgements = {{first.keys.at(0), "on order", {Clock::Utc, watch.now.seconds + 3600}}};
+  EXPECT_EQ(said(watch.scan(3)), Said{});
+  const Report expired = watch.scan(Timer::kRunsInAnHour);
+  EXPECT_EQ(said(expired), kDown);
+  EXPECT_EQ(expired.findings.at(0).since, first.since);
+}
+
+TEST(OpenFaults, OneThatIsNotMeasuredAgainStaysUntilItIs) {
+  Watch watch;
+  const auto probe = [&](std::uint32_t lost) {
+    View view = watch.view();
+    std::ranges::find_if(view.nodes, [](const NodeReading& node) {
+      return node.identity.description == kUplink.node;
+    })->probes = {{.port = kUplink.port, .sent = 100, .lost = lost}};
+    return watch.run(view);
+  };
+  const Said lossy = said(probe(40));
+  ASSERT_THAT(lossy, testing::ElementsAre(testing::EndsWith("link.lossy")));
+  EXPECT_EQ(said(watch.scan(5)), lossy);
+  EXPECT_EQ(said(probe(0)), Said{});
+}
+
+TEST(OpenFaults, AHostThatIsOffOrRestartingNeverPages) {
+  for (const RailShape& shape : {RailShape{.groups = 2, .hosts_per_group = 4}, kOneRail}) {
+    Watch watch(shape);
+    watch.power_off("gpu002");
+    EXPECT_EQ(said(watch.scan()), Said{"warning link.down"});
+    EXPECT_EQ(said(watch.scan(20)), Said{"warning link.down"});
+    watch.power_on("gpu002");
+    EXPECT_EQ(said(watch.scan()), Said{});
+  }
+}
+
+TEST(OpenFaults, ARailThatLagsBehindARestartPagesOnlyIfItStaysDown) {
+  Watch watch;
+  watch.power_off("gpu002");
+  watch.scan(6);
+  watch.power_on("gpu002");
+  watch.fabric.unplug(kRail);
+  EXPECT_EQ(said(watch.scan()), Said{"warning link.down"});
+  EXPECT_EQ(said(watch.scan(3)), kDown);
+}
+
+TEST(OpenFaults, ADeadRailOfAHostOutlastsItsBoot) {
+  Timer timer;
+  TestHost host("oak1", 8);
+  timer.run(host);
+  host.take_down(3);
+  EXPECT_EQ(said(timer.run(host)), kDown);
+  host.never_cable(3);
+  host.machine.boot_id = "second";
+  for (int run = 0; run < 3; ++run) EXPECT_EQ(said(timer.run(host)), kDown);
+  timer.forget("oak1");
+  EXPECT_EQ(said(timer.run(host)), Said{});
+}
+
+TEST(OpenFaults, AMistakeInWhatIsExpectedLeavesNoTrace) {
+  Timer timer;
+  const TestHost host("oak1", 8);
+  timer.settings.expected_ports.count = 9;
+  timer.run(host);
+  EXPECT_THAT(said(timer.run(host)), testing::SizeIs(1));
+  EXPECT_THAT(said(timer.replay()), testing::SizeIs(1));
+  timer.settings.expected_ports.count = 8;
+  EXPECT_THAT(timer.run(host).findings, testing::IsEmpty());
+  EXPECT_THAT(timer.saved.history.faults, testing::IsEmpty());
+}
+
+TEST(OpenFaults, AreTakenOverFromASnapshotWithNoHistory) {
+  Timer timer;
+  TestHost host;
+  host.card(1).link.width = 4;
+  timer.run(host);
+  const Moment first = timer.now;
+  timer.saved.history = {};
+  EXPECT_EQ(timer.run(host).findings.at(0).since, first);
+}
+
+TEST(Forget, EndsTheNamedPartsAlarmAndNoOther) {
+  for (const std::string name : {"key", "leaf03/41", "SPINE1/3", "spine1"}) {
+    Watch watch;
+    watch.unplug(kUplink);
+    const std::string key = watch.scan().findings.at(0).keys.at(0);
+    watch.power_off("gpu007");
+    watch.scan(2);
+    EXPECT_TRUE(watch.forget("leaf03/42").empty());
+    EXPECT_THAT(watch.forget(name == "key" ? key : name).faults, testing::SizeIs(1));
+    const auto down_links = [](const Report& report) { return std::ranges::count(said(report), kDown.front()); };
+    EXPECT_EQ(down_links(watch.replay()), 0);
+    const Report next = watch.scan(2);
+    EXPECT_EQ(down_links(next), 0);
+    EXPECT_THAT(said(next), testing::Contains("warning link.down"));
+  }
+}
+
+TEST(Forget, TakesAHostOrASwitchWholeByTheKeyThatIsOffered) {
+  Watch hosts;
+  hosts.power_off("gpu002");
+  hosts.forget(hosts.scan(2).findings.at(0).parts.at(0).key);
+  EXPECT_EQ(said(hosts.scan(2)), Said{});
+
+  Watch switches(kOneRail);
+  switches.fabric.power_off("leaf03");
+  switches.forget(switches.scan(2).findings.at(0).parts.at(0).key);
+  EXPECT_EQ(said(switches.scan()), Said{});
+}
+
+}  // namespace
+}  // namespace ibwhy::test
