@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "diagnose/diagnose.hpp"
+#include "three_levels.hpp"
 
 namespace ibwhy::fake {
 namespace {
@@ -17,36 +18,6 @@ long peak_megabytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return usage.ru_maxrss / 1024;
-}
-
-// Three levels of 64-port switches.
-Fabric full_subnet() {
-  constexpr int kPods = 44;
-  constexpr int kHalf = 32;
-  constexpr int kCoresInPlane = kPods * kHalf / 64;
-  Fabric fabric;
-  for (int host = 0; host < kPods * kHalf * kHalf; ++host) fabric.add_host(fmt::format("cn{} mlx5_0", host));
-  const auto add_tier = [&](std::string_view name, int count) {
-    const auto first = static_cast<std::uint32_t>(fabric.nodes.size());
-    for (int index = 0; index < count; ++index) fabric.add_switch(fmt::format("{}{}", name, index), 2 * kHalf);
-    return first;
-  };
-  const std::uint32_t leaves = add_tier("leaf", kPods * kHalf);
-  const std::uint32_t spines = add_tier("spine", kPods * kHalf);
-  const std::uint32_t cores = add_tier("core", kHalf * kCoresInPlane);
-  for (int index = 0; index < kPods * kHalf; ++index) {
-    const int pod = index / kHalf;
-    const int place = index % kHalf;
-    for (int port = 0; port < kHalf; ++port) {
-      const int uplink = pod * kHalf + port;
-      fabric.connect({static_cast<std::uint32_t>(index * kHalf + port), 1}, {leaves + index, port + 1});
-      fabric.connect({leaves + index, kHalf + port + 1}, {spines + uplink, place + 1});
-      fabric.connect({spines + index, kHalf + port + 1},
-                     {cores + place * kCoresInPlane + uplink % kCoresInPlane, uplink / kCoresInPlane + 1});
-    }
-  }
-  fabric.run_manager({0, 1});
-  return fabric;
 }
 
 void print_traffic(std::string_view work, const Transport& wire) {
@@ -85,7 +56,7 @@ bool measure_silent_nodes() {
 }
 
 bool measure_full_subnet() {
-  Fabric fabric = full_subnet();
+  Fabric fabric = three_levels(64, 44);
   const long fabric_megabytes = peak_megabytes();
   const double start = cpu_seconds();
   Scan scan(fabric);

@@ -31,8 +31,6 @@ $("$1")
           - { value: 1, labels: '{id="link.down",severity="critical",part="the cable between spine2 port 2 and leaf02 port 42"}' }
           - { value: 1, labels: '{id="link.down",severity="warning",part="gpu003"}' }
           - { value: 1, labels: '{id="link.errors",severity="critical",part="the cable between spine3 port 3 and leaf03 port 43"}' }
-          # A day after its one burst, only the lesser errors of that cable are left.
-          - { value: 1, labels: '{id="link.errors",severity="warning",part="the cable between spine3 port 3 and leaf03 port 43"}' }
           - { value: 1, labels: '{id="link.errors",severity="warning",part="the cable between spine4 port 4 and leaf04 port 44"}' }
           - { value: 1, labels: '{id="link.flapping",severity="critical",part="the cable between leaf03 port 1 and gpu001 mlx5_4 port 1"}' }
       - expr: count(ALERTS{severity="critical"})

@@ -96,6 +96,12 @@ class RandomCase {
     probe.lost = std::min(probe.lost, probe.sent);
     probe.approach_lost = std::min(probe.approach_lost, probe.approach_sent);
   }
+  static void mend(Suspect& part) { part.ends.resize(part.type == SuspectType::Link ? 1 + (part.ends.size() / 2) : 0); }
+  static void mend(PartEvent& event) { mend(event.part); }
+  static void mend(FaultRecord& record) {
+    if (record.spells.empty()) record.spells.emplace_back();
+    if (record.facts.empty()) record.facts.emplace_back();
+  }
   static void mend(View& view) {
     if (view.nodes.empty()) view.nodes.emplace_back();
     if (view.origin) view.origin->node %= view.nodes.size();
@@ -137,6 +143,10 @@ Case replayed(const std::string& text) {
   for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {
     for (View& view : evidence->views) strip(view.source);
     for (Observation& observation : evidence->observations) strip(observation.source.name);
+  }
+  for (View& view : read.history.unseen) strip(view.source);
+  for (FaultRecord& record : read.history.faults) {
+    for (Fact& fact : record.facts) strip(fact.source);
   }
   return read;
 }
