@@ -121,6 +121,17 @@ TEST(UndatedLinkDowns, CountOnlyFarAboveTheUsual) {
   EXPECT_EQ(told(fabric), Told{"link.flapping likely n24/1"});
 }
 
+TEST(UndatedLinkDowns, OfTheOnlyPortThatWasReadCountFromAHundred) {
+  FatTree fabric;
+  for (NodeReading& node : fabric.view.nodes) {
+    for (PortReading& port : node.ports) port.counters = {};
+  }
+  fabric.port("leaf2", 4).counters.set(Counter::LinkDowned, 99);
+  EXPECT_EQ(told(fabric), Told{});
+  fabric.port("leaf2", 4).counters.set(Counter::LinkDowned, 100);
+  EXPECT_EQ(told(fabric), Told{"link.flapping likely n24/1"});
+}
+
 TEST(DegradedLinks, StandOutAmongTheirLike) {
   FatTree fabric;
   fabric.at_both_ends("n32", 1, [](PortStatus& status) { status.rate.speed = Speed::FDR; });

@@ -25,6 +25,19 @@ TEST(OpenFaults, ALinkStaysDownUntilItIsBackAndSaysSinceWhen) {
   EXPECT_THAT(watch.scan().findings, testing::IsEmpty());
 }
 
+TEST(OpenFaults, ALinkThatIsDownIsOneFaultWithTheErrorsBeforeIt) {
+  Watch watch;
+  watch.count(kUplink, Counter::SymbolErrors, 50);
+  watch.scan(2);
+  watch.unplug(kUplink);
+  const Report report = watch.scan();
+  EXPECT_EQ(said(report), kDown);
+  EXPECT_THAT(report.findings.at(0).evidence,
+              testing::Contains(testing::Field(&Fact::text, testing::HasSubstr("50 symbol errors"))));
+  watch.plug_back(kUplink);
+  EXPECT_EQ(said(watch.scan()), Said{"warning link.errors"});
+}
+
 TEST(OpenFaults, ADeadSwitchStaysOneFault) {
   Watch watch;
   const RailFabric whole = watch.fabric;

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "diagnose/history/tally.hpp"
 #include "diagnose/pipeline/recheck.hpp"
 #include "diagnose/pipeline/repairs.hpp"
 
@@ -41,8 +43,18 @@ class FollowUp {
       const knowledge::Symptom* symptom = context_.catalog.refine(candidate.symptom, candidate.details);
       if (symptom == nullptr || !is_measured_alarm(candidate, *symptom)) continue;
       found.insert(ledger_.find(candidate, *symptom));
+      note_if_down(candidate, *symptom);
     }
     return found;
+  }
+
+  void note_if_down(const Candidate& candidate, const knowledge::Symptom& symptom) {
+    const knowledge::Family* family = context_.catalog.find_family(symptom.family);
+    const bool is_down = family != nullptr && family->effect == knowledge::Effect::PortDown;
+    if (!is_down || candidate.aspect != Aspect::PortState || candidate.suspects.empty()) return;
+    for (const LinkEnd& end : candidate.suspects.front().ends)
+      down_ports_.emplace(part_key(end), static_cast<std::size_t>(&candidate - results_.candidates.data()));
+    hosts_with_down_ports_.insert(host_key(candidate.details.text("far_host")));
   }
 
   Candidate lingering(const FaultRecord& record) const {
@@ -58,10 +70,25 @@ class FollowUp {
     return candidate;
   }
 
+  // That a cable is down now says more than what it did yesterday.
+  void linger(const FaultRecord& record) {
+    for (const Suspect& part : record.suspects) {
+      for (const LinkEnd& end : part.ends) {
+        const auto down = down_ports_.find(part_key(end));
+        if (down == down_ports_.end()) continue;
+        const Fact& first = record.facts.front();
+        results_.candidates[down->second].facts.push_back(
+            {fmt::format("before, at {}: {}", to_string(record.spells.back().last), first.text), first.source});
+        return;
+      }
+    }
+    results_.add(lingering(record));
+  }
+
   void follow(FaultRecord& record, const Present& present) {
     const knowledge::Symptom& symptom = ledger_.symptom_of(record);
     if (!symptom.lingers_as.empty() && !is_long_ago(record.spells.back().last, context_)) {
-      results_.add(lingering(record));
+      linger(record);
       return;
     }
     // A replay may lack the options with which this very reading was judged.
@@ -77,10 +104,14 @@ class FollowUp {
       record.mended = context_.time;
       // Counts of no date that have stood still were never seen to be a fault. Their own note says so.
       if (symptom.lingers_as.empty() && record.aspect == Aspect::Counters && present.has(candidate, symptom))
-        ledger_.withdraw(record);
-    } else if (result == Recheck::Lacking && is_no_fault_today(record)) {
-      ledger_.withdraw(record);
-    } else if (result == Recheck::Lacking && !present.accuses_part_of(candidate)) {
+        Ledger::withdraw(record);
+    } else if (result == Recheck::Irrelevant) {
+      // Its part has left, or has another fault. It keeps its first time in case it shows again, but not for ever.
+      const double longest = static_cast<double>(context_.settings.thresholds.history_days) * kDaySeconds;
+      if (context_.time.seconds - record.spells.back().last.seconds > longest) Ledger::withdraw(record);
+    } else if (is_no_fault_today(record)) {
+      Ledger::withdraw(record);
+    } else if (!present.accuses_part_of(candidate)) {
       results_.add(as_still_open(candidate, symptom, context_));
     }
   }
@@ -103,8 +134,12 @@ class FollowUp {
     if (record.spells.empty() || record.is_explained || is_long_ago(*record.mended, context_)) return;
     const Candidate candidate = candidate_of(record);
     const knowledge::Symptom& symptom = ledger_.symptom_of(record);
-    if (present.accuses_part_of(candidate)) return;
+    const bool is_partly_back =
+        record.details.has("part_of") && hosts_with_down_ports_.contains(record.details.text("part_of"));
+    if (is_partly_back || present.accuses_part_of(candidate)) return;
     Candidate note = as_mended(candidate, symptom);
+    note.symptom = "fault_gone_lately";
+    note.details.set("gone_at", to_string(*record.mended));
     note.is_remembered = true;
     note.facts.push_back({fmt::format("it was first seen at {}, and was gone at {}",
                                       to_string(record.spells.back().first), to_string(*record.mended)),
@@ -116,6 +151,8 @@ class FollowUp {
   const Context& context_;
   const PlaceFinder& places_;
   Results& results_;
+  std::map<std::string, std::size_t> down_ports_;  // with the place of each one's candidate
+  std::set<std::string> hosts_with_down_ports_;
   std::optional<Rechecker> rechecker_;
   std::optional<std::set<const FaultRecord*>> shown_earlier_;
 };

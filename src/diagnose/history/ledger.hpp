@@ -21,8 +21,8 @@ class Ledger {
 
   // An alarm of a reading that was saved before there was a history.
   void adopt(const Fault& fault, Moment seen);
-  // It was no fault by what is expected today, so it leaves no trace.
-  void withdraw(FaultRecord& record);
+  // Takes its open spell back, as if that had never been.
+  static void withdraw(FaultRecord& record);
   // Records the alarms that this run has measured, and tells each since when it has been seen.
   void note(std::vector<Fault>& faults);
 

@@ -73,7 +73,10 @@ std::optional<Fact> excess_of(const Bounce& cable, const UsualDowns& usual, cons
     return Fact{fmt::format("the usual number here is {}", *usual.at_either_end), ""};
   if (is_far_above(std::min(cable.lower.total, cable.upper.total), usual.at_both_ends))
     return Fact{fmt::format("the usual number at both ends of a link is {}", *usual.at_both_ends), ""};
-  return has_full_end ? std::optional(Fact{}) : std::nullopt;
+  // ibqueryerrors lists no port that is at zero, and perfquery reads one.
+  constexpr std::uint64_t kUsualInAnOldCluster = 10;
+  const bool is_high_anywhere = !usual.at_either_end && is_far_above(cable.most(), kUsualInAnOldCluster);
+  return has_full_end || is_high_anywhere ? std::optional(Fact{}) : std::nullopt;
 }
 
 bool hides_growth(const Bounce& cable) {
