@@ -51,6 +51,7 @@ class Anonymizer {
     if constexpr (std::is_same_v<Type, Suspect>) is_on_switch_ = record.type == SuspectType::Switch;
     if constexpr (std::is_same_v<Type, LinkEnd>) is_on_switch_ = !is_like_an_adapter(record.name);
     if constexpr (std::is_same_v<Type, Observation>) kind_ = record.kind;
+    if constexpr (std::is_same_v<Type, ScheduledNodes>) kind_.clear();
     if constexpr (std::is_same_v<Type, Gap>) replace(record, with_anonymous_arguments(record, stand_ins_));
     schema::fields(schema::Of<Type>(), [&](std::string_view /*name*/, auto member, auto... holds) {
       this->visit(record.*member, holds...);

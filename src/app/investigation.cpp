@@ -11,6 +11,7 @@
 #include "app/host_steps.hpp"
 #include "app/job.hpp"
 #include "app/scan_steps.hpp"
+#include "app/scheduler_rows.hpp"
 #include "app/terminal.hpp"
 #include "app/window.hpp"
 #include "diagnose/history/history.hpp"
@@ -149,6 +150,7 @@ Case Investigation::finish() {
     case_.now.not_checked.push_back(make_gap<GapKind::MessagesBefore>({}, to_string(*site_.window.from)));
   if (site_.window.until)
     case_.now.not_checked.push_back(make_gap<GapKind::MessagesAfter>({}, to_string(*site_.window.until)));
+  settle_messages_in_reasons(case_.now);
   record_this_zone(case_);
   if (!request_.since.empty() && (!request_.save.empty() || case_.history.is_kept())) {
     diagnose::roll_history(case_, site_.settings);

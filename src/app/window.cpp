@@ -96,6 +96,13 @@ void drop_replaced_readings(Evidence& now, const Window& window) {
       make_gap<GapKind::ReadingsOutsideWindow>({}, count, std::vector(files.begin(), files.end())));
 }
 
+void keep_jobs_to_window(Evidence& now, const Window& window) {
+  if (now.jobs.empty()) return;
+  const Source file{now.jobs.front().source.name};
+  std::erase_if(now.jobs, [&](const JobRecord& job) { return !window.holds(job.end ? job.end : job.start); });
+  if (now.jobs.empty()) now.gaps.push_back(make_gap<GapKind::NoJobsListed>(file));
+}
+
 }  // namespace
 
 void keep_messages_to_window(Evidence& evidence, const Window& window) {
@@ -119,6 +126,7 @@ void keep_to_window(Case& a_case, const Window& window) {
   keep_messages_to_window(a_case.now, window);
   keep_messages_to_window(a_case.before, window);
   drop_replaced_readings(a_case.now, window);
+  keep_jobs_to_window(a_case.now, window);
 }
 
 }  // namespace ibwhy::app

@@ -39,6 +39,12 @@ inline constexpr std::size_t kTableEntries = 256 * kMebibyte;  // in the forward
 inline constexpr std::size_t kScannedPorts = 1'000'000;        // in one subnet
 inline constexpr std::size_t kDisputedLinks = 4'096;           // that lead to a GUID already seen elsewhere
 
+// A scheduler's records. A snapshot that holds as many as these allow stays within kSnapshotBytes.
+inline constexpr std::size_t kJobs = 400'000;                 // without their steps
+inline constexpr std::size_t kJobTextBytes = 48 * kMebibyte;  // their ids, hostlists and other names
+inline constexpr std::size_t kPlacements = 20'000'000;        // the hosts of all jobs
+inline constexpr std::size_t kScheduledHosts = 500'000;  // in all rows of nodes, which list one once for each partition
+
 // Options.
 inline constexpr std::size_t kHostlistNames = 200'000;
 

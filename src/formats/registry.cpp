@@ -16,6 +16,11 @@ Format mlxlink_json_format();
 Format rdma_link_format();
 Format sysfs_grep_format();
 
+// In scheduler/.
+Format sacct_format();
+Format scontrol_format();
+Format sinfo_format();
+
 const std::vector<Format>& all_formats() {
   static const std::vector<Format> kFormats = {
       // Tools that look at the fabric.
@@ -49,6 +54,11 @@ const std::vector<Format>& all_formats() {
       mlxlink_json_format(),
       rdma_link_format(),
       sysfs_grep_format(),
+
+      // A scheduler's output.
+      sacct_format(),
+      scontrol_format(),
+      sinfo_format(),
   };
   return kFormats;
 }

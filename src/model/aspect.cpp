@@ -29,6 +29,7 @@ const AspectNames& names_of(Aspect aspect) {
       {"access", "device files", "host"},
       {"memory_limit", "limit on locked memory", "host"},
       {"kernel_log", "kernel log", "host"},
+      {"jobs", "outcome", "job"},
       {"logs", "", "log"},
       {"messages", "", "known message"},
   });

@@ -39,6 +39,7 @@ enum class Aspect : std::uint8_t {
   MemoryLimit,
   KernelLog,
   // Of no part.
+  Jobs,  // how they ended, by the scheduler's accounts
   Logs,  // that were searched
   Messages,
 };

@@ -112,6 +112,28 @@ constexpr GapWording kWordings[] = {
      "{source}: {rows:row} of the plan left out for want of a port number from 1 to {highest_port}; line {line} has "
      "\"{cell}\""},
 
+    // A scheduler's output.
+    {SchedulerOutputAlone,
+     "the scheduler's output shows nothing of the fabric; give it to 'ibwhy scan' or 'ibwhy host', or add a log"},
+    {NodeStatesNotShown, "the states of nodes, which {source} does not show (sinfo -a -o '%N|%n|%T|%H|%E' does)"},
+    {NodeRowsUnreadable,
+     "{rows:row} of nodes in {source}, cut short or unreadable (sinfo -a -o '%N|%n|%T|%H|%E' prints them whole)"},
+    {HostsOutOfService, "{hosts}, which the scheduler has out of service"},
+    {JobColumnsMissing,
+     "the jobs in {source}, which has no column {column} (sacct -aDXP -S now-30days -o "
+     "JobID,User,Partition,State,Start,End,NodeList prints what is needed)"},
+    {JobRowsUnreadable,
+     "{rows:job} in {source}, whose rows are cut short or unreadable (sacct -aDXP -S now-30days -o "
+     "JobID,User,Partition,State,Start,End,NodeList prints them whole)"},
+    {JobTimesUnread, "when the jobs in {source} ran, since \"{cell}\" is not a time written as 2025-03-04T02:17:09"},
+    {NoJobsListed,
+     "jobs, since {source} lists none that completed or failed (sacct needs -a for all users, and -S for earlier "
+     "days)"},
+    {TooManyJobs,
+     "{source}: the jobs pass the limit of {limit:,}, or of {mebibytes} MiB of names; give sacct a shorter period"},
+    {TooManyPlacements,
+     "{source}: the scheduler's hostlists name more than {limit:,} hosts in all, which is the limit, so none was used"},
+
     // Snapshots.
     {SnapshotCutShort, "{delivery}: the snapshot is cut short"},
     {SnapshotNotJson, "{delivery}: the snapshot is damaged: it is not valid JSON"},

@@ -287,8 +287,10 @@ void fields(Of<Gap>, auto field) {
 
 void fields(Of<ScheduledNodes>, auto field) {
   field("hosts", &ScheduledNodes::hosts, Holds::Hostlist);
+  field("node", &ScheduledNodes::node, Holds::Host);
   field("state", &ScheduledNodes::state);
   field("reason", &ScheduledNodes::reason, Holds::RawText);
+  field("reason_kind", &ScheduledNodes::reason_kind);
   field("since", &ScheduledNodes::since);
   field("source", &ScheduledNodes::source);
 }
@@ -296,6 +298,9 @@ void fields(Of<ScheduledNodes>, auto field) {
 void fields(Of<JobRecord>, auto field) {
   field("id", &JobRecord::id, Holds::Identifier);
   field("hosts", &JobRecord::hosts, Holds::Hostlist);
+  field("failed_hosts", &JobRecord::failed_hosts, Holds::Hostlist);
+  field("owner", &JobRecord::owner, Holds::Identifier);
+  field("queue", &JobRecord::queue, Holds::Identifier);
   field("outcome", &JobRecord::outcome);
   field("start", &JobRecord::start);
   field("end", &JobRecord::end);
@@ -403,8 +408,9 @@ constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethe
 constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
 constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
 constexpr auto names(Of<NodeState>) {
-  return list("in_service", "silent", "draining", "drained", "down", "asleep", "rebooting");
+  return list("in_service", "silent", "draining", "drained", "down", "asleep", "rebooting", "listed");
 }
+constexpr auto names(Of<ReasonKind>) { return list("other", "not_responding", "ibwhy_hook", "ibwhy_advice"); }
 constexpr auto names(Of<JobOutcome>) { return list("other", "completed", "failed", "node_failed"); }
 constexpr auto names(Of<Happening>) { return list("link_errors", "pcie_errors", "drops", "restarts"); }
 constexpr auto names(Of<Severity>) { return list("info", "warning", "critical"); }
@@ -413,7 +419,7 @@ constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter",
 constexpr auto names(Of<Aspect>) {
   return list("port_state", "rate", "exact_rate", "counters", "traffic", "signal", "diagnosis", "modules", "probes",
               "link_settings", "cabling", "firmware", "tables", "nodes", "managers", "routes", "groups", "cards",
-              "pcie_links", "pcie_errors", "access", "memory_limit", "kernel_log", "logs", "messages");
+              "pcie_links", "pcie_errors", "access", "memory_limit", "kernel_log", "jobs", "logs", "messages");
 }
 static_assert(names(Of<Aspect>()).size() == kAspectCount);
 constexpr auto names(Of<Gauge>) {

@@ -153,24 +153,28 @@ class AlwaysAwake final : public text::LineConsumer {
   std::unique_ptr<formats::Reader> reader_;
 };
 
-std::vector<View> views_when_awake(const formats::Format& format, const std::string& text) {
+Evidence evidence_when_awake(const formats::Format& format, const std::string& text) {
   AlwaysAwake awake(format);
   input::MemoryStream stream("input", text);
   text::LineConsumer* const consumer = &awake;
   text::read_lines(stream, {&consumer, 1});
-  return awake.evidence.views;
+  return awake.evidence;
 }
 
 TEST(BothPaths, AnchorsWakeEveryFormatForAllThatItCanRead) {
   for (const formats::Format& format : formats::all_formats()) {
     ASSERT_TRUE(kSamplesByFormat.contains(format.name)) << format.name << " has no sample";
     for (const std::string& whole : kSamplesByFormat.at(format.name)) {
-      EXPECT_FALSE(views_when_awake(format, whole).empty()) << whole;
+      const Evidence all = evidence_when_awake(format, whole);
+      EXPECT_GT(all.views.size() + all.scheduled_nodes.size() + all.jobs.size(), 0U) << whole;
       for (const std::string& fragment : fragments_of(whole)) {
-        const std::vector<View> woken = read_output(fragment).views;
-        for (View& view : views_when_awake(format, fragment)) {
+        const Read woken = read_output(fragment);
+        Evidence awake = evidence_when_awake(format, fragment);
+        EXPECT_GE(woken.scheduled_nodes.size(), awake.scheduled_nodes.size()) << fragment;
+        EXPECT_GE(woken.jobs.size(), awake.jobs.size()) << fragment;
+        for (View& view : awake.views) {
           view.source = "input";
-          EXPECT_TRUE(std::ranges::count(woken, view) > 0) << format.name << " sleeps through:\n" << fragment;
+          EXPECT_TRUE(std::ranges::count(woken.views, view) > 0) << format.name << " sleeps through:\n" << fragment;
         }
       }
     }

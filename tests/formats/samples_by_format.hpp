@@ -7,6 +7,7 @@
 
 #include "formats/fabric_samples.hpp"
 #include "formats/host_samples.hpp"
+#include "formats/scheduler_samples.hpp"
 
 namespace ibwhy::test {
 
@@ -79,6 +80,9 @@ mlx5_1 port 1 ==> ib1 (Up)
 link mlx5_1/1 state DOWN physical_state DISABLED netdev eth2
 )"}},
     {"sysfs listing", {kGrep}},
+    {"sacct", {kSacctColumns}},
+    {"scontrol show node", {kScontrol}},
+    {"sinfo", {kSinfo}},
 };
 
 }  // namespace ibwhy::test

@@ -143,6 +143,8 @@ Case replayed(const std::string& text) {
   for (Evidence* evidence : {&read.now, &read.before, &read.baseline}) {
     for (View& view : evidence->views) strip(view.source);
     for (Observation& observation : evidence->observations) strip(observation.source.name);
+    for (ScheduledNodes& nodes : evidence->scheduled_nodes) strip(nodes.source.name);
+    for (JobRecord& job : evidence->jobs) strip(job.source.name);
   }
   for (View& view : read.history.unseen) strip(view.source);
   for (FaultRecord& record : read.history.faults) {
