@@ -11,6 +11,7 @@
 #include "diagnose/pipeline/coverage.hpp"
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/repairs.hpp"
+#include "diagnose/pipeline/scheduler_steps.hpp"
 #include "diagnose/rules/cabling/plan_devices.hpp"
 #include "diagnose/topology.hpp"
 #include "model/gap_kinds.hpp"
@@ -84,6 +85,9 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   std::vector<Fault> faults = fold_victims(faults_of(std::move(results.candidates), context, places), places);
   if (context.history.is_kept()) ledger.note(faults);
   std::erase_if(faults, [](const Fault& fault) { return fault.candidate.is_past && fault.victims.empty(); });
+  const NodeStates states(cluster);
+  offer_to_resume(faults, results.gaps, states, context, places);
+  excuse_hosts_that_are_off(faults, states, context);
   keep_to_chosen_hosts(faults, scope);
 
   Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context, places)};
@@ -94,6 +98,7 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   report.checked = count_checked(context, scope, results);
   report.gaps = without_repeats(evidence.now.gaps, results.gaps);
   report.not_checked = without_repeats(evidence.now.not_checked, results.not_checked);
+  account_for_scheduler(report, states, context);
   if (settings.wants_topology) report.topology = marked_topology(cluster, places, report.findings);
   if (!context.history.is_kept()) return report;
   offer_to_forget(report.findings, settings.history_file);

@@ -31,6 +31,7 @@ void find_mixed_firmware(const Context& context, Results& results);
 void find_signal_faults(const Context& context, Results& results);
 void find_absent_peers(const Context& context, Results& results);
 void check_cabling(const Context& context, Results& results);
+void find_hosts_that_fail_jobs(const Context& context, Results& results);
 
 namespace {
 
@@ -65,6 +66,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {find_signal_faults, Aspect::Signal},
     {find_absent_peers, Aspect::Nodes},
     {check_cabling, Aspect::Cabling},
+    {find_hosts_that_fail_jobs, Aspect::Messages},  // like a log, a record of the past that no reading mends
 });
 
 }  // namespace
