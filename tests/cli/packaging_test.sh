@@ -1,6 +1,7 @@
 #!/bin/bash
-# The hooks for Slurm and NHC, with stand-ins for both, and bash completion.
+# The hooks for Slurm and NHC, with stand-ins for both, the timer's command, and bash completion.
 # shellcheck disable=SC2317 # functions are called through `exits`
+# shellcheck disable=SC2030,SC2031 # nhc_check sets variables for itself alone
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/harness.sh"
 PACKAGING=$(realpath "$(dirname "$0")/../../packaging")
@@ -25,10 +26,10 @@ break_programs() {
 # controller is down.
 health_check() {
   stand_in scontrol "[[ -n '$1' ]] || { echo 'Unable to contact slurm controller'; exit 1; }
-    if [[ \$1 == show ]]; then printf 'NodeName=%s Arch=x86_64\n   State=$1 Weight=1\n' \"\${3/rack1/cn001}\"
+    if [[ \$1 == show ]]; then printf 'NodeName=%s Arch=x86_64\n   State=$1 Weight=1\n   Reason=${REASON:-none}\n' \"\${3/rack1/cn001}\"
     else echo \"\$*\" >>updates; fi"
   stand_in logger 'echo "$*" >>syslog'
-  env -i PATH="$PWD/bin:$(dirname "$IBWHY")" SLURMD_NODENAME=cn012 IBWHY_SETTINGS=settings \
+  env -i PATH="$PWD/bin:$(dirname "$IBWHY")" SLURMD_NODENAME=cn012 IBWHY_SETTINGS=settings IBWHY_HISTORY_DIR=history \
     IBWHY_HOST_OPTIONS="--config /dev/null --root root $2" "${@:3}" "$PACKAGING/slurm/slurm-health-check"
 }
 
@@ -100,7 +101,7 @@ test_the_hooks_find_the_program_that_was_installed_with_them() {
 nhc_check() (
   stand_in sinfo "echo '$1'"
   PATH=/sbin:/usr/sbin:/bin:/usr/bin NHC_RM=slurm SLURM_SINFO=$PWD/bin/sinfo LOGFILE='>>nhc.log'
-  IBWHY_PROGRAM=${IBWHY_PROGRAM:-$IBWHY}
+  IBWHY_PROGRAM=${IBWHY_PROGRAM:-$IBWHY} IBWHY_HISTORY_DIR=${IBWHY_HISTORY_DIR-history}
   die() { eval echo "'$2'" >>updates; }
   log() { echo "$*" >>nhc.log; }
   eecho() { echo "$*" >&2; }
@@ -152,6 +153,81 @@ test_a_title_with_quotes_survives_nhc() {
   stand_in quoting "echo \"1. The card's port \\\"a\\\" is down\"; exit 2"
   IBWHY_PROGRAM=$PWD/bin/quoting exits 1 nhc_check none
   has updates 'check_ibwhy: The cards port a is down'
+}
+
+test_the_hook_reports_a_node_that_it_drained_once_that_is_sound_and_never_resumes_it() {
+  sound_host root
+  for reason in 'cable on order' ibwhy:link.errors; do REASON=$reason exits 0 health_check IDLE+DRAIN ''; done
+  local REASON='ibwhy: A rail is down'
+  exits 0 health_check IDLE+DRAIN '--expect-ports 2' IBWHY_HISTORY_DIR=off
+  exits 0 health_check IDLE+DRAIN absent.log IBWHY_HISTORY_DIR=off
+  echo 150 >root/sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error
+  exits 0 health_check IDLE+DRAIN '' IBWHY_HISTORY_DIR=off
+  lacks syslog resume
+  sound_host root
+  exits 0 health_check IDLE+DRAIN ''
+  has syslog 'scontrol update nodename=cn012 state=resume'
+  is_empty updates
+}
+
+# both_hooks FOLDER OPTION...: runs each with that folder for its history.
+both_hooks() {
+  health_check IDLE "${*:2}" IBWHY_HISTORY_DIR="$1" IBWHY_PROGRAM="${IBWHY_PROGRAM:-$IBWHY}" || return
+  IBWHY_HISTORY_DIR=$1 nhc_check 'NHC: check_ibwhy: A rail is down' "${@:2}" || true
+}
+
+test_both_hooks_keep_history_in_a_file_named_after_the_host_unless_told_otherwise() {
+  sound_host root
+  stand_in recording "echo \"\$*\" >>calls; exec '$IBWHY' \"\$@\""
+  local IBWHY_PROGRAM=$PWD/bin/recording file=new/folder/host-$HOSTNAME.json.gz
+  exits 0 both_hooks new/folder
+  [[ $(grep -cF -- "--since $file --save $file" calls) == 2 && $(wc -l <calls) == 2 ]] || fail "$(cat calls)"
+  [[ $(ls -A new/folder) == "${file##*/}" ]] || fail "the folder holds: $(ls -A new/folder)"
+  rm calls
+  exits 0 both_hooks off
+  exits 0 both_hooks ''
+  exits 0 both_hooks new/folder --since own.json --save own.json
+  lacks calls host-
+  is_empty updates
+}
+
+test_trouble_with_the_history_neither_drains_a_node_nor_hides_a_fault() {
+  sound_host root
+  touch plain-file
+  mkdir damaged blocked "blocked/host-$HOSTNAME.json.gz"
+  stand_in choking "[[ \$* != *--since\\ choking* ]] || kill -KILL \$\$; exec '$IBWHY' \"\$@\""
+  local IBWHY_PROGRAM=$PWD/bin/choking
+  echo IBWHY_ON_ERROR=drain >settings
+  for folder in plain-file/history damaged blocked choking; do
+    rm -f updates syslog
+    echo rubbish >"damaged/host-$HOSTNAME.json.gz"
+    IBWHY_ON_ERROR=drain exits 0 both_hooks "$folder"
+    is_empty updates
+    has syslog 'cannot keep history'
+    exits 0 both_hooks "$folder" --expect-ports 2
+    [[ $(grep -c 'port' updates) == 2 ]] || fail "$folder hid the fault"
+  done
+}
+
+# Runs the unit's ExecStart with systemd's escapes undone, and leaves ibwhy's arguments and first input in `out`.
+run_unit() {
+  local command
+  command=$(sed -n '/^ExecStart=/,/[^\\]$/{s/^ExecStart=//; s/\\$//; s/\$\$/$/g; s/%%/%/g; p}' \
+    "$PACKAGING/systemd/ibwhy.service" | tr -d '\n')
+  stand_in ibwhy "echo \"\$*\"; [[ ! -f \$2 ]] || cat \"\$2\"; exit 2"
+  PATH=$PWD/bin:$PATH RUNTIME_DIRECTORY=$PWD IBWHY_SINFO=$PWD/bin/sinfo IBWHY_METRICS=m.prom exits 2 bash -c "$command"
+}
+
+test_the_timer_gives_the_scan_what_sinfo_says_and_does_without() {
+  stand_in sinfo "echo 'NODELIST|HOSTNAMES'; echo \"\$*\""
+  run_unit
+  has out "scan $PWD/sinfo.txt --since /var/lib/ibwhy/last.json.gz --save /var/lib/ibwhy/last.json.gz"
+  has out '-a -o %N|%n|%T|%H|%E'
+  for trouble in 'exit 0' 'echo "NODELIST|HOST"; exit 1' 'exec absent'; do
+    stand_in sinfo "$trouble"
+    run_unit
+    has out 'scan --since'
+  done
 }
 
 test_completion_offers_commands_options_and_ids() {

@@ -51,7 +51,8 @@ echo \$status >>runs
 exit \$status
 WRAPPER
   chmod +x hook
-  echo 'logger() { :; }' >settings # keeps the test out of this machine's syslog
+  echo 'logger() { echo "$*" >>syslog; }' >settings # keeps the test out of this machine's syslog
+  echo IBWHY_HISTORY_DIR=off >>settings
   touch options runs
 }
 
@@ -85,6 +86,19 @@ check_with() {
   wait_until has_run $(($(wc -l <runs) + 2))
 }
 
+# Each form in which Slurm tells of the drained node gives the command that resumes it.
+reads_real_output() {
+  mkdir -p root/proc/sys/kernel
+  echo cn012 >root/proc/sys/kernel/hostname
+  local command
+  for command in 'sinfo -Nl' 'sinfo -R' 'sinfo -lR' 'sinfo -a -o %N|%n|%T|%H|%E' 'sinfo -o %all' \
+    'sinfo -O nodelist,statecomplete:40,reason' 'scontrol show node' 'scontrol -o show node'; do
+    $command >nodes.txt
+    ibwhy host --root root nodes.txt >out || fail "$command: not healthy"
+    has out 'nodename=cn012 state=resume'
+  done
+}
+
 test_only_a_critical_finding_drains_the_node() {
   sound_host root
   local port=root/sys/class/infiniband/mlx5_0/ports/1
@@ -104,12 +118,30 @@ test_only_a_critical_finding_drains_the_node() {
   check_with 2
   node_is 'drained ibwhy: .*port.*' || fail "not drained with a reason"
 
+  sound_host root
+  check_with 0
+  has syslog 'scontrol update nodename=cn012 state=resume'
+  node_is 'drained ibwhy: .*port.*' || fail "the node was resumed"
+  reads_real_output
+
+  echo '1: DOWN' >"$port/state"
   scontrol update NodeName=cn012 State=DRAIN Reason='cable on order'
   check_with 2
   node_is 'drained cable on order' || fail "an operator's reason was replaced"
   sound_host root
   check_with 0
   node_is 'drained cable on order' || fail "the node was resumed"
+}
+
+test_errors_that_grow_from_run_to_run_drain_the_node() {
+  sound_host root
+  start_cluster
+  echo IBWHY_HISTORY_DIR=history >>settings
+  check_with 0
+  node_is 'idle none' || fail "the first run with history drained the node"
+  echo 150 >root/sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error
+  check_with 1
+  node_is 'drained ibwhy: .*link.errors' || fail "the growth was not seen"
 }
 
 run_tests
