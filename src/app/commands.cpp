@@ -116,7 +116,16 @@ report::Inventory inventory(const std::string& name) {
   return name == "switches" ? report::Inventory::Switches : report::Inventory::Links;
 }
 
-int list(const Request& request, const Case& evidence, const Settings& settings) {
+int list_offenders(const Request& request, const Report& report) {
+  for (const Gap& gap : report.gaps) say(report::describe(gap));
+  deliver(request, [&](std::ostream& out) {
+    report::render_offenders(report.offenders, inventory_format(request.format), out);
+  });
+  return report.gaps.empty() ? 0 : kUnknown;
+}
+
+int list(const Request& request, const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
+  if (request.subject == "offenders") return list_offenders(request, diagnose::diagnose(evidence, settings, catalog));
   const Topology topology = diagnose::topology_of(join::Cluster(evidence.now, settings));
   for (const Gap& gap : evidence.now.gaps) say(report::describe(gap));
   if (topology.nodes.empty()) throw UserError("there is nothing to list: no switch or adapter was seen");
@@ -218,7 +227,7 @@ int execute(Request request) {
     request.trace_to = ends.back();
   }
   if (request.command == Command::List && !request.save.empty()) save_snapshot(request, evidence);
-  const int status = request.command == Command::List ? list(request, evidence, site.settings)
+  const int status = request.command == Command::List ? list(request, evidence, site.settings, catalog)
                                                       : judge(request, evidence, site.settings, catalog);
   return job_status != 0 ? job_status : status;
 }

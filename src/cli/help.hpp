@@ -45,6 +45,7 @@ Example:
 inline constexpr const char* kList = R"(Examples:
   sudo ibwhy list switches
   ibwhy list links snapshot.json --format csv
+  ibwhy list offenders /var/log/messages* opensm.log slurm-*.out
   sudo ibwhy list --format ibnetdiscover > fabric.net)";
 
 inline constexpr const char* kTrace = R"(Examples:

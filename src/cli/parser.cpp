@@ -180,8 +180,8 @@ class Parser {
 
   void add_list() {
     CLI::App& command =
-        add_command(Command::List, "list", "List hosts, switches or links, live or from inputs", help::kList);
-    command.add_option("WHAT", request_.subject, "hosts, switches or links")->type_name("");
+        add_command(Command::List, "list", "List hosts, switches or links, or rank the parts that failed", help::kList);
+    command.add_option("WHAT", request_.subject, "hosts, switches, links or offenders")->type_name("");
     add_inputs(command);
     add_local_port(command);
     add_site(command);
@@ -369,10 +369,17 @@ class Parser {
       }
     }
     const std::string& subject = request_.subject;
+    if (request_.command == Command::List && subject == "offenders") return check_offenders();
     if (request_.command != Command::List || subject == "hosts" || subject == "switches" || subject == "links") return;
-    if (request_.format != "ibnetdiscover") throw UserError("say what to list: hosts, switches or links" + hint());
+    if (request_.format != "ibnetdiscover")
+      throw UserError("say what to list: hosts, switches, links or offenders" + hint());
     // That format shows everything, so the first word is an input.
     if (!subject.empty()) request_.inputs.insert(request_.inputs.begin(), subject);
+  }
+
+  void check_offenders() const {
+    if (request_.inputs.empty()) throw UserError("name the logs or the snapshot in which to count incidents" + hint());
+    if (request_.format == "ibnetdiscover") throw UserError("offenders are listed as a table, csv or json" + hint());
   }
 
   CLI::App program_;

@@ -90,7 +90,8 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   excuse_hosts_that_are_off(faults, states, context);
   keep_to_chosen_hosts(faults, scope);
 
-  Report report{.time = evidence.time, .findings = to_findings(std::move(faults), context, places)};
+  Report report{.time = evidence.time};
+  add_findings(std::move(faults), context, places, report);
   report.observations = observations_of(cluster);
   report.fabric = size_of(cluster);
   report.hosts_checked =

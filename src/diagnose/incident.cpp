@@ -10,6 +10,12 @@ bool are_close(const std::optional<TimeSpan>& one, const std::optional<TimeSpan>
          seconds_between(other->last, one->first).value_or(0) <= gap;
 }
 
+std::optional<double> Timescale::place(Moment moment) {
+  if (moment.clock == Clock::Uptime) return std::nullopt;
+  if (!origin_) origin_ = moment;
+  return seconds_between(*origin_, moment);
+}
+
 double sort_key(const std::optional<TimeSpan>& when) {
   constexpr double kAfterAllDates = 1e12;
   if (!when) return std::numeric_limits<double>::max();

@@ -11,13 +11,34 @@ namespace ibwhy::diagnose {
 
 // Long enough for a card to overheat and die, and short enough to keep yesterday's fault apart from today's.
 inline constexpr double kIncidentGapSeconds = 6 * 3600;
+// Parts that fail for one reason do so within this of each other.
+inline constexpr double kSameMomentSeconds = 60;
+// So many incidents are told one by one, and so many attempts at a job are weighed together.
+inline constexpr std::size_t kFewIncidents = 4;
 
 // Whether two spans lie within `gap` of each other, or cannot be compared.
 bool are_close(const std::optional<TimeSpan>& one, const std::optional<TimeSpan>& other,
                double gap = kIncidentGapSeconds);
 
+inline std::optional<TimeSpan> start_of(const std::optional<TimeSpan>& when) {
+  return when ? std::optional(TimeSpan{when->first, when->first}) : std::nullopt;
+}
+inline double length_of(const std::optional<TimeSpan>& when) {
+  return when ? seconds_between(when->first, when->last).value_or(0) : 0;
+}
+
 // Orders all times, across clocks too, as well as can be done. The undated come last.
 double sort_key(const std::optional<TimeSpan>& when);
+
+// One axis for all dates, with and without a year or a zone. The first date that it is shown is its origin.
+class Timescale {
+ public:
+  // Nothing for an uptime.
+  std::optional<double> place(Moment moment);
+
+ private:
+  std::optional<Moment> origin_;
+};
 
 // Splits items into incidents, in order of time. `when_of` gives an item's span.
 template <typename Item, typename WhenOf>

@@ -51,6 +51,7 @@ struct Candidate {
   std::uint64_t count = 1;
   const Observation* observation = nullptr;     // the message that it stands for, if any
   const Observation* blamed_message = nullptr;  // that of the fault which failed pairs were put down to
+  std::vector<const Observation*> failures;     // every message of its failed pairs
   std::optional<Aspect> aspect;    // the measurement that it rests on, where that is not its rule's usual one
   bool is_failed_request = false;  // a work request's completion, which brings down its whole job
   bool has_ended = false;          // its rule saw the part come back
@@ -59,6 +60,7 @@ struct Candidate {
   bool is_remembered = false;      // from the history, and no rule has found it in this run
   bool is_past = false;            // an incident of the history, worth a word only if it recurs or explains something
   bool is_located = false;         // failed pairs that one part accounts for
+  bool is_mutual = false;          // a lone pair whose peer complained too
   bool accepts_signs = false;      // failed pairs that a sign on what they rely on is enough for
   bool needs_victims = false;      // it is not worth a note if it explains nothing
   std::optional<Sign> sign;

@@ -20,6 +20,8 @@ struct Family {
   Effect effect = Effect::Other;
   bool reaches_whole_subnet = false;
   bool is_alarm_with_victims = false;  // `info` alone, yet it explains those who failed towards its host
+  bool counts_as_incident = false;     // its faults add up against their part
+  bool is_passing = false;             // its faults are events, which are over once they are no longer logged
   int order = 0;                       // its place in the catalog: nearer to a root cause comes first
 };
 
@@ -55,6 +57,9 @@ struct Symptom {
   std::vector<Escalation> escalations;
   std::string lingers_as;  // the symptom that keeps it an alarm for a day after it was last seen; may be empty
   bool stands_alone = false;
+  bool counts_as_incident = false;  // though its family does not
+  bool needs_repeats = false;       // it is not reported, and explains nothing, unless some part keeps failing
+  bool marks_restart = false;       // its host, or the driver there, is stopping or starting
   bool settles_after_boot = false;
   bool is_normal_while_off = false;    // a host that is off or restarting shows it
   bool outlasts_link = false;          // a logged fault that an active port does not disprove

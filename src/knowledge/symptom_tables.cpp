@@ -99,6 +99,9 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
                     "recovers",
                     "lingers_as",
                     "stands_alone",
+                    "counts_as_incident",
+                    "marks_restart",
+                    "needs_repeats",
                     "settles_after_boot",
                     "is_normal_while_off",
                     "outlasts_link",
@@ -110,6 +113,9 @@ Symptom read_symptom(const Value& table, Symptom inherited, Catalog::Contents& c
   table.read("noun", symptom.noun);
   table.read("meaning", symptom.meaning);
   table.read("stands_alone", symptom.stands_alone);
+  table.read("counts_as_incident", symptom.counts_as_incident);
+  table.read("marks_restart", symptom.marks_restart);
+  table.read("needs_repeats", symptom.needs_repeats);
   table.read("settles_after_boot", symptom.settles_after_boot);
   table.read("is_normal_while_off", symptom.is_normal_while_off);
   table.read("outlasts_link", symptom.outlasts_link);
@@ -144,11 +150,14 @@ std::vector<Variant> read_variants(const Value& symptom_table, Catalog::Contents
 }
 
 Family read_family(const Value& table, Catalog::Contents& contents) {
-  table.allow_only({"id", "effect", "explains", "reaches_whole_subnet", "is_alarm_with_victims"});
+  table.allow_only({"id", "effect", "explains", "reaches_whole_subnet", "is_alarm_with_victims", "counts_as_incident",
+                    "is_passing"});
   Family family{.id = table.require("id").text(), .order = static_cast<int>(contents.families.size())};
   if (const Value* effect = table.find("effect")) family.effect = read_choice(*effect, parse_effect);
   table.read("reaches_whole_subnet", family.reaches_whole_subnet);
   table.read("is_alarm_with_victims", family.is_alarm_with_victims);
+  table.read("counts_as_incident", family.counts_as_incident);
+  table.read("is_passing", family.is_passing);
   for (const Value& other : table.items_of("explains")) {
     family.explains.insert(contents.read_reference(other, Target::Family));
   }

@@ -12,7 +12,8 @@ namespace {
 
 constexpr double kLongestPause = 3600;  // seconds; what comes again after a quiet hour is another incident
 // Of one message, so that one that comes every day cannot fill the quota. Later ones lengthen the last.
-constexpr std::size_t kMostEpisodes = 50;
+constexpr std::size_t kMostEpisodes = 750;  // one in every hour of a month
+constexpr std::size_t kMostEpisodesInAFlood = 50;
 constexpr std::size_t kMostSingleTimes = 500;     // likewise, of a message whose repeats are kept apart
 constexpr std::size_t kMostUnknownFailures = 20;  // each is a gap that someone must read; the rest are counted
 
@@ -77,10 +78,13 @@ ObservationCollector::Episode* ObservationCollector::find_episode(const std::vec
                                                                   const Message& message, std::uint64_t boot) {
   if (message.signature->keeps_each_time)
     return episodes.size() >= kMostSingleTimes ? &episodes_[episodes.back()] : nullptr;
+  const bool is_flood = 2 * quota_.by_signature[message.signature] >= limits::kObservationsOfOneKind ||
+                        2 * quota_.total >= limits::kObservations;
+  const std::size_t most = is_flood ? kMostEpisodesInAFlood : kMostEpisodes;
   for (auto index = episodes.rbegin(); index != episodes.rend(); ++index) {
     Episode& episode = episodes_[*index];
     const bool is_same_incident = episode.boot == boot && is_within_pause(episode.observation.when, message.time);
-    if (is_same_incident || only_lists_devices(message) || episodes.size() >= kMostEpisodes) return &episode;
+    if (is_same_incident || only_lists_devices(message) || episodes.size() >= most) return &episode;
   }
   return nullptr;
 }

@@ -26,9 +26,17 @@ struct Usage {
 
 struct Offender {
   Suspect part;
-  std::vector<std::string> hosts;
+  std::string host;                 // that it is, is in, or leads to; may be empty
   std::vector<Incident> incidents;  // the oldest first
+  std::vector<std::string> jobs;    // of all its incidents, and those that have no time
+  bool stands_out = false;          // it has enough incidents for a finding, and more than chance gives
   std::optional<Usage> usage;
+
+  std::optional<TimeSpan> span() const {
+    std::optional<TimeSpan> whole;
+    for (const Incident& incident : incidents) widen(whole, incident.when);
+    return whole;
+  }
 };
 
 }  // namespace ibwhy

@@ -38,6 +38,7 @@ class Page {
     for (const RouteTrace& trace : report.traces) write_trace(trace);
     write_findings(alarms_of(report));
     if (!report.gaps.empty()) write_section("Gaps: these should have been seen, and were not", describe(report.gaps));
+    write_offenders_section(report, style_, out_);
     write_map_section(report, out_);
     write_timeline_section(report, style_, out_);
     if (const std::vector<Numbered> notes = notes_of(report); !notes.empty()) {
@@ -130,6 +131,9 @@ class Page {
     write_row("Explains", "ul", finding.explains, html);
     write_row("Hosts", describe_hosts(finding));
     if (finding.when) write_row("When", describe_span(*finding.when));
+    write_row("State", describe_since(finding));
+    write_row("Incidents", describe_incidents(finding));
+    write_row("Jobs", describe_jobs(finding.jobs, style_));
     out_ << "</dl>\n";
     const std::size_t parts = shown_of(finding.suspects.size(), kMostListItems, style_);
     write_grid(parts_grid(finding, parts));

@@ -5,12 +5,14 @@
 #include <cctype>
 #include <set>
 
+#include "base/strings.hpp"
 #include "report/escape.hpp"
 #include "report/ibnetdiscover.hpp"
 #include "report/json_writer.hpp"
 #include "report/natural_order.hpp"
 #include "report/render.hpp"
 #include "report/terminal.hpp"
+#include "report/wording.hpp"
 
 namespace ibwhy::report {
 namespace {
@@ -125,6 +127,30 @@ Table sorted_table(const Topology& topology, Inventory what) {
   return table;
 }
 
+Row offender_row(const Offender& offender, bool is_for_people) {
+  const std::optional<TimeSpan> span = offender.span();
+  const auto time = [&](Moment TimeSpan::* end) {
+    if (!span) return Cell{};
+    return Cell{is_for_people ? to_string((*span).*end) : iso_time((*span).*end)};
+  };
+  std::set<std::string> findings;
+  for (const Incident& incident : offender.incidents) findings.insert(incident.finding);
+  const auto used = [&](auto figure) { return offender.usage ? Cell{figure(*offender.usage), true} : Cell{}; };
+  return {number(std::ssize(offender.incidents)),
+          {offender.stands_out ? "yes" : "no"},
+          {offender.host},
+          {describe(offender.part)},
+          time(&TimeSpan::first),
+          time(&TimeSpan::last),
+          {fmt::format("{}", fmt::join(findings, " "))},
+          number_if_known(std::ssize(offender.jobs)),
+          used([](const Usage& usage) { return std::to_string(usage.jobs); }),
+          used([](const Usage& usage) { return std::to_string(usage.failed); }),
+          used([](const Usage& usage) { return fmt::format("{:.1f}", usage.expected); }),
+          {is_for_people ? "" : std::string(to_string(offender.part.type))},
+          {is_for_people ? "" : fmt::format("{}", fmt::join(offender.jobs, " "))}};
+}
+
 // Columns of which nothing is known are left out.
 void write_aligned(const Table& table, std::ostream& out) {
   std::vector<std::vector<std::string>> rows(table.rows.size() + 1);
@@ -153,7 +179,9 @@ void write_json(const Table& table, std::ostream& out) {
   for (const Row& row : table.rows) {
     json.open_object(JsonWriter::Layout::OneLine);
     for (std::size_t column = 0; column < row.size(); ++column) {
-      if (row[column].is_number) {
+      if (row[column].is_number && contains(row[column].text, ".")) {
+        json.key(table.columns[column]).real(parse_real(row[column].text).value_or(0));
+      } else if (row[column].is_number) {
         json.key(table.columns[column]).number(std::stoull(row[column].text));
       } else {
         json.text_if_known(table.columns[column], row[column].text);
@@ -173,6 +201,16 @@ void render_inventory(const Topology& topology, Inventory what, InventoryFormat 
     case InventoryFormat::Json: write_json(sorted_table(topology, what), out); break;
     case InventoryFormat::Ibnetdiscover: render_ibnetdiscover(topology, out); break;
   }
+}
+
+void render_offenders(const std::vector<Offender>& offenders, InventoryFormat format, std::ostream& out) {
+  Table table{{"incidents", "repeats", "host", "part", "first_seen", "last_seen", "findings", "jobs_lost", "jobs_run",
+               "jobs_failed", "failures_expected", "type", "jobs"}};
+  for (const Offender& offender : offenders)
+    table.rows.push_back(offender_row(offender, format == InventoryFormat::Table));
+  if (format == InventoryFormat::Table) write_aligned(table, out);
+  if (format == InventoryFormat::Csv) write_csv(table, out);
+  if (format == InventoryFormat::Json) write_json(table, out);
 }
 
 }  // namespace ibwhy::report

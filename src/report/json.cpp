@@ -1,5 +1,5 @@
 // The report for programs. docs/report.md lists its fields.
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -10,21 +10,13 @@
 #include "report/gaps.hpp"
 #include "report/json_writer.hpp"
 #include "report/renderers.hpp"
+#include "report/wording.hpp"
 
 namespace ibwhy::report {
 namespace {
 
 constexpr std::uint64_t kSchemaVersion = 1;
 constexpr auto kOneLine = JsonWriter::Layout::OneLine;
-
-// ISO 8601, with no more than the source gave.
-std::string iso_time(Moment moment) {
-  if (moment.clock == Clock::Uptime) return fmt::format("+{:.3f}", moment.seconds);
-  constexpr double kYear9999 = 253402214400;
-  const std::tm date = fmt::gmtime(static_cast<std::time_t>(std::clamp(moment.seconds, 0.0, kYear9999)));
-  if (moment.clock == Clock::Yearless) return fmt::format("--{:%m-%dT%H:%M:%S}", date);
-  return fmt::format("{:%Y-%m-%dT%H:%M:%S}{}", date, moment.clock == Clock::Utc ? "Z" : "");
-}
 
 void write_span(JsonWriter& json, const std::optional<TimeSpan>& span) {
   if (!span) return;
@@ -105,8 +97,37 @@ void write_finding(JsonWriter& json, const Finding& finding) {
   write_all(json, "next_steps", finding.next_steps, write_step);
   json.text_if_known("hosts", fold_hostlist(finding.hosts));
   write_span(json, finding.when);
+  if (finding.since) json.key("since").text(iso_time(*finding.since));
+  json.number_if_known("incidents", finding.incidents);
+  if (!finding.jobs.empty()) json.key("jobs").texts(finding.jobs, kOneLine);
   if (!finding.timeline.empty()) write_all(json, "timeline", finding.timeline, write_event);
   json.text_if_known("acknowledged", finding.acknowledged);
+  json.close();
+}
+
+void write_incident(JsonWriter& json, const Incident& incident) {
+  json.open_object(kOneLine);
+  json.key("id").text(incident.finding);
+  json.key("severity").text(to_string(incident.severity));
+  write_span(json, incident.when);
+  if (!incident.jobs.empty()) json.key("jobs").texts(incident.jobs, kOneLine);
+  json.close();
+}
+
+void write_offender(JsonWriter& json, const Offender& offender) {
+  json.open_object();
+  json.key("part");
+  write_suspect(json, offender.part);
+  json.text_if_known("host", offender.host);
+  write_all(json, "incidents", offender.incidents, write_incident);
+  if (!offender.jobs.empty()) json.key("jobs").texts(offender.jobs, kOneLine);
+  if (offender.usage) {
+    json.key("usage").open_object(kOneLine);
+    json.key("jobs").number(offender.usage->jobs);
+    json.key("failed").number(offender.usage->failed);
+    json.key("expected").real(offender.usage->expected);
+    json.close();
+  }
   json.close();
 }
 
@@ -201,6 +222,8 @@ void render_json(const Report& report, const Style& /*style*/, std::ostream& out
   json.key("verdict").text(to_string(report.verdict()));
   if (report.time.seconds > 0) json.key("time").text(iso_time(report.time));
   write_all(json, "findings", report.findings, write_finding);
+  if (const std::vector<Offender> worst = offenders_of(report); !worst.empty())
+    write_all(json, "offenders", worst, write_offender);
   write_all(json, "observations", report.observations, write_observation);
   if (!report.traces.empty()) write_all(json, "traces", report.traces, write_trace);
   write_fabric(json, report.fabric);

@@ -40,7 +40,7 @@ class Ticket {
     out_ << (report.time.seconds > 0 ? fmt::format(" Checked by ibwhy on {}.\n", to_string(report.time)) : "\n");
     for (const RouteTrace& trace : report.traces) write_trace(trace);
     write_some(
-        alarms_of(report), kMostFindings, style_, [&](const Numbered& alarm) { write_alarm(alarm); },
+        alarms_of(report), kMostFindings, style_, [&](const Numbered& alarm) { write_alarm(report, alarm); },
         [&](const std::string& rest) { out_ << "\n## More faults\n\n"
                                             << rest << '\n'; });
     write_list("## Notes", notes_of(report), [](const Numbered& note) { return describe_note(*note.finding); });
@@ -75,7 +75,11 @@ class Ticket {
     }
   }
 
-  void write_alarm(const Numbered& alarm) {
+  void write_field(std::string_view label, const std::string& text) {
+    if (!text.empty()) out_ << fmt::format("- **{}:** {}\n", label, markdown(text));
+  }
+
+  void write_alarm(const Report& report, const Numbered& alarm) {
     const Finding& finding = *alarm.finding;
     out_ << fmt::format("\n## {}. {}\n\n", alarm.number, markdown(finding.title));
     if (!finding.meaning.empty()) out_ << markdown(finding.meaning) << "\n\n";
@@ -84,6 +88,10 @@ class Ticket {
     out_ << "- **Cause:** " << markdown(describe_causes(finding)) << '\n';
     if (!finding.hosts.empty()) out_ << "- **Affected:** " << inline_code(describe_hosts(finding)) << '\n';
     if (finding.when) out_ << "- **When:** " << describe_span(*finding.when) << '\n';
+    write_field("State", describe_since(finding));
+    write_field("Incidents", describe_incidents(finding));
+    write_field("Jobs", describe_jobs(finding.jobs, style_));
+    write_field("Use", describe_usage(report, finding));
     const std::size_t parts = shown_of(finding.suspects.size(), kMostBullets, style_);
     write_grid(parts_grid(finding, parts));
     if (parts < finding.suspects.size()) out_ << '\n' << describe_rest(finding.suspects.size() - parts) << '\n';

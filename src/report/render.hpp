@@ -30,6 +30,8 @@ enum class Inventory : std::uint8_t { Hosts, Switches, Links };
 enum class InventoryFormat : std::uint8_t { Table, Csv, Json, Ibnetdiscover };
 
 void render_inventory(const Topology& topology, Inventory what, InventoryFormat format, std::ostream& out);
+// In the order given. There is no such list in ibnetdiscover's format.
+void render_offenders(const std::vector<Offender>& offenders, InventoryFormat format, std::ostream& out);
 
 void render_guide(const FindingGuide& guide, const Style& style, std::ostream& out);
 void render_guide_index(const std::vector<const FindingGuide*>& guides, const Style& style, std::ostream& out);

@@ -42,9 +42,11 @@ bool title_names_the_part(const Finding& finding) {
 
 class TextReport {
  public:
-  TextReport(const Style& style, std::ostream& out) : terminal_(style, out), style_(style) {}
+  TextReport(const Report& report, const Style& style, std::ostream& out)
+      : report_(report), terminal_(style, out), style_(style) {}
 
-  void write(const Report& report) {
+  void write() {
+    const Report& report = report_;
     terminal_.line({verdict_span(report.verdict()), {"  " + summary(report)}});
     for (const RouteTrace& trace : report.traces) write_trace(trace);
     write_alarms(alarms_of(report));
@@ -109,6 +111,10 @@ class TextReport {
     if (!title_names_the_part(finding)) {
       labelled(suspects_label(finding), finding.suspects, [&](const Suspect& part) { row({{describe(part)}}); });
     }
+    labelled("State", describe_since(finding));
+    labelled("Incidents", describe_incidents(finding));
+    labelled("Jobs", describe_jobs(finding.jobs, style_));
+    labelled("Use", describe_usage(report_, finding));
     labelled("Serial", describe_serials(finding));
     labelled("Cause", describe_causes(finding));
     label_ = "Do";
@@ -147,7 +153,7 @@ class TextReport {
 
   void write_times(const Finding& finding) {
     if (finding.timeline.size() < 2) {
-      if (finding.when) labelled("When", describe_span(*finding.when));
+      if (finding.when && finding.incidents == 0) labelled("When", describe_span(*finding.when));
       return;
     }
     labelled("Timeline", finding.timeline,
@@ -213,6 +219,7 @@ class TextReport {
     if (!trace.problem.empty()) terminal_.paragraph({"!     ", Ink::Critical}, {{trace.problem, Ink::Critical}});
   }
 
+  const Report& report_;
   Terminal terminal_;
   Style style_;
   std::size_t indent_ = 0;  // of the finding being written
@@ -221,6 +228,8 @@ class TextReport {
 
 }  // namespace
 
-void render_text(const Report& report, const Style& style, std::ostream& out) { TextReport(style, out).write(report); }
+void render_text(const Report& report, const Style& style, std::ostream& out) {
+  TextReport(report, style, out).write();
+}
 
 }  // namespace ibwhy::report

@@ -1,5 +1,6 @@
 #include "report/wording.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -113,6 +114,48 @@ std::string describe_span(const TimeSpan& span) {
 
 std::string describe_event(const Event& event) {
   return event.host.empty() || contains(event.text, event.host) ? event.text : event.host + ": " + event.text;
+}
+
+std::string iso_time(Moment moment) {
+  if (moment.clock == Clock::Uptime) return fmt::format("+{:.3f}", moment.seconds);
+  constexpr double kYear9999 = 253402214400;
+  const std::tm date = fmt::gmtime(static_cast<std::time_t>(std::clamp(moment.seconds, 0.0, kYear9999)));
+  if (moment.clock == Clock::Yearless) return fmt::format("--{:%m-%dT%H:%M:%S}", date);
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}{}", date, moment.clock == Clock::Utc ? "Z" : "");
+}
+
+std::string describe_incidents(const Finding& finding) {
+  if (finding.incidents == 0) return "";
+  if (!finding.when) return with_commas(finding.incidents);
+  return fmt::format("{}, from {} to {}", with_commas(finding.incidents), to_string(finding.when->first),
+                     to_string(finding.when->last));
+}
+
+std::string describe_since(const Finding& finding) {
+  if (!finding.since) return "";
+  return (finding.is_alarm() ? "open since " : "first seen ") + to_string(*finding.since);
+}
+
+std::string describe_jobs(const std::vector<std::string>& jobs, const Style& style) {
+  constexpr std::size_t kMostJobs = 12;
+  return jobs.empty() ? "" : listed(jobs, style.is_verbose ? jobs.size() : kMostJobs);
+}
+
+std::string describe_usage(const Usage& usage) {
+  return fmt::format("{} of its host's {} failed, where {:.1f} would be usual", with_commas(usage.failed),
+                     counted(usage.jobs, "job"), usage.expected);
+}
+
+std::string describe_usage(const Report& report, const Finding& finding) {
+  if (finding.incidents == 0 || finding.suspects.empty()) return "";
+  const auto own = std::ranges::find(report.offenders, finding.suspects.front(), &Offender::part);
+  return own != report.offenders.end() && own->usage ? describe_usage(*own->usage) : "";
+}
+
+std::vector<Offender> offenders_of(const Report& report) {
+  std::vector<Offender> offenders;
+  std::ranges::copy_if(report.offenders, std::back_inserter(offenders), &Offender::stands_out);
+  return offenders;
 }
 
 std::string capitalised(std::string_view word) {

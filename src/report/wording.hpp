@@ -13,10 +13,16 @@ namespace ibwhy::report {
 std::string summary(const Report& report);
 // "the state and rate of 8 ports", and so on; empty if nothing was judged.
 std::string describe_checked(const Report& report);
-std::string describe_serials(const Finding& finding);  // of its cables; empty if none is known
-std::string describe_causes(const Finding& finding);   // "PCIe slot or riser; else power; else heat"
-std::string describe_span(const TimeSpan& span);       // "Mar 4 02:17:03, for 12 min"
-std::string describe_event(const Event& event);        // without its time
+std::string describe_serials(const Finding& finding);    // of its cables; empty if none is known
+std::string describe_causes(const Finding& finding);     // "PCIe slot or riser; else power; else heat"
+std::string describe_span(const TimeSpan& span);         // "Mar 4 02:17:03, for 12 min"
+std::string describe_event(const Event& event);          // without its time
+std::string describe_incidents(const Finding& finding);  // "9, from Mar 1 02:17:03 to Mar 28 ..."; empty if not counted
+std::string describe_since(const Finding& finding);      // "open since Mar 4 02:17:03"; empty if that is not known
+std::string describe_jobs(const std::vector<std::string>& jobs, const Style& style);  // "8841 and 8902"
+std::string describe_usage(const Report& report, const Finding& finding);  // of its host; empty if that is not known
+std::string describe_usage(const Usage& usage);
+std::string iso_time(Moment moment);  // ISO 8601, with no more than the source gave
 std::string capitalised(std::string_view word);
 // "Suspects" for a shortlist, "Part" or "Parts" for those that the evidence singles out.
 std::string_view suspects_label(const Finding& finding);
@@ -38,6 +44,7 @@ struct Numbered {
 };
 std::vector<Numbered> alarms_of(const Report& report);
 std::vector<Numbered> notes_of(const Report& report);
+std::vector<Offender> offenders_of(const Report& report);  // those that stand out
 
 // How many of `count` items a list shows. It never hides just one, as the line that says so would take its place.
 inline std::size_t shown_of(std::size_t count, std::size_t most, const Style& style) {

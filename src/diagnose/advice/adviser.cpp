@@ -7,10 +7,12 @@
 #include <set>
 
 #include "base/hostlist.hpp"
+#include "base/strings.hpp"
 #include "diagnose/advice/commands.hpp"
 #include "diagnose/advice/placeholders.hpp"
 #include "diagnose/advice/story.hpp"
 #include "diagnose/advice/targets.hpp"
+#include "diagnose/incident.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -76,7 +78,7 @@ bool still_harms_its_host(const Fault& fault) {
   const std::vector<Suspect>& suspects = fault.candidate.suspects;
   const bool is_of_a_switch = !suspects.empty() && suspects.front().type == SuspectType::Switch;
   if (has_ended && (is_of_a_switch || fault.candidate.details.has("new_serial"))) return false;
-  return is_critical(fault) || (!has_ended && fault.ceiling == Severity::Critical);
+  return is_critical(fault) || ((!has_ended || fault.keeps_failing) && fault.ceiling == Severity::Critical);
 }
 
 // A note shows no evidence, so its title must not read like news.
@@ -116,6 +118,14 @@ std::vector<const Fault*> spread_over(const std::vector<Fault>& group) {
   std::vector<const Fault*> faults;
   for (std::size_t index = 0; index < group.size(); index += stride) faults.push_back(&group[index]);
   return faults;
+}
+
+// Failed pairs show where the trouble is, and not whether hardware is behind it.
+const char* wording_of_repeats(const Fault& voice) {
+  const SuspectType type = voice.candidate.suspects.front().type;
+  if (voice.is_failed_pair() || type == SuspectType::Host) return "part_keeps_failing";
+  if (type == SuspectType::Link || voice.symptom->blames == knowledge::Blames::OwnLink) return "cable_keeps_failing";
+  return type == SuspectType::Switch ? "switch_keeps_failing" : "adapter_keeps_failing";
 }
 
 }  // namespace
@@ -201,7 +211,34 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   for (const Fault* fault : spread_over(group))
     steps.push_back(steps_of(symptom, values_for(*fault, shared), hostlist));
   finding.next_steps = merged_steps(steps, {parts, heading_of_members(group.front(), finding)});
-  if (calls_for_draining(finding, group.front())) add_drain(group, values, finding);
+  const bool are_unrelated = !group.front().is_measured() && is_scattered(group);
+  if (calls_for_draining(finding, group.front()) && !are_unrelated) add_drain(group, values, finding);
+}
+
+// Returns the steps that go with the new title and meaning.
+std::vector<Step> Adviser::reword(const knowledge::Symptom& wording, Fields values, Finding& finding) const {
+  if (length_of(finding.when) > 0) values.set("within", " in " + describe_duration(length_of(finding.when)));
+  finding.title = filled_title(wording.title, values);
+  finding.meaning = filled(wording.meaning, values);
+  std::vector<Step> steps;
+  for (const std::optional<Step>& step : steps_of(wording, values, "")) {
+    if (step) steps.push_back(*step);
+  }
+  return steps;
+}
+
+void Adviser::advise_on_repeats(const Fault& voice, const Offender& offender, Finding& finding) const {
+  const Fields values = values_for(voice, {{"incidents", std::uint64_t{offender.incidents.size()}}});
+  const std::vector<Step> steps = reword(*context_.catalog.find_symptom(wording_of_repeats(voice)), values, finding);
+  const bool is_sure = finding.confidence != Confidence::Possible;
+  if (is_sure) finding.next_steps.insert(finding.next_steps.begin(), steps.begin(), steps.end());
+}
+
+void Adviser::advise_on_past(const std::vector<Fault>& group, std::size_t incidents, Finding& finding) const {
+  Fields values{{"incidents", with_commas(incidents)}, {"finding", finding.id}};
+  const std::vector<std::string>& logs = context_.cluster.evidence().logs;
+  if (logs.size() == 1) values.set("input", std::string(file_of(group.front().input)));
+  finding.next_steps = reword(*context_.catalog.find_symptom("incidents_are_over"), values, finding);
 }
 
 }  // namespace ibwhy::diagnose

@@ -16,11 +16,16 @@ class Adviser {
 
   // The finding's other fields must be set.
   void advise(const std::vector<Fault>& group, Finding& finding) const;
+  // After `advise`, for the one fault that speaks for an offender.
+  void advise_on_repeats(const Fault& voice, const Offender& offender, Finding& finding) const;
+  // In place of `advise`, for so many incidents that are over.
+  void advise_on_past(const std::vector<Fault>& group, std::size_t incidents, Finding& finding) const;
   std::vector<Cause> causes_of(const std::vector<Fault>& group) const;  // those that its parts can have
 
  private:
   Fields values_for(const Fault& fault, const Fields& shared) const;
   StepsOfFault steps_of(const knowledge::Symptom& symptom, const Fields& values, const std::string& hostlist) const;
+  std::vector<Step> reword(const knowledge::Symptom& wording, Fields values, Finding& finding) const;
   void add_drain(const std::vector<Fault>& group, const Fields& values, Finding& finding) const;
 
   const Context& context_;

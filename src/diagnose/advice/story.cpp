@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/strings.hpp"
 #include "diagnose/incident.hpp"
@@ -147,6 +148,32 @@ std::vector<Event> timeline_of(const std::vector<Fault>& group) {
   std::vector<Event> timeline;
   for (auto& [key, event] : events) {
     if (timeline.size() < kMostEvents || event.text == "recovered") timeline.push_back(std::move(event));
+  }
+  return timeline;
+}
+
+std::vector<Fact> evidence_of_repeats(const std::vector<Fault>& group) {
+  std::vector<Fact> facts = evidence_of({group.front()});
+  const Fault& voice = group.front();
+  if (voice.keeps_failing && voice.candidate.when && !facts.empty() && facts.front().source.empty())
+    facts.front().text = fmt::format("at {} {}", to_string(voice.candidate.when->first), facts.front().text);
+  for (const Fault& fault : std::span(group).subspan(1)) {
+    const std::vector<Fact>& own = fault.candidate.facts;
+    const auto quoted = std::ranges::find_if(own, [](const Fact& fact) { return !fact.source.empty(); });
+    if (quoted != own.end() && std::ranges::count(facts, *quoted) == 0) facts.push_back(*quoted);
+  }
+  return facts;
+}
+
+std::vector<Event> timeline_of(const Offender& offender) {
+  std::vector<Event> timeline;
+  for (const Incident& incident : offender.incidents) {
+    if (!incident.when) continue;
+    const std::string cost =
+        incident.jobs.empty()
+            ? ""
+            : ", which ended " + std::string(incident.jobs.size() == 1 ? "job " : "jobs ") + listed(incident.jobs);
+    timeline.push_back({incident.when->first, "", incident.finding + cost});
   }
   return timeline;
 }

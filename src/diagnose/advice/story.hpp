@@ -11,5 +11,8 @@ std::vector<std::string> hosts_of(const std::vector<Fault>& group, bool (*is_wan
 std::vector<Fact> evidence_of(const std::vector<Fault>& group);
 std::vector<std::string> victims_of(const std::vector<Fault>& group);
 std::vector<Event> timeline_of(const std::vector<Fault>& group);
+// The first fault's evidence in full, and a line of each other's.
+std::vector<Fact> evidence_of_repeats(const std::vector<Fault>& group);
+std::vector<Event> timeline_of(const Offender& offender);
 
 }  // namespace ibwhy::diagnose

@@ -121,6 +121,7 @@ class Accuser {
     for (const FailedPair* pair : pairs) {
       if (candidate.facts.size() < kMostQuotes) candidate.facts.push_back(fact_of(*pair->messages.front()));
       for (const Observation* message : pair->messages) candidate.count += message->count;
+      candidate.failures.insert(candidate.failures.end(), pair->messages.begin(), pair->messages.end());
       widen(candidate.when, pair->when);
     }
     return candidate;
@@ -155,6 +156,7 @@ class Accuser {
   Candidate for_lone_pair(const FailedPair& pair, const std::vector<Culprit::Option>& options) const {
     Candidate candidate = candidate_of({&pair});
     candidate.details.set("peer", pair.peer.name);
+    candidate.is_mutual = pair.is_mutual;
     for (const PairEnd* end : {&pair.peer, &pair.sender}) {
       if (!end->name.empty()) shortlist(endpoint_suspect(cluster_, *end), 0, candidate);
       candidate.relies_on.insert(candidate.relies_on.end(), end->parts.begin(), end->parts.end());

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <numeric>
 
+#include "base/vectors.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/jobs/accusations.hpp"
+#include "diagnose/jobs/job_logs.hpp"
 #include "diagnose/jobs/timing.hpp"
 #include "diagnose/messages.hpp"
 
@@ -16,7 +19,8 @@ using Messages = std::vector<const Observation*>;
 using Indices = std::vector<std::size_t>;
 using FailedPairs = std::vector<FailedPair>;
 
-constexpr double kAttemptGapSeconds = 900;  // the failures of one attempt at a job come closer together
+// More attempts than these, with no long pause, are a busy cluster's unrelated jobs sooner than one job's retries.
+constexpr std::size_t kMostRetries = 8;
 
 // A part that was down accounts for what crossed it, whatever else those pairs share. The one with most comes first.
 Explanation by_outages(const Lineup& lineup, std::size_t failures) {
@@ -32,26 +36,45 @@ Explanation by_outages(const Lineup& lineup, std::size_t failures) {
   return explanation;
 }
 
-void remove_taken(const std::vector<bool>& is_taken, FailedPairs& pairs) {
-  FailedPairs rest;
-  for (std::size_t index = 0; index < pairs.size(); ++index) {
-    if (!is_taken[index]) rest.push_back(std::move(pairs[index]));
+bool names_a_culprit(const Candidate& candidate) { return candidate.is_located || candidate.blamed_message != nullptr; }
+
+// Stretches of a few hours each, counted from the first failure and ended only in a pause.
+std::vector<Messages> shifts_of(Messages messages) {
+  const auto when_of = [](const Observation* message) { return start_of(message->when); };
+  std::vector<Messages> shifts;
+  for (Messages& burst : split_into_incidents(std::move(messages), when_of, kSameMomentSeconds)) {
+    if (shifts.empty() || !are_close(when_of(shifts.back().front()), when_of(burst.front()))) shifts.emplace_back();
+    move_to_end(burst, shifts.back());
   }
-  pairs = std::move(rest);
+  return shifts;
 }
 
 class Blamer {
  public:
-  explicit Blamer(const Context& context) : context_(context), routing_(context) {
-    for (const Observation* message : context.cluster.observations()) {
-      const std::string host = host_key(context.cluster.host_name(message->fields.text("host")));
-      if (!host.empty()) writers_[message->source.name].insert(host);
+  explicit Blamer(const Context& context) : context_(context), routing_(context), logs_(context.cluster) {}
+
+  // `chain` has no long pause. Of many attempts, only those that name no culprit by themselves are weighed together.
+  void blame_chain(const Messages& chain, const KnownFaults& known, const JobTimes& times,
+                   std::vector<Candidate>& found) {
+    const std::vector<Messages> attempts = attempts_among(chain, [](const Observation* message) { return message; });
+    if (attempts.size() <= kMostRetries) return blame(chain, known, times, found);
+    Messages open;
+    for (const Messages& attempt : attempts) {
+      std::vector<Candidate> own;
+      blame(attempt, known, times, own);
+      if (std::ranges::any_of(own, names_a_culprit)) {
+        move_to_end(own, found);
+      } else {
+        open.insert(open.end(), attempt.begin(), attempt.end());
+      }
     }
+    for (const Messages& shift : shifts_of(std::move(open))) blame(shift, known, times, found);
   }
 
+ private:
   void blame(const Messages& incident, const KnownFaults& known, const JobTimes& times, std::vector<Candidate>& found) {
     FailedPairs pairs = pairs_in(incident, times, found);
-    const std::set<std::string> bystanders = bystanders_of(incident);
+    const std::set<std::string>& bystanders = bystanders_of(incident);
     const auto line_up_for = [&](const FailedPairs& some) {
       return Weighed{&some, line_up(some, bystanders, known, routing_, context_.cluster)};
     };
@@ -63,7 +86,6 @@ class Blamer {
     list_the_rest(all, context_, found);
   }
 
- private:
   // Without those that a partition keeps apart, which are faults of their own.
   FailedPairs pairs_in(const Messages& incident, const JobTimes& times, std::vector<Candidate>& found) const {
     FailedPairs pairs;
@@ -89,26 +111,26 @@ class Blamer {
     if (all.lineup.cut_off.empty()) return false;
     all.explanation = by_outages(all.lineup, pairs.size());
     accuse_culprits(all, context_, found);
-    remove_taken(taken_by(all.explanation, pairs.size()), pairs);
+    remove_marked(taken_by(all.explanation, pairs.size()), pairs);
     return true;
   }
 
-  // An input in which several hosts write is one job's. Those of single hosts may all be of the same job.
-  std::vector<Indices> attempts_in(const FailedPairs& pairs) const {
-    std::map<std::string, Indices> by_job;
-    for (std::size_t index = 0; index < pairs.size(); ++index) {
-      const auto writers = writers_.find(pairs[index].messages.front()->source.name);
-      by_job[writers != writers_.end() && writers->second.size() > 1 ? writers->first : ""].push_back(index);
-    }
-    std::vector<Indices> attempts;
-    const auto when_of = [&](std::size_t index) {
-      const std::optional<TimeSpan>& when = pairs[index].when;
-      return when ? std::optional(TimeSpan{when->first, when->first}) : std::nullopt;  // it may fail again weeks later
-    };
+  template <typename Item>
+  std::vector<std::vector<Item>> attempts_among(const std::vector<Item>& items, auto message_of) const {
+    std::map<std::string, std::vector<Item>> by_job;
+    for (const Item& item : items) by_job[logs_.job_of(message_of(item)->source.name)].push_back(item);
+    std::vector<std::vector<Item>> attempts;
+    const auto when_of = [&](const Item& item) { return start_of(message_of(item)->when); };  // it may fail again
     for (auto& [job, all] : by_job)
       std::ranges::move(split_into_incidents(std::move(all), when_of, kAttemptGapSeconds),
                         std::back_inserter(attempts));
     return attempts;
+  }
+
+  std::vector<Indices> attempts_in(const FailedPairs& pairs) const {
+    Indices all(pairs.size());
+    std::iota(all.begin(), all.end(), 0);
+    return attempts_among(all, [&](std::size_t index) { return pairs[index].messages.front(); });
   }
 
   // Two parts that end different attempts are no coincidence. Returns whether it took any of the pairs.
@@ -129,24 +151,29 @@ class Blamer {
       for (const std::size_t index : attempt) is_taken[index] = true;
     }
     if (std::ranges::count(is_taken, true) == 0) return false;
-    remove_taken(is_taken, pairs);
+    remove_marked(is_taken, pairs);
     return true;
   }
 
-  std::set<std::string> bystanders_of(const Messages& incident) {
+  // A central log has thousands of writers and as many attempts, so the last answer is kept.
+  const std::set<std::string>& bystanders_of(const Messages& incident) {
     std::set<std::string> inputs;
-    std::set<std::string> hosts;
-    for (const Observation* message : incident) {
-      if (!inputs.insert(message->source.name).second) continue;
-      const std::set<std::string>& writers = writers_[message->source.name];
-      hosts.insert(writers.begin(), writers.end());
+    for (const Observation* message : incident) inputs.insert(message->source.name);
+    if (inputs == last_inputs_) return bystanders_;
+    bystanders_.clear();
+    for (const std::string& input : inputs) {
+      const std::set<std::string>& writers = logs_.writers_of(input);
+      bystanders_.insert(writers.begin(), writers.end());
     }
-    return hosts;
+    last_inputs_ = std::move(inputs);
+    return bystanders_;
   }
 
   const Context& context_;
   Routing routing_;
-  std::map<std::string, std::set<std::string>> writers_;  // the hosts in each input
+  JobLogs logs_;
+  std::set<std::string> last_inputs_;
+  std::set<std::string> bystanders_;
 };
 
 }  // namespace
@@ -175,7 +202,7 @@ std::vector<Candidate> blame_failed_pairs(const std::vector<Fault>& faults, cons
     const JobTimes times(*context.catalog.find_family(failures.family), context);
     const auto when_of = [](const Observation* seen) { return seen->when; };
     for (const Messages& incident : split_into_incidents(std::move(failures.messages), when_of))
-      blamer.blame(incident, known, times, candidates);
+      blamer.blame_chain(incident, known, times, candidates);
   }
   for (Candidate& candidate : candidates) candidate.aspect = Aspect::Messages;
   return candidates;

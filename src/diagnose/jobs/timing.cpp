@@ -82,8 +82,12 @@ void JobTimes::date(FailedPair& pair) const {
   const Source& failure = pair.messages.front()->source;
   const auto first = starts_.lower_bound({failure.name});
   if (first != starts_.end() && first->first < failure) pair.job_start = first->second;
+  pair.job_end = end_after(failure);
+}
+
+std::optional<Moment> JobTimes::end_after(const Source& failure) const {
   const auto next = ends_.lower_bound(failure);
-  if (next != ends_.end() && next->first.name == failure.name) pair.job_end = next->second;
+  return next != ends_.end() && next->first.name == failure.name ? std::optional(next->second) : std::nullopt;
 }
 
 }  // namespace ibwhy::diagnose

@@ -25,6 +25,7 @@ class JobTimes {
   JobTimes(const knowledge::Family& of_failures, const Context& context);
 
   void date(FailedPair& pair) const;
+  std::optional<Moment> end_after(const Source& failure) const;
 
  private:
   std::map<Source, Moment> starts_;

@@ -4,13 +4,12 @@
 #include <map>
 
 #include "diagnose/incident.hpp"
+#include "diagnose/jobs/job_logs.hpp"
 #include "diagnose/messages.hpp"
+#include "diagnose/pipeline/time_index.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
-
-// How many other faults of a host are searched for a companion. More would take quadratic time.
-constexpr std::size_t kMostCompanions = 200;
 
 std::string input_of(const Candidate& candidate) {
   if (candidate.observation != nullptr) return candidate.observation->source.name;
@@ -26,7 +25,26 @@ std::string sameness_key(const Fault& fault) {
     key += " " + part_key(suspect);
   }
   // A message may name its part without saying what kind of part that is.
-  return fault.candidate.suspects.empty() ? key + " " + fault.candidate.details.text("part") : key;
+  if (!fault.candidate.suspects.empty()) return key;
+  return key + " " + fault.candidate.details.text("part") + " " + job_id_in(fault.input);
+}
+
+// In a busy cluster, a message that names no part never pauses for hours. Each writer then has incidents of its own.
+std::vector<std::vector<Fault>> incidents_of(std::vector<Fault> repeats) {
+  const auto when_of = [](const Fault& fault) { return fault.candidate.when; };
+  std::vector<std::vector<Fault>> incidents;
+  for (std::vector<Fault>& chain : split_into_incidents(std::move(repeats), when_of)) {
+    if (!chain.front().candidate.suspects.empty() || !is_scattered(chain)) {
+      incidents.push_back(std::move(chain));
+      continue;
+    }
+    std::map<std::pair<std::string, std::string>, std::vector<Fault>> by_writer;
+    for (Fault& fault : chain)
+      by_writer[{fault.input, fault.candidate.details.text("host")}].push_back(std::move(fault));
+    for (auto& [writer, own] : by_writer)
+      std::ranges::move(split_into_incidents(std::move(own), when_of), std::back_inserter(incidents));
+  }
+  return incidents;
 }
 
 std::vector<Fault> merge_repeats(std::vector<Fault> faults) {
@@ -37,8 +55,7 @@ std::vector<Fault> merge_repeats(std::vector<Fault> faults) {
     (is_message ? logged[sameness_key(fault)] : merged).push_back(std::move(fault));
   }
   for (auto& [key, repeats] : logged) {
-    for (auto& incident :
-         split_into_incidents(std::move(repeats), [](const Fault& fault) { return fault.candidate.when; })) {
+    for (auto& incident : incidents_of(std::move(repeats))) {
       merged.push_back(std::move(incident.front()));
       for (std::size_t index = 1; index < incident.size(); ++index) merged.back().absorb(std::move(incident[index]));
     }
@@ -69,7 +86,7 @@ bool are_companions(const Fault& fault, const Fault& other) {
          share_machine_part(fault.place, other.place, fault.input == other.input);
 }
 
-using FaultsByHost = std::map<std::string, std::vector<const Fault*>>;
+using FaultsByHost = TimeIndex<const Fault*>;
 
 bool applies(const knowledge::Escalation& escalation, const Fault& fault, FaultsByHost& by_host) {
   if (fault.candidate.count < escalation.repeats) return false;
@@ -81,16 +98,16 @@ bool applies(const knowledge::Escalation& escalation, const Fault& fault, Faults
   };
   // Under "*" stand faults of every host, for those that name none.
   const std::string host = host_of(fault);
-  return escalation.with.empty() || std::ranges::any_of(by_host[host.empty() ? "*" : host], is_companion) ||
-         std::ranges::any_of(by_host[""], is_companion);
+  return escalation.with.empty() ||
+         std::ranges::any_of(by_host.near(host.empty() ? "*" : host, fault.candidate.when), is_companion) ||
+         std::ranges::any_of(by_host.near("", fault.candidate.when), is_companion);
 }
 
 void escalate(std::vector<Fault>& faults, const knowledge::Catalog& catalog) {
   FaultsByHost by_host;
   for (const Fault& fault : faults) {
-    for (const std::string& host : {host_of(fault), std::string("*")}) {
-      if (by_host[host].size() < kMostCompanions) by_host[host].push_back(&fault);
-    }
+    for (const std::string& host : {host_of(fault), std::string("*")})
+      by_host.add(host, &fault, fault.candidate.when, {kIncidentGapSeconds, kIncidentGapSeconds});
   }
   // Decided for all before any changes, so that their order does not matter.
   std::vector<std::pair<Fault*, const knowledge::Symptom*>> changes;
@@ -127,6 +144,13 @@ void Fault::absorb(Fault&& repeat) {
   }
   std::ranges::move(repeat.candidate.facts, std::back_inserter(candidate.facts));
   messages.insert(messages.end(), repeat.messages.begin(), repeat.messages.end());
+}
+
+bool is_scattered(const std::vector<Fault>& faults) {
+  std::optional<TimeSpan> starts;
+  for (const Fault& fault : faults) widen(starts, start_of(fault.candidate.when));
+  return faults.size() > kFewIncidents && length_of(starts) > kIncidentGapSeconds &&
+         starts->first.clock != Clock::Uptime;
 }
 
 bool share_machine_part(const Place& one, const Place& other, bool is_one_input) {

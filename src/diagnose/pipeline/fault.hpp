@@ -8,6 +8,7 @@
 #include "diagnose/pipeline/scope.hpp"
 #include "diagnose/place.hpp"
 #include "diagnose/rule.hpp"
+#include "model/report.hpp"
 
 namespace ibwhy::diagnose {
 
@@ -21,12 +22,15 @@ struct Fault {
   std::string input;                         // the name of the first source that shows it
   std::vector<const Observation*> messages;  // all that it stands for
   const Observation* recovery = nullptr;     // a later message that ends it
+  bool came_again = false;                   // in another incident before that message, so it had ended unseen
   bool is_over = false;                      // a live reading shows so, or it is too old for a health check
   std::optional<double> age;                 // in seconds, where that is why it is over
   Severity ceiling = Severity::Critical;     // the most that it can be by itself, whatever it is able to explain
   bool has_site_severity = false;
   bool has_cable_of_victim = false;  // as its last suspect, for the ticket
+  bool keeps_failing = false;        // it speaks for all the incidents of an offender
   bool takes_port_down = false;      // it is of a family that can
+  std::string acknowledged;          // the reason and expiry, if that has made it `info`
   std::vector<Fault> victims;        // none of which has victims of its own
 
   // Takes severity, confidence and family from `entry`, unless the candidate has its own.
@@ -34,6 +38,7 @@ struct Fault {
   void absorb(Fault&& repeat);  // the same fault of the same part, seen again
   bool is_of_a_down_port() const { return family->effect == knowledge::Effect::PortDown; }
   bool is_failed_pair() const { return symptom->blames == knowledge::Blames::Pair; }
+  bool is_measured() const { return candidate.aspect != Aspect::Messages && messages.empty(); }
   bool is_undated_sign() const { return candidate.sign && !candidate.sign->is_dated; }
 };
 
@@ -53,19 +58,25 @@ std::vector<Fault> fold_victims(std::vector<Fault> faults, const PlaceFinder& pl
 void settle(Fault& fault);
 // Drops what concerns neither Settings::only_hosts nor the paths between them.
 void keep_to_chosen_hosts(std::vector<Fault>& faults, const Scope& scope);
-// Acknowledges, groups similar faults, and ranks.
-std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places);
+// Counts each part's incidents, acknowledges, groups similar faults, and ranks. Fills the findings and the offenders.
+void add_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places, Report& report);
 
 // Whether `victim` can follow from `cause`, if they are on one part.
 bool may_follow(const Fault& cause, const Fault& victim);
 // `host` is the one whose clock gave the later time.
 bool may_follow_in_time(const Fault& cause, const std::optional<TimeSpan>& later, const std::string& host);
+// For how long after its last message it can explain anything.
+double seconds_of_effect(const Fault& cause);
 // What befell one storage connection says nothing of another.
 bool is_same_connection(const Fault& cause, const Fields& victim);
 
 // How long before a host was read the fault was last logged, if the two clocks can be compared.
 std::optional<double> age_of(const Fault& fault, const View& reading);
 
+// Whether these began over so many hours that no one event is behind them, though each is close to the next.
+bool is_scattered(const std::vector<Fault>& faults);
+// As against a neighbour, or one of the many parts that a dead switch takes with it.
+bool is_on_same_part(const Fault& one, const Fault& other);
 // Whether two faults can be on one machine part. A message that names no host is taken to be about the host of
 // others that name none, and of those in its own input.
 bool share_machine_part(const Place& one, const Place& other, bool is_one_input);

@@ -5,11 +5,15 @@
 #include <map>
 #include <set>
 
+#include "base/vectors.hpp"
 #include "diagnose/advice/adviser.hpp"
 #include "diagnose/advice/story.hpp"
-#include "diagnose/incident.hpp"
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/faulty_parts.hpp"
+#include "diagnose/recurrence/charges.hpp"
+#include "diagnose/recurrence/offenders.hpp"
+#include "diagnose/recurrence/one_offs.hpp"
+#include "diagnose/recurrence/voice.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -79,7 +83,8 @@ std::vector<std::string> keys_of(const std::vector<Fault>& group) {
   return {keys.begin(), keys.end()};
 }
 
-Finding finding_for(const std::vector<Fault>& group, const std::string& acknowledged, const Adviser& adviser) {
+// All but its wording and its steps.
+Finding finding_for(const std::vector<Fault>& group, const Adviser& adviser) {
   const Fault& first = group.front();
   Finding finding{.id = first.symptom->finding,
                   .keys = keys_of(group),
@@ -90,62 +95,160 @@ Finding finding_for(const std::vector<Fault>& group, const std::string& acknowle
                   .explains = victims_of(group),
                   .hosts = hosts_of(group),
                   .timeline = timeline_of(group),
-                  .acknowledged = acknowledged};
+                  .acknowledged = first.acknowledged};
   note_open_parts(group, finding);
   for (const Fault& fault : group) {
     finding.severity = std::max(finding.severity, fault.severity);
     widen(finding.when, fault.candidate.when);
   }
-  adviser.advise(group, finding);
   return finding;
 }
 
 using Likeness = std::tuple<std::string, bool, Confidence, std::string, std::size_t>;
 
-std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> faults, const Context& context) {
+std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> faults) {
   std::map<Likeness, std::vector<Fault>> alike;
   std::size_t serial = 0;
   for (Fault& fault : faults) {
-    const std::string note = acknowledge(fault, context);
     const bool is_alarm = fault.severity != Severity::Info;
     const std::size_t own = fault.symptom->stands_alone && is_alarm ? ++serial : 0;
-    alike[{fault.symptom->id, is_alarm, fault.confidence, note, own}].push_back(std::move(fault));
+    alike[{fault.symptom->id, is_alarm, fault.confidence, fault.acknowledged, own}].push_back(std::move(fault));
   }
   return alike;
 }
 
-// The lowest comes first in the report.
-using Rank = std::tuple<int, bool, int, int, bool>;
+// In the report's order. Only what a reading shows to be critical now comes before an offender.
+enum class Tier : std::uint8_t { CriticalNow, Offender, Alarm, Past, Note };
 
-Rank rank_of(const Finding& finding, const Fault& first) {
+// The lowest comes first in the report.
+using Rank = std::tuple<Tier, int, bool, int, int, bool>;
+
+Rank rank_of(Tier tier, const Finding& finding, const Fault& first) {
   const bool is_leftover = first.is_failed_pair() && !first.candidate.is_located;  // no part accounts for it
-  return {-static_cast<int>(finding.severity), first.candidate.is_carried_over, first.family->order,
-          -static_cast<int>(finding.confidence), is_leftover};
+  return {finding.is_alarm() ? tier : Tier::Note, -static_cast<int>(finding.severity),
+          first.candidate.is_carried_over,        first.family->order,
+          -static_cast<int>(finding.confidence),  is_leftover};
 }
+
+// Acknowledging one of its keys covers its past, but not another fault that is still open.
+void acknowledge_together(std::vector<Fault>& faults, const Hindsight& hindsight) {
+  Fault& voice = faults.front();
+  const auto known = std::ranges::find_if(faults, [](const Fault& fault) { return !fault.acknowledged.empty(); });
+  if (known == faults.end()) return;
+  if (voice.acknowledged.empty() && !hindsight.is_past(voice)) return;
+  voice.acknowledged = known->acknowledged;
+  voice.severity = Severity::Info;
+}
+
+class FindingWriter {
+ public:
+  FindingWriter(const Context& context, const PlaceFinder& places, LostJobs& jobs, bool has_offender)
+      : context_(context),
+        places_(places),
+        jobs_(jobs),
+        adviser_(context, places),
+        hindsight_(context, has_offender),
+        has_offender_(has_offender) {}
+
+  // The first of `faults` speaks for all.
+  void add_offender(const Offender& offender, std::vector<Fault> faults) {
+    let_first_speak(faults, offender, hindsight_, context_, places_);
+    acknowledge_together(faults, hindsight_);
+    const std::vector<Fault> voice{faults.front()};
+    Finding finding = finding_for(voice, adviser_);
+    finding.keys = keys_of(faults);
+    finding.evidence = evidence_of_repeats(faults);
+    finding.explains = victims_of(faults);
+    finding.timeline = timeline_of(offender);
+    finding.incidents = offender.incidents.size();
+    finding.jobs = offender.jobs;
+    widen(finding.when, offender.span());
+    adviser_.advise(voice, finding);
+    if (voice.front().keeps_failing) adviser_.advise_on_repeats(voice.front(), offender, finding);
+    const bool is_critical_now = finding.severity == Severity::Critical && is_present(voice.front());
+    const Tier tier = is_critical_now ? Tier::CriticalNow : Tier::Offender;
+    // Offenders keep the order of their records.
+    const Rank rank{finding.is_alarm() ? tier : Tier::Note, -static_cast<int>(Severity::Critical), false, 0, 0, false};
+    ranked_.emplace_back(rank, std::move(finding));
+  }
+
+  void add_the_rest(std::vector<Fault> faults) {
+    for (std::vector<Fault>& past : hindsight_.take_past(faults)) add_past(std::move(past));
+    for (auto& [likeness, alike] : sort_by_likeness(std::move(faults))) {
+      for (const std::vector<Fault>& group : split_unrelated(std::move(alike))) add_group(group);
+    }
+  }
+
+  std::vector<Finding> take() {
+    std::ranges::stable_sort(ranked_, {}, &std::pair<Rank, Finding>::first);
+    std::vector<Finding> findings;
+    findings.reserve(ranked_.size());
+    for (auto& [rank, finding] : ranked_) findings.push_back(std::move(finding));
+    return findings;
+  }
+
+ private:
+  void add_group(const std::vector<Fault>& group) {
+    Finding finding = finding_for(group, adviser_);
+    adviser_.advise(group, finding);
+    const bool is_critical_now = finding.severity == Severity::Critical && is_present(group.front());
+    const Rank rank =
+        rank_of(has_offender_ && is_critical_now ? Tier::CriticalNow : Tier::Alarm, finding, group.front());
+    ranked_.emplace_back(rank, std::move(finding));
+  }
+
+  void add_past(std::vector<Fault> group) {
+    std::vector<std::string> jobs;
+    std::set<std::string> named;
+    for (Fault& fault : group) {
+      for (const LostJob& lost : jobs_.of(fault)) {
+        if (named.insert(lost.name).second) jobs.push_back(lost.name);
+      }
+      if (!fault.has_site_severity) fault.severity = Severity::Warning;
+      if (!fault.is_failed_pair()) continue;
+      fault.candidate.suspects = faulty_parts(fault);
+      fault.place = places_.locate(fault.candidate.suspects);
+    }
+    Finding finding = finding_for(group, adviser_);
+    finding.confidence = std::ranges::min_element(group, {}, &Fault::confidence)->confidence;
+    finding.timeline.clear();
+    finding.jobs = std::move(jobs);
+    adviser_.advise_on_past(group, count_separate_incidents(group), finding);
+    const Rank rank = rank_of(Tier::Past, finding, group.front());
+    ranked_.emplace_back(rank, std::move(finding));
+  }
+
+  const Context& context_;
+  const PlaceFinder& places_;
+  LostJobs& jobs_;
+  Adviser adviser_;
+  Hindsight hindsight_;
+  bool has_offender_;
+  std::vector<std::pair<Rank, Finding>> ranked_;
+};
 
 }  // namespace
 
-std::vector<Finding> to_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places) {
-  const Adviser adviser(context, places);
-  std::vector<std::pair<Rank, Finding>> ranked;
-  for (auto& [likeness, alike] : sort_by_likeness(std::move(faults), context)) {
-    // Notes are not worth a finding for each incident, and uptimes of different hosts say nothing of each other.
-    const auto when_of = [](const Fault& fault) {
-      const std::optional<TimeSpan>& when = fault.candidate.when;
-      const bool is_foreign_uptime = when && when->first.clock == Clock::Uptime && fault.candidate.details.has("host");
-      return fault.severity == Severity::Info || is_foreign_uptime ? std::nullopt : when;
-    };
-    for (const std::vector<Fault>& group : split_into_incidents(std::move(alike), when_of)) {
-      Finding finding = finding_for(group, std::get<3>(likeness), adviser);
-      const Rank rank = rank_of(finding, group.front());
-      ranked.emplace_back(rank, std::move(finding));
+void add_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places, Report& report) {
+  LostJobs jobs(context);
+  std::vector<PartRecord> records = records_of_parts(faults, jobs, context, places);
+  for (Fault& fault : faults) fault.acknowledged = acknowledge(fault, context);
+  const bool has_offender = !records.empty() && records.front().offender.stands_out;
+  FindingWriter writer(context, places, jobs, has_offender);
+  std::vector<bool> is_left_out(faults.size());
+  for (std::size_t index = 0; index < faults.size(); ++index) is_left_out[index] = faults[index].symptom->needs_repeats;
+  for (PartRecord& record : records) {
+    std::vector<Fault> own;
+    for (const std::size_t index : record.faults) {
+      if (record.offender.stands_out) own.push_back(std::move(faults[index]));
+      if (has_offender) is_left_out[index] = record.offender.stands_out;
     }
+    if (!own.empty()) writer.add_offender(record.offender, std::move(own));
+    report.offenders.push_back(std::move(record.offender));
   }
-  std::ranges::stable_sort(ranked, {}, &std::pair<Rank, Finding>::first);
-  std::vector<Finding> findings;
-  findings.reserve(ranked.size());
-  for (auto& [rank, finding] : ranked) findings.push_back(std::move(finding));
-  return findings;
+  remove_marked(is_left_out, faults);
+  writer.add_the_rest(std::move(faults));
+  report.findings = writer.take();
 }
 
 }  // namespace ibwhy::diagnose

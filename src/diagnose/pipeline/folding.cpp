@@ -1,15 +1,15 @@
 // Folds each fault into one that impairs its part or route at that time. It names no finding: families decide.
 #include <algorithm>
 #include <set>
-#include <unordered_map>
 
 #include "diagnose/incident.hpp"
 #include "diagnose/pipeline/fault.hpp"
+#include "diagnose/pipeline/time_index.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr std::size_t kMostCauses = 200;  // under one label; more would take quadratic time
+constexpr double kEarliestVictimSeconds = 3600;  // before its cause, with room to spare
 
 struct Explainer {
   const Fault* fault;
@@ -48,12 +48,10 @@ class CauseIndex {
   }
 
   // The first fault so far, and so the nearest to a root cause, that explains this one.
-  const Explainer* find_cause(const Fault& victim, const Place& needs) const {
+  const Explainer* find_cause(const Fault& victim, const Place& needs) {
     std::size_t best = explainers_.size();
     for (const std::string& label : labels_to_search(victim, needs)) {
-      const auto found = by_label_.find(label);
-      if (found == by_label_.end()) continue;
-      for (const std::size_t index : found->second) {
+      for (const std::size_t index : by_label_.near(label, victim.candidate.when)) {
         const Explainer& cause = explainers_[index];
         if (best < explainers_.size() && !is_likelier(index, best, victim)) continue;
         if (may_follow(*cause.fault, victim) && touches(cause, victim, needs)) best = index;
@@ -67,10 +65,9 @@ class CauseIndex {
     for (const MachinePart& part : explainer.reach.machine_parts) labels.push_back("host " + host_key(part.host));
     labels.push_back("input " + explainer.fault->input);
     if (explainer.fault->family->reaches_whole_subnet) labels.emplace_back("subnet");
-    for (const std::string& label : labels) {
-      std::vector<std::size_t>& known = by_label_[label];
-      if (known.size() < kMostCauses) known.push_back(explainers_.size());
-    }
+    const Margins margins{kEarliestVictimSeconds, seconds_of_effect(*explainer.fault)};
+    for (const std::string& label : labels)
+      by_label_.add(label, explainers_.size(), explainer.fault->candidate.when, margins);
     explainers_.push_back(std::move(explainer));
   }
 
@@ -109,7 +106,7 @@ class CauseIndex {
   }
 
   std::vector<Explainer> explainers_;
-  std::unordered_map<std::string, std::vector<std::size_t>> by_label_;
+  TimeIndex<std::size_t> by_label_;
   bool has_one_host_ = false;
 };
 
@@ -139,6 +136,10 @@ std::vector<std::size_t> find_roots(const std::vector<Fault>& faults, const Plac
   std::vector<std::size_t> roots;
   for (const Fault& fault : faults) {
     const Candidate& candidate = fault.candidate;
+    if (fault.symptom->needs_repeats) {
+      roots.push_back(roots.size());
+      continue;
+    }
     // A failed pair's suspects are guesses. What it is known to depend on is in `relies_on`.
     const Place needs =
         places.locate(fault.is_failed_pair() ? candidate.relies_on : joined(candidate.suspects, candidate.relies_on));

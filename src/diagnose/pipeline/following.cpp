@@ -13,6 +13,10 @@ constexpr double kSpellLatenessSeconds = 120;
 constexpr double kPassingFaultSeconds = 3600;
 constexpr double kLastingFaultSeconds = 24 * 3600;
 
+bool has_dated_end(const Fault& fault) {
+  return fault.recovery != nullptr && fault.recovery->when && !fault.came_again;
+}
+
 // A dead process explains those who failed towards its host. On the sender it is more often their result.
 bool is_victims_peer(const Fault& cause, const Fault& victim) {
   const std::string host = host_key(cause.candidate.details.text("host"));
@@ -68,11 +72,21 @@ bool may_follow_in_time(const Fault& cause, const std::optional<TimeSpan>& later
     });
   }
   if (seconds_between(later->last, earlier->first).value_or(0) > kLatenessSeconds) return false;
-  if (cause.recovery != nullptr && cause.recovery->when) {
+  if (has_dated_end(cause)) {
     return seconds_between(cause.recovery->when->last, later->first).value_or(0) <= kLatenessSeconds;
   }
   const double lasts = cause.severity == Severity::Critical ? kLastingFaultSeconds : kPassingFaultSeconds;
   return seconds_between(earlier->last, later->first).value_or(0) <= lasts;
+}
+
+double seconds_of_effect(const Fault& cause) {
+  std::optional<TimeSpan> whole = cause.candidate.when;
+  if (!whole) return 0;
+  for (const TimeSpan& spell : cause.candidate.spells) widen(whole, spell);
+  if (has_dated_end(cause)) widen(whole, cause.recovery->when);
+  const bool has_known_end = !cause.candidate.spells.empty() || has_dated_end(cause);
+  if (has_known_end) return seconds_between(cause.candidate.when->last, whole->last).value_or(0) + kLatenessSeconds;
+  return cause.severity == Severity::Critical ? kLastingFaultSeconds : kPassingFaultSeconds;
 }
 
 // An event of the port or the card reaches every service, whichever of them happened to log it.

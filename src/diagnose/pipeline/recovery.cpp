@@ -9,12 +9,13 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr std::size_t kMostRecoveries = 500;  // looked through for one fault
+constexpr std::ptrdiff_t kMostRecoveries = 2000;  // looked through for one fault, from its own time on
 
 struct Recovery {
   const Observation* message;
   const knowledge::Symptom* symptom;
   Place place;
+  std::optional<double> at;  // the time of its last repeat, if that is a date
 };
 
 bool comes_after(const Observation& message, const Fault& fault) {
@@ -47,6 +48,33 @@ bool ends(const Recovery& recovery, const Fault& fault) {
                             (labels.empty() && fault.place.machine_parts.empty() && is_one_input) ||
                             share_machine_part(recovery.place, fault.place, is_one_input);
   return is_same_part && comes_after(*recovery.message, fault);
+}
+
+// `known` has those with no date first, and the rest in order of time. The first that fits ends the fault.
+const Observation* recovery_of(const Fault& fault, const std::vector<Recovery>& known, Timescale& timescale) {
+  const auto search_from = [&](auto first, auto last) -> const Observation* {
+    last = first + std::min(last - first, kMostRecoveries);
+    const auto found = std::find_if(first, last, [&](const Recovery& recovery) { return ends(recovery, fault); });
+    return found != last ? found->message : nullptr;
+  };
+  const std::optional<double> at = fault.candidate.when ? timescale.place(fault.candidate.when->last) : std::nullopt;
+  const auto dated = std::ranges::partition_point(known, [](const Recovery& recovery) { return !recovery.at; });
+  const Observation* later =
+      search_from(std::ranges::lower_bound(dated, known.end(), at, {}, &Recovery::at), known.end());
+  return later != nullptr ? later : search_from(known.begin(), dated);
+}
+
+void note_repeats_before_recovery(std::vector<Fault>& faults) {
+  using Key = std::pair<const Observation*, const knowledge::Symptom*>;
+  std::map<Key, std::optional<TimeSpan>> ended;
+  for (const Fault& fault : faults) {
+    if (fault.recovery != nullptr) widen(ended[{fault.recovery, fault.symptom}], fault.candidate.when);
+  }
+  for (Fault& fault : faults) {
+    if (fault.recovery == nullptr || !fault.candidate.when) continue;
+    const Moment last = ended.at({fault.recovery, fault.symptom})->last;
+    fault.came_again = seconds_between(fault.candidate.when->last, last) > kIncidentGapSeconds;
+  }
 }
 
 bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& thresholds) {
@@ -91,22 +119,24 @@ std::optional<double> age_of(const Fault& fault, const View& reading) {
 
 void note_recoveries(std::vector<Fault>& faults, const Context& context, const PlaceFinder& places) {
   std::map<std::string, std::vector<Recovery>> by_host;
+  Timescale timescale;
   for (const Observation* message : context.cluster.observations()) {
     const knowledge::Symptom* symptom = context.catalog.refine(message->symptom, message->fields);
     if (symptom == nullptr || symptom->recovers.empty()) continue;
     std::vector<Recovery>& known = by_host[host_key(message->fields.text("host"))];
     std::vector<Suspect> parts = candidate_for(*message, *symptom, context.cluster).suspects;
     if (parts.empty()) parts.push_back(logging_adapter(message->fields, context.cluster));
-    if (known.size() < kMostRecoveries) known.push_back({message, symptom, places.locate(parts)});
+    known.push_back(
+        {message, symptom, places.locate(parts), message->when ? timescale.place(message->when->last) : std::nullopt});
   }
+  for (auto& [host, known] : by_host) std::ranges::stable_sort(known, {}, &Recovery::at);
   for (Fault& fault : faults) {
     if (fault.messages.empty()) continue;
-    const std::vector<Recovery>& known = by_host[host_key(fault.candidate.details.text("host"))];
-    const auto found = std::ranges::find_if(known, [&](const Recovery& recovery) { return ends(recovery, fault); });
-    if (found != known.end()) fault.recovery = found->message;
+    fault.recovery = recovery_of(fault, by_host[host_key(fault.candidate.details.text("host"))], timescale);
     fault.is_over = is_over(fault, context);
     if (fault.is_over) fault.candidate.facts.push_back({"this is over: the port is active now", ""});
   }
+  note_repeats_before_recovery(faults);
 }
 
 }  // namespace ibwhy::diagnose

@@ -54,14 +54,6 @@ bool relies_on_cable_of(const Fault& fault, const Fault& other) {
          });
 }
 
-// As against a neighbour, or one of the many parts that a dead switch takes with it.
-bool is_on_same_part(const Fault& one, const Fault& other) {
-  const auto& labels = other.place.fabric_parts;
-  return relies_on_cable_of(one, other) || relies_on_cable_of(other, one) ||
-         std::ranges::find_first_of(one.place.fabric_parts, labels) != one.place.fabric_parts.end() ||
-         share_machine_part(one.place, other.place, one.input == other.input);
-}
-
 // Another account of what befell the same cable. A note of no date is none.
 bool tells_of_same_cable(const Fault& fault, const Fault& victim) {
   return is_about_a_cable(fault) && is_about_a_cable(victim) && !victim.is_over && !victim.candidate.is_by_design &&
@@ -110,6 +102,13 @@ void take_best_of_victims(Fault& fault) {
 }
 
 }  // namespace
+
+bool is_on_same_part(const Fault& one, const Fault& other) {
+  const auto& labels = other.place.fabric_parts;
+  return relies_on_cable_of(one, other) || relies_on_cable_of(other, one) ||
+         std::ranges::find_first_of(one.place.fabric_parts, labels) != one.place.fabric_parts.end() ||
+         share_machine_part(one.place, other.place, one.input == other.input);
+}
 
 void settle(Fault& fault) {
   settle_severity(fault);

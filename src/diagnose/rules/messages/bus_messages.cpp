@@ -14,7 +14,7 @@ namespace {
 using knowledge::Effect;
 
 constexpr double kSameEventSeconds = 60;
-constexpr std::size_t kMostMessages = 100;  // kept for each host
+constexpr std::size_t kMostMessages = 1000;  // kept for each host
 
 // What all inputs say about one host's PCI functions.
 struct Bus {

@@ -1,0 +1,170 @@
+#include "diagnose/recurrence/alibis.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "base/vectors.hpp"
+#include "diagnose/incident.hpp"
+#include "diagnose/recurrence/chance.hpp"
+
+namespace ibwhy::diagnose {
+namespace {
+
+constexpr double kQuickestRestartSeconds = 60;  // a link that is back sooner has only dropped
+constexpr double kDriverStopsSeconds = 120;     // from its first adapter to its last
+constexpr std::size_t kLinksOfAHost = 3;        // one module can carry two
+
+// So many hosts, cables or switches within so long have one cause, unless the log is so busy that they often meet.
+struct Crowd {
+  double seconds;
+  std::size_t fewest;
+};
+constexpr Crowd kCommonOutage{kSameMomentSeconds, 3};
+constexpr Crowd kMaintenance{1800, 8};
+
+struct Dated {
+  double at;
+  std::size_t charge;
+};
+
+// The longest that it is known to have been down.
+double seconds_down(const Fault& fault) {
+  const Candidate& candidate = fault.candidate;
+  if (!candidate.spells.empty()) return length_of(std::ranges::max(candidate.spells, {}, length_of));
+  if (fault.is_measured() && candidate.has_ended) return length_of(candidate.when);
+  constexpr double kForEver = std::numeric_limits<double>::max();
+  if (fault.recovery == nullptr || !fault.recovery->when || !candidate.when) return kForEver;
+  return seconds_between(candidate.when->last, fault.recovery->when->last).value_or(kForEver);
+}
+
+class Alibis {
+ public:
+  Alibis(const Charges& charges, const Context& context)
+      : charges_(charges), context_(context), is_excused_(charges.all.size()) {
+    for (const Observation* message : context.cluster.observations()) {
+      const knowledge::Symptom* symptom = context.catalog.find_symptom(message->symptom);
+      if (symptom != nullptr && symptom->marks_restart && message->when)
+        restarts_[host_key(message->fields.text("host"))].push_back(*message->when);
+    }
+  }
+
+  std::vector<bool> find() {
+    std::map<std::string, std::vector<std::size_t>> lost_links;  // by host
+    std::map<const knowledge::Family*, std::vector<Dated>> alike;
+    for (std::size_t index = 0; index < charges_.all.size(); ++index) {
+      const Charge& charge = charges_.all[index];
+      if (!charge.when) continue;
+      if (const auto at = timescale_.place(charge.when->first)) alike[charge.fault->family].push_back({*at, index});
+      const ChargedPart& part = charges_.parts[charge.part];
+      const bool is_at_a_host = part.kind == PartClass::Host || part.kind == PartClass::Adapter;
+      if (!charge.fault->is_of_a_down_port()) continue;
+      if (is_at_a_host) lost_links[part.owner].push_back(index);
+      is_excused_[index] = may_be_a_restart(charge);
+    }
+    for (auto& [host, drops] : lost_links) excuse_whole_host(std::move(drops));
+    for (auto& [family, dated] : alike) {
+      std::ranges::stable_sort(dated, {}, &Dated::at);
+      for (const Crowd crowd : {kCommonOutage, kMaintenance}) excuse_crowds(dated, crowd);
+    }
+    // What is broken now must still lead its part's finding.
+    for (std::size_t index = 0; index < is_excused_.size(); ++index)
+      is_excused_[index] = is_excused_[index] && !is_present(*charges_.all[index].fault);
+    return std::move(is_excused_);
+  }
+
+ private:
+  // A host that is restarted after its link has come back was not restarting when the link dropped.
+  bool is_near_logged_restart(const Charge& charge) const {
+    const auto restarts = restarts_.find(host_key(charges_.parts[charge.part].host));
+    if (restarts == restarts_.end()) return false;
+    const Thresholds& thresholds = context_.settings.thresholds;
+    TimeSpan window = *charge.when;
+    window.first.seconds -= static_cast<double>(thresholds.boot_seconds);
+    window.last.seconds += std::min(seconds_down(*charge.fault), kIncidentGapSeconds) + kSameMomentSeconds;
+    return std::ranges::any_of(restarts->second, [&](const TimeSpan& restart) {
+      return seconds_between(restart.first, window.first) && are_close(restart, window, 0);
+    });
+  }
+
+  // From the fabric, the restart of a host with one adapter differs from a bad cable only in how long it takes.
+  bool looks_like_a_restart_from_the_fabric(const Charge& charge) const {
+    const Fault& fault = *charge.fault;
+    const ChargedPart& part = charges_.parts[charge.part];
+    if (fault.candidate.spells.empty() || seconds_down(fault) < kQuickestRestartSeconds) return false;
+    if (fault.candidate.count >= 2 * context_.settings.thresholds.new_link_downs) return false;
+    if (part.kind == PartClass::Trunk) return charge.suspect.ends.size() < 2 || fault.symptom->is_alarm_with_victims;
+    const join::Host* host = context_.cluster.find_host(part.host);
+    return host == nullptr || host->adapters.size() < 2;
+  }
+
+  // Nobody restarts a host under a running job on purpose.
+  bool may_be_a_restart(const Charge& charge) const {
+    if (has_ended_jobs(*charge.fault)) return false;
+    const PartClass kind = charges_.parts[charge.part].kind;
+    if (charge.suspect.type == SuspectType::Host || kind == PartClass::Switch) return kind != PartClass::Switch;
+    return (kind != PartClass::Trunk && is_near_logged_restart(charge)) || looks_like_a_restart_from_the_fabric(charge);
+  }
+
+  void excuse_whole_host(std::vector<std::size_t> drops) {
+    const auto when_of = [&](std::size_t index) { return start_of(charges_.all[index].when); };
+    for (const auto& together : split_into_incidents(std::move(drops), when_of, kDriverStopsSeconds)) {
+      std::map<unsigned, std::set<std::size_t>> links;  // two logs may name one link in different ways
+      bool is_long = true;
+      for (const std::size_t index : together) {
+        const Charge& charge = charges_.all[index];
+        links[charges_.parts[charge.part].known_by].insert(charge.part);
+        is_long &= seconds_down(*charge.fault) >= kQuickestRestartSeconds;
+      }
+      const auto is_many = [&](const auto& named) { return named.second.size() >= (is_long ? 2 : kLinksOfAHost); };
+      if (std::ranges::none_of(links, is_many)) continue;
+      for (const std::size_t index : together) {
+        if (charges_.all[index].suspect.type != SuspectType::Host) is_excused_[index] = true;
+      }
+    }
+  }
+
+  static std::size_t fewest_in(const std::vector<Dated>& dated, Crowd crowd) {
+    constexpr double kShortestLogSeconds = 7 * 24 * 3600;
+    constexpr double kWronglyExcused = 0.1;  // in a whole log
+    const auto all = static_cast<double>(dated.size());
+    const double usual = all * crowd.seconds / std::max(kShortestLogSeconds, dated.back().at - dated.front().at);
+    std::size_t fewest = std::max(crowd.fewest, static_cast<std::size_t>(usual));
+    while (all * chance_of_at_least(fewest - 1, usual) > kWronglyExcused) ++fewest;
+    return fewest;
+  }
+
+  void excuse_crowds(const std::vector<Dated>& dated, Crowd crowd) {
+    const auto owner_at = [&](std::size_t index) {
+      return charges_.parts[charges_.all[dated[index].charge].part].owner;
+    };
+    const std::size_t fewest = fewest_in(dated, crowd);
+    std::map<std::string, std::size_t> owners;  // of the charges from `first` to `last`
+    std::size_t first = 0;
+    std::size_t unmarked = 0;
+    for (std::size_t last = 0; last < dated.size(); ++last) {
+      ++owners[owner_at(last)];
+      for (; dated[last].at - dated[first].at > crowd.seconds; ++first) {
+        if (--owners[owner_at(first)] == 0) owners.erase(owner_at(first));
+      }
+      if (owners.size() < fewest) continue;
+      for (unmarked = std::max(unmarked, first); unmarked <= last; ++unmarked)
+        is_excused_[dated[unmarked].charge] = true;
+    }
+  }
+
+  const Charges& charges_;
+  const Context& context_;
+  Timescale timescale_;
+  std::map<std::string, std::vector<TimeSpan>> restarts_;  // by host
+  std::vector<bool> is_excused_;
+};
+
+}  // namespace
+
+void drop_excused_charges(Charges& charges, const Context& context) {
+  remove_marked(Alibis(charges, context).find(), charges.all);
+}
+
+}  // namespace ibwhy::diagnose

@@ -1,0 +1,64 @@
+#include "diagnose/recurrence/chance.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace ibwhy::diagnose {
+namespace {
+
+// A log with few incidents tells little of the cluster's size. It is given the benefit of the doubt, since a part that
+// fails three times in a quiet month is worth a look even in a small cluster.
+constexpr std::size_t kFewRepeaters = 8;
+constexpr double kFewOthersIncidents = 100;
+constexpr double kSmallestCluster = 128;
+// The share of the named parts that may be there by chance.
+constexpr double kInnocentAmongFew = 0.1;
+constexpr double kInnocentAmongMany = 0.002;
+
+// Logs name only the parts that failed. The more of them failed once and not twice, the more never did (Chao, 1987).
+double estimated_parts(const std::vector<std::size_t>& counts) {
+  const auto once = static_cast<double>(std::ranges::count(counts, 1));
+  const auto twice = static_cast<double>(std::ranges::count(counts, 2));
+  return static_cast<double>(counts.size()) + (once * (once - 1) / (2 * (twice + 1)));
+}
+
+}  // namespace
+
+double chance_of_at_least(std::size_t count, double mean) {
+  if (count == 0) return 1;
+  if (mean <= 0) return 0;
+  double fewer = 0;
+  double log_term = -mean;
+  for (std::size_t events = 0; events < count; ++events) {
+    fewer += std::exp(log_term);
+    log_term += std::log(mean / static_cast<double>(events + 1));
+  }
+  return std::max(0.0, 1 - fewer);
+}
+
+// From the worst part down, each is compared with those that have not been singled out.
+std::size_t fewest_that_stand_out(std::vector<std::size_t> counts, std::size_t least) {
+  std::ranges::sort(counts, std::greater());
+  const auto repeaters =
+      static_cast<std::size_t>(std::ranges::count_if(counts, [&](auto own) { return own >= least; }));
+  if (repeaters == 0) return least;
+  const double parts = std::max(estimated_parts(counts), repeaters < kFewRepeaters ? kSmallestCluster : 0);
+  double rest = std::accumulate(counts.begin(), counts.end(), 0.0);
+  std::size_t fewest = counts.front() + 1;
+  for (std::size_t named = 0; named < repeaters;) {
+    const std::size_t count = counts[named];
+    const auto equals = static_cast<std::size_t>(std::ranges::count(counts, count));
+    const double others = rest - static_cast<double>(count);
+    const double mean = others / std::max(1.0, parts - static_cast<double>(named + 1));
+    const double innocent = others < kFewOthersIncidents ? kInnocentAmongFew : kInnocentAmongMany;
+    named += equals;
+    if (parts * chance_of_at_least(count, mean) > innocent * static_cast<double>(named)) break;
+    rest -= static_cast<double>(count * equals);
+    fewest = count;
+  }
+  return fewest;
+}
+
+}  // namespace ibwhy::diagnose
