@@ -8,6 +8,7 @@
 #include "base/vectors.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/jobs/accusations.hpp"
+#include "diagnose/jobs/attempts.hpp"
 #include "diagnose/jobs/job_logs.hpp"
 #include "diagnose/jobs/timing.hpp"
 #include "diagnose/messages.hpp"
@@ -15,7 +16,6 @@
 namespace ibwhy::diagnose {
 namespace {
 
-using Messages = std::vector<const Observation*>;
 using Indices = std::vector<std::size_t>;
 using FailedPairs = std::vector<FailedPair>;
 
@@ -36,39 +36,30 @@ Explanation by_outages(const Lineup& lineup, std::size_t failures) {
   return explanation;
 }
 
-bool names_a_culprit(const Candidate& candidate) { return candidate.is_located || candidate.blamed_message != nullptr; }
-
-// Stretches of a few hours each, counted from the first failure and ended only in a pause.
-std::vector<Messages> shifts_of(Messages messages) {
-  const auto when_of = [](const Observation* message) { return start_of(message->when); };
-  std::vector<Messages> shifts;
-  for (Messages& burst : split_into_incidents(std::move(messages), when_of, kSameMomentSeconds)) {
-    if (shifts.empty() || !are_close(when_of(shifts.back().front()), when_of(burst.front()))) shifts.emplace_back();
-    move_to_end(burst, shifts.back());
-  }
-  return shifts;
-}
-
 class Blamer {
  public:
   explicit Blamer(const Context& context) : context_(context), routing_(context), logs_(context.cluster) {}
 
-  // `chain` has no long pause. Of many attempts, only those that name no culprit by themselves are weighed together.
+  // `chain` has no long pause. Many attempts are each weighed alone, and then only with those that they may go with.
   void blame_chain(const Messages& chain, const KnownFaults& known, const JobTimes& times,
                    std::vector<Candidate>& found) {
-    const std::vector<Messages> attempts = attempts_among(chain, [](const Observation* message) { return message; });
+    std::vector<Messages> attempts =
+        cut_where_long(attempts_among(chain, [](const Observation* message) { return message; }));
     if (attempts.size() <= kMostRetries) return blame(chain, known, times, found);
-    Messages open;
-    for (const Messages& attempt : attempts) {
-      std::vector<Candidate> own;
-      blame(attempt, known, times, own);
-      if (std::ranges::any_of(own, names_a_culprit)) {
-        move_to_end(own, found);
-      } else {
-        open.insert(open.end(), attempt.begin(), attempt.end());
-      }
+    std::vector<Attempt> weighed;
+    for (Messages& messages : attempts) {
+      Attempt& attempt = weighed.emplace_back(Attempt{std::move(messages)});
+      blame(attempt.messages, known, times, attempt.alone);
     }
-    for (const Messages& shift : shifts_of(std::move(open))) blame(shift, known, times, found);
+    for (std::vector<Attempt>& related : related_attempts(std::move(weighed))) {
+      if (related.size() == 1) {
+        move_to_end(related.front().alone, found);
+        continue;
+      }
+      Messages all;
+      for (Attempt& attempt : related) move_to_end(attempt.messages, all);
+      blame(all, known, times, found);
+    }
   }
 
  private:

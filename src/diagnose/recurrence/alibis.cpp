@@ -8,6 +8,7 @@
 #include "base/vectors.hpp"
 #include "diagnose/incident.hpp"
 #include "diagnose/recurrence/chance.hpp"
+#include "model/description.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 constexpr double kQuickestRestartSeconds = 60;  // a link that is back sooner has only dropped
 constexpr double kDriverStopsSeconds = 120;     // from its first adapter to its last
 constexpr std::size_t kLinksOfAHost = 3;        // one module can carry two
+constexpr std::size_t kLabelsOfRails = 4;       // so many among similar hosts show that each has several adapters
 
 // So many hosts, cables or switches within so long have one cause, unless the log is so busy that they often meet.
 struct Crowd {
@@ -48,6 +50,7 @@ class Alibis {
       if (symptom != nullptr && symptom->marks_restart && message->when)
         restarts_[host_key(message->fields.text("host"))].push_back(*message->when);
     }
+    for (const Charge& charge : charges.all) note_adapter_label(charge);
   }
 
   std::vector<bool> find() {
@@ -96,7 +99,18 @@ class Alibis {
     if (fault.candidate.count >= 2 * context_.settings.thresholds.new_link_downs) return false;
     if (part.kind == PartClass::Trunk) return charge.suspect.ends.size() < 2 || fault.symptom->is_alarm_with_victims;
     const join::Host* host = context_.cluster.find_host(part.host);
-    return host == nullptr || host->adapters.size() < 2;
+    if (host != nullptr) return host->adapters.size() < 2;
+    const auto labels = adapter_labels_.find(name_family(part.host));
+    return labels == adapter_labels_.end() || labels->second.size() < kLabelsOfRails;
+  }
+
+  // What follows the host's name in a description: "mlx5_4" or "HCA-3".
+  void note_adapter_label(const Charge& charge) {
+    const std::string& host = charges_.parts[charge.part].host;
+    for (const LinkEnd& end : charge.suspect.ends) {
+      if (!host.empty() && end.name.starts_with(host + " "))
+        adapter_labels_[name_family(host)].insert(end.name.substr(host.size()));
+    }
   }
 
   // Nobody restarts a host under a running job on purpose.
@@ -157,7 +171,8 @@ class Alibis {
   const Charges& charges_;
   const Context& context_;
   Timescale timescale_;
-  std::map<std::string, std::vector<TimeSpan>> restarts_;  // by host
+  std::map<std::string, std::vector<TimeSpan>> restarts_;        // by host
+  std::map<std::string, std::set<std::string>> adapter_labels_;  // by family of hosts
   std::vector<bool> is_excused_;
 };
 

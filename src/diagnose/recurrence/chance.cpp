@@ -52,7 +52,8 @@ std::size_t fewest_that_stand_out(std::vector<std::size_t> counts, std::size_t l
     const auto equals = static_cast<std::size_t>(std::ranges::count(counts, count));
     const double others = rest - static_cast<double>(count);
     const double mean = others / std::max(1.0, parts - static_cast<double>(named + 1));
-    const double innocent = others < kFewOthersIncidents ? kInnocentAmongFew : kInnocentAmongMany;
+    const double innocent =
+        repeaters < kFewRepeaters && others < kFewOthersIncidents ? kInnocentAmongFew : kInnocentAmongMany;
     named += equals;
     if (parts * chance_of_at_least(count, mean) > innocent * static_cast<double>(named)) break;
     rest -= static_cast<double>(count * equals);

@@ -115,8 +115,11 @@ class Charger {
   Charger(LostJobs& jobs, const PlaceFinder& places) : jobs_(jobs), numbers_(places) {}
 
   void add_firm(std::size_t index, const Fault& root) {
-    const bool is_guess = root.is_failed_pair() && !root.candidate.is_located;
-    if (is_guess) return;
+    if (root.is_failed_pair() && !root.candidate.is_located) {
+      for (const LostJob& lost : jobs_.of_pairs(root))
+        peers_of_jobs_[lost.name].insert(root.candidate.details.text("peer"));
+      return;
+    }
     for (const LostJob& lost : jobs_.of(root)) explained_jobs_.insert(lost.name);
     if (faulty_parts(root).size() != 1) return;
     const Suspect& suspect = root.candidate.suspects.front();
@@ -132,12 +135,15 @@ class Charger {
     }
   }
 
-  // After all firm ones: in a job that has a culprit, other pairs fail only in its wake.
+  // After all firm ones: in a job that has a culprit, other pairs fail only in its wake. One that lost several peers
+  // points to none of them.
   void add_guesses(std::size_t index, const Fault& root) {
     const Candidate& candidate = root.candidate;
     if (!root.is_failed_pair() || candidate.is_located || !candidate.details.has("peer")) return;
-    const auto is_explained = [&](const LostJob& lost) { return explained_jobs_.contains(lost.name); };
-    if (!counts_as_incident(root) || std::ranges::any_of(jobs_.of_pairs(root), is_explained)) return;
+    const auto points_elsewhere = [&](const LostJob& lost) {
+      return explained_jobs_.contains(lost.name) || peers_of_jobs_[lost.name].size() > 1;
+    };
+    if (!counts_as_incident(root) || std::ranges::any_of(jobs_.of_pairs(root), points_elsewhere)) return;
     const std::size_t ends = std::min<std::size_t>(candidate.is_mutual ? 2 : 1, candidate.suspects.size());
     for (const Suspect& end : std::span(candidate.suspects).first(ends)) {
       if (const auto part = numbers_.add(end, root))
@@ -171,6 +177,7 @@ class Charger {
   PartNumbers numbers_;
   Charges charges_;
   std::set<std::string> explained_jobs_;
+  std::map<std::string, std::set<std::string>> peers_of_jobs_;  // in their lone pairs
 };
 
 }  // namespace
