@@ -43,6 +43,7 @@ ibwhy_tests(history ibwhy_diagnose)
 ibwhy_tests(report ibwhy_report)
 ibwhy_tests(app ibwhy_app)
 ibwhy_tests(managers ibwhy_app)
+ibwhy_tests(recurrence ibwhy_app)
 
 # Reports as other programs read them. Each is skipped where its program is not installed.
 foreach(reader IN ITEMS prometheus browser)

@@ -185,4 +185,19 @@ test_an_acknowledgement_holds_until_it_expires() {
   exits 2 "$IBWHY" explain log --config config
 }
 
+test_offenders_are_listed_from_logs_and_from_their_snapshot() {
+  local day
+  for day in 04 09 17; do fatal_log_at "2025-03-${day}T10:00:00+00:00"; done >log
+  exits 2 ibwhy explain log --save saved.json
+  has out 'keeps failing: 3 incidents'
+  exits 0 ibwhy list offenders log --format csv
+  has out '3,yes,'
+  mv out listed
+  exits 0 ibwhy list offenders saved.json --format csv
+  same listed out
+  exits 3 ibwhy list offenders
+  has err 'name the logs'
+  exits 3 ibwhy list offenders log --format ibnetdiscover
+}
+
 run_tests
