@@ -28,7 +28,7 @@ test_usage_errors_exit_3_and_name_the_cause() {
   refused '--interval takes' host --interval nan
   refused '--probe=COUNT' scan -C absent --probe 200
   refused 'put --' run true
-  refused 'hosts, switches or links' list cables
+  refused 'hosts, switches, links or offenders' list cables
   refused 'never cleared' scan -pc
   refused 'is not a time' explain log --config /dev/null --from soon
   refused 'no finding' about frob

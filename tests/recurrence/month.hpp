@@ -101,7 +101,7 @@ class Month : public ::testing::Test {
     repeat(9, [&](double time) { happen(time, kBad); });
     one_offs(happen);
   }
-  static void one_offs(auto happen) {
+  static void one_offs(const auto& happen) {
     for (int index = 0; index < 14; ++index) happen((kDay * 1.5 * index) + (8 * kHour), 100 + index);
   }
 

@@ -9,7 +9,7 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr std::ptrdiff_t kMostRecoveries = 2000;  // looked through for one fault, from its own time on
+constexpr std::ptrdiff_t kMostRecoveries = 500;  // looked through for one fault, from its own time on
 
 struct Recovery {
   const Observation* message;
