@@ -84,7 +84,6 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   }
   std::vector<Fault> faults = fold_victims(faults_of(std::move(results.candidates), context, places), places);
   if (context.history.is_kept()) ledger.note(faults);
-  std::erase_if(faults, [](const Fault& fault) { return fault.candidate.is_past && fault.victims.empty(); });
   const NodeStates states(cluster);
   offer_to_resume(faults, results.gaps, states, context, places);
   excuse_hosts_that_are_off(faults, states, context);

@@ -58,7 +58,7 @@ struct Candidate {
   bool is_by_design = false;       // a note that is no trace of a fault
   bool is_carried_over = false;    // from the earlier reading, as nothing has measured it again
   bool is_remembered = false;      // from the history, and no rule has found it in this run
-  bool is_past = false;            // an incident of the history, worth a word only if it recurs or explains something
+  bool is_bygone = false;          // an incident of the history, worth a word only if it recurs or explains something
   bool is_located = false;         // failed pairs that one part accounts for
   bool is_mutual = false;          // a lone pair whose peer complained too
   bool accepts_signs = false;      // failed pairs that a sign on what they rely on is enough for

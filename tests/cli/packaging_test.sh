@@ -149,6 +149,18 @@ test_nhc_resumes_a_node_that_the_check_drained_only_once_it_is_seen_to_be_sound(
   done
 }
 
+test_nhc_keeps_a_node_drained_while_its_errors_only_rest() {
+  sound_host root
+  local IBWHY_HISTORY_DIR=history reason='NHC: check_ibwhy: A cable corrupts data'
+  exits 0 nhc_check none
+  echo 90000 >root/sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error
+  exits 1 nhc_check none
+  exits 1 nhc_check "$reason"
+  exits 0 nhc_check none
+  exits 0 ibwhy forget history/*.json.gz link.errors
+  exits 0 nhc_check "$reason"
+}
+
 test_a_title_with_quotes_survives_nhc() {
   stand_in quoting "echo \"1. The card's port \\\"a\\\" is down\"; exit 2"
   IBWHY_PROGRAM=$PWD/bin/quoting exits 1 nhc_check none

@@ -139,7 +139,8 @@ TEST_F(Offenders, CostTheRecordedJobsThatFailedOnTheirHostAtThatTime) {
   const std::string logged = job_loses((7 * kDay) + 30, kBad);
   Case read = evidence();
   const auto ran = [&](const std::string& id, const char* hosts, JobOutcome outcome, double end) {
-    read.now.jobs.push_back({id, hosts, outcome, moment(end - kHour), moment(end)});
+    read.now.jobs.push_back(
+        {.id = id, .hosts = hosts, .outcome = outcome, .start = moment(end - kHour), .end = moment(end)});
   };
   ran("1", "gpu[0001-0008]", JobOutcome::Failed, kDay + (10 * kMinute));
   ran("2", "gpu[0009-0016]", JobOutcome::Failed, kDay + kMinute);
@@ -148,6 +149,47 @@ TEST_F(Offenders, CostTheRecordedJobsThatFailedOnTheirHostAtThatTime) {
   ran("5", "gpu[", JobOutcome::Failed, kDay);
   ran(logged, "gpu0007", JobOutcome::NodeFailed, (7 * kDay) + kMinute);
   EXPECT_THAT(report_on(read).findings[0].jobs, ::testing::UnorderedElementsAre("1", logged));
+}
+
+// Each of 64 hosts has run 20 sound jobs.
+void add_sound_jobs(Evidence& evidence, const std::string& busy_host, int more) {
+  const auto add = [&](const std::string& host) {
+    evidence.jobs.push_back(
+        {.id = std::to_string(evidence.jobs.size()), .hosts = host, .outcome = JobOutcome::Completed});
+  };
+  for (int job = 0; job < 64 * 20; ++job) add(fmt::format("gpu{:04}", job % 64));
+  for (int job = 0; job < more; ++job) add(busy_host);
+}
+
+TEST_F(Offenders, AreNamedInMoreFailedJobsThanTheirUseExplains) {
+  repeat(5, [&](double time) { job_loses(time, kBad); });
+  one_offs([&](double time, int number) { job_loses(time, number - 90); });
+  Case read = evidence();
+  add_sound_jobs(read.now, host(kBad), 0);
+  const Report seldom_used = report_on(read);
+  EXPECT_THAT(offenders_in(seldom_used), ElementsAre("gpu0007 5"));
+  EXPECT_EQ(seldom_used.offenders.at(0).usage.value_or(Usage{}).jobs, 20U);
+  read.now.jobs.clear();
+  add_sound_jobs(read.now, host(kBad), 400);
+  EXPECT_EQ(offenders_in(report_on(read)), nobody);
+}
+
+TEST_F(Offenders, ComeFromTheAccountsTooAndHaveOneFindingWhereLogsAgree) {
+  repeat(9, [&](double time) { drop(time, kBad); });
+  Case read = evidence();
+  add_sound_jobs(read.now, "", 0);
+  repeat(9, [&](double time) {
+    read.now.jobs.push_back({.id = fmt::format("9{}", time),
+                             .hosts = host(kBad),
+                             .outcome = JobOutcome::NodeFailed,
+                             .start = moment(time - kHour),
+                             .end = moment(time + kMinute)});
+  });
+  EXPECT_THAT(alarms_in(report_on(read)), ElementsAre(::testing::StartsWith("link.down")));
+  read.now.observations.clear();
+  const Report accounts = report_on(read);
+  EXPECT_THAT(alarms_in(accounts), ElementsAre("job.fails_on_host likely gpu0007"));
+  EXPECT_EQ(accounts.offenders.at(0).incidents.size(), 9U);
 }
 
 TEST_F(Offenders, KeepTheVoiceOfAFaultThatAScanShowsNow) {

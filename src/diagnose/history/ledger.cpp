@@ -40,7 +40,7 @@ Severity own_severity(const Candidate& candidate, const knowledge::Symptom& symp
 }
 
 bool is_measured_alarm(const Candidate& candidate, const knowledge::Symptom& symptom) {
-  const bool is_measured = candidate.aspect && candidate.aspect < Aspect::Logs && !candidate.facts.empty();
+  const bool is_measured = candidate.aspect && candidate.aspect < Aspect::Jobs && !candidate.facts.empty();
   return is_measured && !candidate.is_remembered && own_severity(candidate, symptom) != Severity::Info;
 }
 

@@ -43,7 +43,7 @@ Candidate past_drop(const PartEvent& event) {
       .aspect = Aspect::Counters,
       .has_ended = true,
       .is_remembered = true,
-      .is_past = true,
+      .is_bygone = true,
       .sign = kRecordedDrop};
 }
 
@@ -55,8 +55,8 @@ void recall_drops(const Context& context, const PlaceFinder& places, Results& re
     if (is_of_a_host && context.cluster.observations().empty()) continue;
     Candidate candidate = past_drop(event);
     candidate.needs_victims = is_of_a_host;
-    candidate.is_past = is_of_a_host || is_long_ago(event.when.last, context) ||
-                        (event.kind == Happening::Drops && !is_up_now(event.part, context, places));
+    candidate.is_bygone = is_of_a_host || is_long_ago(event.when.last, context) ||
+                          (event.kind == Happening::Drops && !is_up_now(event.part, context, places));
     results.add(std::move(candidate));
   }
 }
@@ -79,7 +79,7 @@ Candidate past_spell(const FaultRecord& record, const TimeSpan& spell, const kno
   candidate.seen.reset();
   candidate.when = spell;
   candidate.has_ended = true;
-  candidate.is_past = true;
+  candidate.is_bygone = true;
   return candidate;
 }
 

@@ -48,7 +48,7 @@ Timing timing_before(const Fault& fault, Moment job_end, const std::string& host
 // Lines that were saved together are of one incident, and so is a reading that was taken for this job.
 Timing timing_of_undated(const Fault& fault, const Observation& failure, const FailedPair& pair) {
   const bool is_of_this_job = fault.input == failure.source.name && fault.candidate.spells.empty();
-  if (fault.messages.empty() || is_of_this_job) return Timing::Meets;
+  if ((fault.messages.empty() && !fault.candidate.is_remembered) || is_of_this_job) return Timing::Meets;
   const bool was_over_at_start = pair.job_start && !fault.candidate.spells.empty() &&
                                  !was_down_around(fault, *pair.job_start, 0, std::numeric_limits<double>::max());
   if (was_over_at_start) return Timing::Misses;

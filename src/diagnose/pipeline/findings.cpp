@@ -13,6 +13,7 @@
 #include "diagnose/recurrence/charges.hpp"
 #include "diagnose/recurrence/offenders.hpp"
 #include "diagnose/recurrence/one_offs.hpp"
+#include "diagnose/recurrence/use.hpp"
 #include "diagnose/recurrence/voice.hpp"
 
 namespace ibwhy::diagnose {
@@ -232,6 +233,7 @@ class FindingWriter {
 void add_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places, Report& report) {
   LostJobs jobs(context);
   std::vector<PartRecord> records = records_of_parts(faults, jobs, context, places);
+  weigh_by_use(records, faults, context);
   for (Fault& fault : faults) fault.acknowledged = acknowledge(fault, context);
   const bool has_offender = !records.empty() && records.front().offender.stands_out;
   FindingWriter writer(context, places, jobs, has_offender);
@@ -247,6 +249,7 @@ void add_findings(std::vector<Fault> faults, const Context& context, const Place
     report.offenders.push_back(std::move(record.offender));
   }
   remove_marked(is_left_out, faults);
+  std::erase_if(faults, [](const Fault& fault) { return fault.candidate.is_bygone && fault.victims.empty(); });
   writer.add_the_rest(std::move(faults));
   report.findings = writer.take();
 }

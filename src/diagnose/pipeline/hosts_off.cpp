@@ -24,9 +24,9 @@ bool may_be_near(const std::optional<Moment>& one, const std::optional<Moment>& 
 }
 
 // The failures of jobs that folding could not put down to a host's absence, and that may yet be due to it.
-class LostJobs {
+class UnplacedFailures {
  public:
-  LostJobs(const std::vector<Fault>& faults, const join::Cluster& cluster) : cluster_(cluster) {
+  UnplacedFailures(const std::vector<Fault>& faults, const join::Cluster& cluster) : cluster_(cluster) {
     for (const Fault& fault : faults) {
       const Candidate& candidate = fault.candidate;
       const bool names_no_part = candidate.suspects.empty() || (fault.is_failed_pair() && !candidate.is_located);
@@ -101,7 +101,7 @@ bool is_seen_running(const std::string& host, const join::Cluster& cluster) {
 
 void excuse_hosts_that_are_off(std::vector<Fault>& faults, const NodeStates& states, const Context& context) {
   if (states.empty()) return;
-  LostJobs lost_jobs(faults, context.cluster);
+  UnplacedFailures failures(faults, context.cluster);
   for (Fault& fault : faults) {
     const std::set<std::string> hosts = hosts_touched_by(fault);
     const ScheduledNode* node = hosts.size() == 1 && is_an_alarm(fault) ? states.find(*hosts.begin()) : nullptr;
@@ -110,7 +110,7 @@ void excuse_hosts_that_are_off(std::vector<Fault>& faults, const NodeStates& sta
     fault.candidate.facts.push_back(node->fact());
     if (!node->is_out_of_service() || !is_explained_by_being_off(fault, *hosts.begin(), record.state, context.cluster))
       continue;
-    if (const std::optional<Fact> lost = lost_jobs.of(*hosts.begin(), record)) {
+    if (const std::optional<Fact> lost = failures.of(*hosts.begin(), record)) {
       fault.candidate.facts.push_back(*lost);
     } else if (record.reason_kind == ReasonKind::IbwhyHook && record.state != NodeState::Rebooting) {
       // The hook found a fault while the host ran, and no person may know of it yet.

@@ -22,7 +22,7 @@ std::vector<std::string> part_keys(const Candidate& candidate) {
 std::vector<Fault> measured_alarms(std::vector<Candidate> candidates, const Context& context,
                                    const PlaceFinder& places) {
   std::erase_if(candidates,
-                [](const Candidate& candidate) { return candidate.aspect >= Aspect::Logs || candidate.facts.empty(); });
+                [](const Candidate& candidate) { return candidate.aspect >= Aspect::Jobs || candidate.facts.empty(); });
   std::vector<Fault> faults = gather_faults(std::move(candidates), context, places);
   std::erase_if(faults, [](const Fault& fault) { return fault.severity == Severity::Info; });
   return faults;

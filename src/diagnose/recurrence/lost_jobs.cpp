@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/error.hpp"
-#include "base/hostlist.hpp"
 #include "diagnose/incident.hpp"
+#include "diagnose/scheduler/node_states.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -13,15 +12,6 @@ namespace {
 constexpr double kJobEndsEarlierSeconds = 120;  // drivers poll, and clocks differ
 constexpr double kJobEndsLaterSeconds = 900;    // retries, a watchdog's ten minutes, and cleaning up
 constexpr std::size_t kMostHostsOfFailedJobs = 5'000'000;
-
-// A snapshot may hold any text there.
-std::vector<std::string> hosts_of_job(const JobRecord& job) {
-  try {
-    return expand_hostlist(job.hosts);
-  } catch (const UserError&) {
-    return {};
-  }
-}
 
 }  // namespace
 
@@ -32,7 +22,7 @@ LostJobs::LostJobs(const Context& context) : context_(context), logs_(context.cl
     ends_.emplace(job.id, *job.end);
     const bool has_failed = job.outcome == JobOutcome::Failed || job.outcome == JobOutcome::NodeFailed;
     if (!has_failed || failed_on_.size() > kMostHostsOfFailedJobs) continue;
-    for (const std::string& host : hosts_of_job(job)) failed_on_.emplace(host_key(host), &job);
+    for (const std::string& host : names_in(job.hosts)) failed_on_.emplace(host_key(host), &job);
   }
 }
 

@@ -1,0 +1,70 @@
+#include "history/said.hpp"
+#include "support/told.hpp"
+
+namespace ibwhy::test {
+namespace {
+
+void days_pass(Watch& watch, int days) {
+  watch.wait(24 * days);
+  watch.scan();
+}
+
+TEST(Incidents, OfACableAddUpOverAMonthUntilItIsForgotten) {
+  Watch watch;
+  for (int time = 1; time <= 4; ++time) {
+    if (time % 2 == 0) watch.flap(kRail);
+    if (time % 2 == 1) watch.count(kRail, Counter::SymbolErrors, 50);
+    watch.scan();
+    days_pass(watch, 3);
+    EXPECT_EQ(said(watch.scan()).size(), time < 3 ? 0U : 1U);
+  }
+  const Finding finding = watch.replay().findings.at(0);
+  EXPECT_EQ(finding.incidents, 4U);
+  EXPECT_EQ(finding.severity, Severity::Warning);
+  EXPECT_THAT(finding.next_steps.back().command, testing::HasSubstr("forget"));
+  watch.forget(finding.parts.at(0).key);
+  EXPECT_THAT(watch.scan().findings, testing::IsEmpty());
+}
+
+TEST(Incidents, AreNotTheRestartsOfAHostOrTheLinksOfADeadSwitch) {
+  Watch watch;
+  const RailFabric whole = watch.fabric;
+  for (int time = 0; time < 4; ++time) {
+    watch.power_off("gpu007");
+    watch.scan(2);
+    watch.power_on("gpu007");
+    watch.scan();
+    watch.fabric.power_off("leaf03");
+    watch.scan(2);
+    watch.fabric = whole;
+    watch.scan();
+    days_pass(watch, 2);
+  }
+  const Report report = watch.scan();
+  EXPECT_EQ(said(report), Said{"warning node.missing"});
+  ASSERT_THAT(report.offenders, testing::SizeIs(1));
+  EXPECT_EQ(report.offenders[0].part.name, "leaf03");
+}
+
+TEST(Incidents, ExplainAJobThatFailedThenAndNoOther) {
+  Watch watch(kOneRail);
+  watch.flap({"gpu002 mlx5_0"});
+  watch.scan();
+  const Moment dropped = watch.now;
+  days_pass(watch, 5);
+  const auto told_of = [&](std::optional<double> seconds_later) {
+    Observation failure = gave_up("gpu009", "gpu002");
+    if (seconds_later) {
+      const Moment time{Clock::Utc, dropped.seconds + *seconds_later};
+      failure.when = TimeSpan{time, time};
+    }
+    return alarms_in(watch.scan(1, {failure}));
+  };
+  EXPECT_EQ(told_of(-60), Told{"link.down likely gpu002/1"});
+  const auto is_the_old_drop = testing::Contains(testing::StartsWith("link.down"));
+  EXPECT_THAT(told_of(2 * 86'400), testing::Not(is_the_old_drop));
+  EXPECT_THAT(told_of(std::nullopt), testing::Not(testing::Contains("link.down likely gpu002/1")));
+}
+
+}  // namespace
+}  // namespace ibwhy::test
