@@ -121,7 +121,11 @@ double seconds_of_run(const std::string& path, const Case& reading) {
   logs::LogReader log_reader(Timer::catalog(), {});
   Case run = reading;
   const auto start = std::chrono::steady_clock::now();
-  app::read_earlier(path, log_reader, run);
+  {
+    Case earlier = app::read_earlier(path, log_reader, run);
+    run.before = std::move(earlier.now);
+    run.history = std::move(earlier.history);
+  }
   diagnose::roll_history(run, {});
   Report report = diagnose::diagnose(run, {}, Timer::catalog());
   run.history = std::move(report.history);

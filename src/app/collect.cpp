@@ -231,11 +231,10 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   }
 }
 
-void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& into) {
-  into.history = {};  // in place of a replayed snapshot's own
+Case read_earlier(const std::string& path, logs::LogReader& log_reader, Case& into) {
   if (is_missing_or_empty(path)) {
     into.now.not_checked.push_back(make_gap<GapKind::NoEarlierReadingYet>({path}));
-    return;
+    return {};
   }
   // The gaps of the earlier run are over, so those that come are about reading the file now.
   Case saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Drop);
@@ -243,8 +242,7 @@ void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& in
   if (saved.now.views.empty()) {
     report_unusable(make_gap<GapKind::NoEarlierReading>({input::name_of_input(path)}), into);
   }
-  into.before = std::move(saved.now);
-  into.history = std::move(saved.history);
+  return saved;
 }
 
 }  // namespace ibwhy::app

@@ -19,7 +19,7 @@ void read_job_output(input::Stream& output, logs::LogReader& log_reader, Evidenc
 // Sets Case::baseline. What is wrong with a baseline is a gap in Case::now.
 void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_reader, Case& into);
 
-// Sets Case::before, and Case::history as it was saved. A file that is not there yet is no gap.
-void read_earlier(const std::string& path, logs::LogReader& log_reader, Case& into);
+// What is wrong with the file is a gap in `into`. One that is not there yet is none.
+Case read_earlier(const std::string& path, logs::LogReader& log_reader, Case& into);
 
 }  // namespace ibwhy::app

@@ -50,7 +50,11 @@ Investigation::Investigation(const Request& request, const Site& site, const kno
   keep_to_window(case_, site.window);
   read_baselines(request.baselines, log_reader_, case_);
   if (request.since.empty()) return;
-  read_earlier(request.since, log_reader_, case_);
+  Case earlier = read_earlier(request.since, log_reader_, case_);
+  if (!request.save.empty() && !earlier.history.is_kept() && !earlier.before.views.empty())
+    earlier.history = diagnose::history_of(earlier, site.settings, catalog);
+  if (!earlier.now.empty()) case_.before = std::move(earlier.now);
+  case_.history = std::move(earlier.history);
   keep_messages_to_window(case_.before, site.window);
 }
 

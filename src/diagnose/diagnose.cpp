@@ -45,6 +45,7 @@ void follow_up(Ledger& ledger, const Context& context, const PlaceFinder& places
   note_superseded_faults(context, places, results);
   if (context.history.is_kept()) {
     follow_up_records(ledger, context, places, results);
+    excuse_restarting_hosts(ledger, context, results);
     recall_incidents(ledger, context, places, results);
   } else {
     follow_up_earlier_faults(context, places, results);
@@ -77,7 +78,6 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   Ledger ledger(context);
   follow_up(ledger, context, places, results);
   excuse_booting_hosts(results, context);
-  excuse_restarting_hosts(results, context);
   if (has_failed_pairs(context)) {
     std::vector<Candidate> pairs = blame_failed_pairs(faults_of(results.candidates, context, places), context, places);
     move_to_end(pairs, results.candidates);

@@ -59,6 +59,8 @@ struct Candidate {
   bool is_carried_over = false;    // from the earlier reading, as nothing has measured it again
   bool is_remembered = false;      // from the history, and no rule has found it in this run
   bool is_bygone = false;          // an incident of the history, worth a word only if it recurs or explains something
+  bool is_from_accounts = false;   // it rests on how the scheduler's jobs ended
+  bool is_an_absence = false;      // of a part that only an earlier reading shows
   bool is_located = false;         // failed pairs that one part accounts for
   bool is_mutual = false;          // a lone pair whose peer complained too
   bool accepts_signs = false;      // failed pairs that a sign on what they rely on is enough for

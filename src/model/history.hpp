@@ -14,10 +14,11 @@
 namespace ibwhy {
 
 enum class Happening : std::uint8_t {
-  LinkErrors,  // at one end of a cable
-  PcieErrors,  // corrected ones, of a card
-  Drops,       // link-downs of a cable that no restart explains
-  Restarts,    // link-downs that a host or a switch had on all of its cables together
+  LinkErrors,   // at one end of a cable
+  Retrainings,  // of a link, with enough errors at one end for an alarm
+  PcieErrors,   // corrected ones, of a card
+  Drops,        // link-downs of a cable, or of all of a host's, that no boot explains
+  Restarts,     // link-downs that a host or a switch had on all of its cables together
 };
 
 struct PartEvent {

@@ -92,9 +92,9 @@ test_since_and_save_share_a_file_that_need_not_exist() {
   check() { ibwhy host --root root --since last.json --save last.json; }
   exits 0 check
   echo 5000 >"$counter"
-  check >out || true
+  exits 2 check
   has out link.errors
-  exits 0 check
+  exits 1 check
 }
 
 test_the_gaps_of_an_earlier_run_are_over() {

@@ -88,7 +88,7 @@ TEST(Repairs, ASlowRailIsMendedOnlyByGettingFaster) {
   TestHost without_it;
   without_it.remove_card(3);
   EXPECT_EQ(outcome(judge_hosts({slower}, {}, {before})), kOpen);
-  EXPECT_EQ(outcome(judge_hosts({without_it}, {}, {before})), kOpen);
+  EXPECT_EQ(outcome(judge_hosts({without_it}, {}, {before})), "device.missing");
   EXPECT_EQ(outcome(judge_hosts({TestHost()}, {}, {before})), kGone);
 }
 

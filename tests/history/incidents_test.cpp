@@ -23,7 +23,7 @@ TEST(Incidents, OfACableAddUpOverAMonthUntilItIsForgotten) {
   EXPECT_EQ(finding.severity, Severity::Warning);
   EXPECT_THAT(finding.next_steps.back().command, testing::HasSubstr("forget"));
   watch.forget(finding.parts.at(0).key);
-  EXPECT_THAT(watch.scan().findings, testing::IsEmpty());
+  EXPECT_THAT(watch.scan().offenders, testing::IsEmpty());
 }
 
 TEST(Incidents, AreNotTheRestartsOfAHostOrTheLinksOfADeadSwitch) {
@@ -52,18 +52,23 @@ TEST(Incidents, ExplainAJobThatFailedThenAndNoOther) {
   watch.scan();
   const Moment dropped = watch.now;
   days_pass(watch, 5);
-  const auto told_of = [&](std::optional<double> seconds_later) {
+  const auto told_of = [&](double seconds_later) {
     Observation failure = gave_up("gpu009", "gpu002");
-    if (seconds_later) {
-      const Moment time{Clock::Utc, dropped.seconds + *seconds_later};
-      failure.when = TimeSpan{time, time};
-    }
+    const Moment time{Clock::Utc, dropped.seconds + seconds_later};
+    failure.when = TimeSpan{time, time};
     return alarms_in(watch.scan(1, {failure}));
   };
   EXPECT_EQ(told_of(-60), Told{"link.down likely gpu002/1"});
-  const auto is_the_old_drop = testing::Contains(testing::StartsWith("link.down"));
-  EXPECT_THAT(told_of(2 * 86'400), testing::Not(is_the_old_drop));
-  EXPECT_THAT(told_of(std::nullopt), testing::Not(testing::Contains("link.down likely gpu002/1")));
+  EXPECT_THAT(told_of(2 * 86'400), testing::Not(testing::Contains(testing::StartsWith("link.down"))));
+}
+
+TEST(Incidents, OfOneCableAreOneCableInANote) {
+  Watch watch;
+  for (int time = 0; time < 2; ++time) {
+    watch.flap(kUplink);
+    watch.scan();
+  }
+  EXPECT_THAT(watch.scan().findings.at(0).title, testing::StartsWith("The cable between leaf03 port 41"));
 }
 
 }  // namespace

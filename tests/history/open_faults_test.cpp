@@ -1,3 +1,5 @@
+#include <span>
+
 #include "history/said.hpp"
 #include "support/test_host.hpp"
 
@@ -120,6 +122,80 @@ TEST(OpenFaults, ADeadRailOfAHostOutlastsItsBoot) {
   for (int run = 0; run < 3; ++run) EXPECT_EQ(said(timer.run(host)), kDown);
   timer.forget("oak1");
   EXPECT_EQ(said(timer.run(host)), Said{});
+}
+
+TEST(OpenFaults, ARunBeforeTheDriverHasLoadedLosesNothing) {
+  Timer timer;
+  TestHost host("oak1", 8);
+  timer.run(host);
+  host.machine.boot_id = "second";
+  TestHost early = host;
+  early.nodes.clear();
+  early.machine.uptime_seconds = 20;
+  EXPECT_EQ(said(timer.run(early)), Said{});
+  host.never_cable(3);
+  EXPECT_EQ(said(timer.run(host)), kDown);
+}
+
+TEST(OpenFaults, ACardThatHasVanishedIsOneUntilAnotherTakesItsPlace) {
+  Timer timer;
+  TestHost host("oak1", 8);
+  timer.run(host);
+  TestHost without = host;
+  without.remove_card(3);
+  for (int run = 0; run < 3; ++run) EXPECT_EQ(said(timer.run(without)), Said{"warning device.missing"});
+  host.adapter(3).guid.value += 100;
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(said(timer.run(host)), Said{});
+}
+
+TEST(OpenFaults, WhatWasNotPluggedIntoANewSwitchIsStillMissed) {
+  Watch watch(kOneRail);
+  const RailFabric whole = watch.fabric;
+  watch.fabric.power_off("leaf03");
+  watch.scan(2);
+  watch.fabric = whole;
+  watch.fabric.identity("leaf03").guid.value += 0x1000;
+  watch.fabric.unplug({"leaf03", 2});
+  for (int run = 0; run < 3; ++run) EXPECT_EQ(said(watch.scan()), Said{"warning link.down"});
+  watch.plug_back({"leaf03", 2});
+  EXPECT_EQ(said(watch.scan()), Said{});
+}
+
+TEST(OpenFaults, ALinkThatIsDownIsNotHiddenByItsAcknowledgedFlapping) {
+  Watch watch;
+  watch.flap(kUplink, 5);
+  watch.settings.acknowledgements = {{watch.scan().findings.at(0).keys.at(0), "known", {Clock::Utc, 2e9}}};
+  watch.count(kUplink, Counter::SymbolErrors, 50);
+  watch.unplug(kUplink);
+  EXPECT_EQ(said(watch.scan()), kDown);
+}
+
+TEST(OpenFaults, AHostThatIsMetHalfWayDownOrUpDoesNotPage) {
+  Watch watch;
+  const std::vector<Watch::End> rails = watch.adapters_of("gpu002");
+  for (const Watch::End& rail : std::span(rails).first(4)) watch.unplug(rail);
+  EXPECT_EQ(watch.scan().verdict(), Verdict::Warning);
+  watch.power_off("gpu002");
+  watch.scan(12);
+  for (const Watch::End& rail : std::span(rails).first(3)) watch.plug_back(rail);
+  EXPECT_EQ(watch.scan().verdict(), Verdict::Warning);
+}
+
+TEST(OpenFaults, ARailThatWasDeadBeforeARestartStaysCritical) {
+  Watch watch;
+  watch.unplug(kRail);
+  watch.scan(2);
+  watch.reboot("gpu002");
+  watch.fabric.unplug(kRail);
+  EXPECT_EQ(said(watch.scan()), kDown);
+}
+
+TEST(OpenFaults, AreTakenOverFromAFileThatRolledWithNoHistory) {
+  Watch watch;
+  watch.unplug(kUplink);
+  watch.scan();
+  watch.saved.history = diagnose::history_of(watch.saved, {}, Timer::catalog());
+  EXPECT_EQ(said(watch.scan(2)), kDown);
 }
 
 TEST(OpenFaults, AMistakeInWhatIsExpectedLeavesNoTrace) {

@@ -82,6 +82,42 @@ TEST(Restarts, LeaveErrorsThatAreNoAlarmUnlessTheyGoOn) {
   EXPECT_EQ(said(watch.scan()), Said{"critical link.errors"});
 }
 
+TEST(Restarts, LeaveErrorsThatAreNoAlarmWhileTheHostIsOffEither) {
+  Watch watch;
+  watch.power_off("gpu002");
+  for (const Watch::End& rail : watch.adapters_of("gpu002"))
+    watch.count(watch.far_end(rail), Counter::SymbolErrors, 40);
+  EXPECT_EQ(said(watch.scan()), Said{"warning link.down"});
+  watch.power_on("gpu002");
+  EXPECT_EQ(said(watch.scan()), Said{});
+}
+
+TEST(Restarts, DoNotExcuseErrorsRunAfterRun) {
+  Watch watch(kOneRail);
+  const auto drop_with_errors = [&] {
+    watch.count({"leaf01", 2}, Counter::LinkDowned, 1);
+    watch.count({"leaf01", 2}, Counter::SymbolErrors, 4000);
+  };
+  EXPECT_EQ(first_alarm(watch, 8, 0, drop_with_errors), 5);
+}
+
+TEST(Restarts, AreRuledOutByAdaptersThatKeepCounting) {
+  for (const std::size_t rails : {5, 8}) {
+    Watch watch;
+    const auto drop_together = [&] {
+      for (std::size_t rail = 0; rail < rails; ++rail) watch.flap(watch.adapters_of("gpu002")[rail]);
+    };
+    EXPECT_EQ(first_alarm(watch, 8, 1, drop_together), rails == 5 ? 4 : 5);
+  }
+  Watch watch(kOneRail);
+  const auto outage = [&] {
+    watch.unplug({"leaf01", 2});
+    watch.scan();
+    watch.plug_back({"leaf01", 2});
+  };
+  EXPECT_EQ(first_alarm(watch, 8, 1, outage), 5);
+}
+
 TEST(Restarts, OfASwitchAreTheSwitchs) {
   Watch watch;
   const auto restart = [&] {

@@ -188,7 +188,7 @@ TEST_F(Offenders, ComeFromTheAccountsTooAndHaveOneFindingWhereLogsAgree) {
   EXPECT_THAT(alarms_in(report_on(read)), ElementsAre(::testing::StartsWith("link.down")));
   read.now.observations.clear();
   const Report accounts = report_on(read);
-  EXPECT_THAT(alarms_in(accounts), ElementsAre("job.fails_on_host likely gpu0007"));
+  EXPECT_THAT(alarms_in(accounts), ElementsAre("job.fails_on_host possible gpu0007"));
   EXPECT_EQ(accounts.offenders.at(0).incidents.size(), 9U);
 }
 

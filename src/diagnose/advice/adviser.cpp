@@ -27,7 +27,8 @@ std::size_t parts_in(const std::vector<Fault>& group) {
     const Candidate& candidate = fault.candidate;
     if (candidate.details.has("part_of")) {
       logged.emplace(candidate.details.text("part_of"), "");
-    } else if (candidate.aspect != Aspect::Messages || (candidate.suspects.empty() && !fault.is_failed_pair())) {
+    } else if ((candidate.aspect != Aspect::Messages && !candidate.when) ||
+               (candidate.suspects.empty() && !fault.is_failed_pair())) {
       ++measured;
     } else if (fault.is_failed_pair() && !candidate.is_located) {
       const std::string peer = candidate.details.text("peer");

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "base/vectors.hpp"
 #include "diagnose/history/tally.hpp"
 #include "diagnose/pipeline/recheck.hpp"
 #include "diagnose/pipeline/repairs.hpp"
@@ -22,11 +23,13 @@ class FollowUp {
     if (context_.history.is_new) adopt_earlier_faults();
     const std::set<const FaultRecord*> found = found_again();
     const Present present(results_.candidates, context_.catalog);
+    const std::size_t found_by_rules = results_.candidates.size();
     for (FaultRecord& record : ledger_.records()) {
       if (found.contains(&record)) continue;
       if (!record.mended) follow(record, present);
       if (record.mended) note_repair(record, present);
     }
+    if (!down_ports_.empty()) fold_counts_into_outages(found_by_rules);
   }
 
  private:
@@ -70,19 +73,37 @@ class FollowUp {
     return candidate;
   }
 
-  // That a cable is down now says more than what it did yesterday.
-  void linger(const FaultRecord& record) {
-    for (const Suspect& part : record.suspects) {
+  // That a cable is down now says more than what it has counted. Returns whether it is.
+  bool tell_as_part_of_outage(const std::vector<Suspect>& suspects, const Fact& fact) {
+    for (const Suspect& part : suspects) {
       for (const LinkEnd& end : part.ends) {
         const auto down = down_ports_.find(part_key(end));
         if (down == down_ports_.end()) continue;
-        const Fact& first = record.facts.front();
-        results_.candidates[down->second].facts.push_back(
-            {fmt::format("before, at {}: {}", to_string(record.spells.back().last), first.text), first.source});
-        return;
+        results_.candidates[down->second].facts.push_back(fact);
+        return true;
       }
     }
-    results_.add(lingering(record));
+    return false;
+  }
+
+  void linger(const FaultRecord& record) {
+    const Fact& first = record.facts.front();
+    const Fact before{fmt::format("before, at {}: {}", to_string(record.spells.back().last), first.text), first.source};
+    if (!tell_as_part_of_outage(record.suspects, before)) results_.add(lingering(record));
+  }
+
+  // They are recorded all the same, for when the link is back.
+  void fold_counts_into_outages(std::size_t found_by_rules) {
+    std::vector<bool> is_folded(results_.candidates.size());
+    for (std::size_t index = 0; index < found_by_rules; ++index) {
+      const Candidate& candidate = results_.candidates[index];
+      const knowledge::Symptom* symptom = context_.catalog.refine(candidate.symptom, candidate.details);
+      if (candidate.aspect != Aspect::Counters || symptom == nullptr || !is_measured_alarm(candidate, *symptom))
+        continue;
+      is_folded[index] = tell_as_part_of_outage(candidate.suspects, candidate.facts.front());
+      if (is_folded[index]) ledger_.note(candidate, *symptom);
+    }
+    remove_marked(is_folded, results_.candidates);
   }
 
   void follow(FaultRecord& record, const Present& present) {

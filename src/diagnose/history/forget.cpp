@@ -59,11 +59,13 @@ std::string finding_of(const FaultRecord& record, const knowledge::Catalog& cata
   return symptom != nullptr ? symptom->finding : record.symptom;
 }
 
-// The key of one cable stands for its whole host, where the report has given them as one fault.
+// One end stands for its cable. That stands for its whole host, where the report has given them as one fault.
 void add_what_goes_with_them(const History& history, Chosen& chosen) {
   Chosen more = chosen;
   for (const FaultRecord& record : history.faults) {
-    if (record.mended || record.suspects.empty() || !chosen.has(record.suspects.front())) continue;
+    if (record.suspects.empty() || !chosen.has(record.suspects.front())) continue;
+    if (!record.suspects.front().ends.empty()) more.add(record.suspects.front());
+    if (record.mended) continue;
     more.add(record.details.text("part_of"));
     if (record.suspects.front().type != SuspectType::Switch) continue;
     more.add(record.suspects.front());

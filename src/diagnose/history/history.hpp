@@ -14,6 +14,9 @@ namespace ibwhy::diagnose {
 // `run` holds the last run's history as it was saved, or none. Makes it ready for this run, and keeps it small.
 void roll_history(Case& run, const Settings& settings);
 
+// For a snapshot of two readings that has no history: one with no events, in which the faults that it shows are open.
+History history_of(Case& saved, const Settings& settings, const knowledge::Catalog& catalog);
+
 struct Forgotten {
   std::vector<std::string> faults;  // their keys, each with its part in words
   std::size_t events = 0;

@@ -138,6 +138,10 @@ void Ledger::note_one(Fault& fault, bool is_explained) {
   fault.candidate.facts.push_back({"it was worse at " + to_string(*entry.gravest), ""});
 }
 
+void Ledger::note(const Candidate& candidate, const knowledge::Symptom& symptom) {
+  record({.candidate = candidate, .symptom = &symptom}, context_.time).runs_ago = 0;
+}
+
 void Ledger::note(std::vector<Fault>& faults) {
   for (Fault& fault : faults) {
     note_one(fault, false);

@@ -25,6 +25,7 @@ class Ledger {
   static void withdraw(FaultRecord& record);
   // Records the alarms that this run has measured, and tells each since when it has been seen.
   void note(std::vector<Fault>& faults);
+  void note(const Candidate& candidate, const knowledge::Symptom& symptom);
 
   std::vector<FaultRecord> finish() &&;
 

@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "diagnose/history/follow_up.hpp"
 #include "diagnose/history/tally.hpp"
+#include "diagnose/pipeline/repairs.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -26,9 +27,9 @@ bool is_up_now(const Suspect& cable, const Context& context, const PlaceFinder& 
 }
 
 const char* symptom_for(const PartEvent& event) {
-  if (event.kind == Happening::Drops) return "link_bounced";
   if (event.part.type == SuspectType::Switch) return "switch_links_bounced";
-  return event.part.type == SuspectType::Host ? "host_links_bounced" : "host_link_bounced";
+  if (event.part.type == SuspectType::Host) return "host_links_bounced";
+  return event.kind == Happening::Drops ? "link_bounced" : "host_link_bounced";
 }
 
 Candidate past_drop(const PartEvent& event) {
@@ -48,14 +49,15 @@ Candidate past_drop(const PartEvent& event) {
 }
 
 void recall_drops(const Context& context, const PlaceFinder& places, Results& results) {
+  const Present present(results.candidates, context.catalog);
   for (const PartEvent& event : context.history.events) {
     if (event.kind != Happening::Drops && event.kind != Happening::Restarts) continue;
     // Hosts are restarted on purpose, so that is of interest only beside a failure.
-    const bool is_of_a_host = event.kind == Happening::Restarts && event.part.type != SuspectType::Switch;
+    const bool is_of_a_host = is_restart_of_a_host(event);
     if (is_of_a_host && context.cluster.observations().empty()) continue;
     Candidate candidate = past_drop(event);
     candidate.needs_victims = is_of_a_host;
-    candidate.is_bygone = is_of_a_host || is_long_ago(event.when.last, context) ||
+    candidate.is_bygone = is_of_a_host || is_long_ago(event.when.last, context) || present.accuses_part_of(candidate) ||
                           (event.kind == Happening::Drops && !is_up_now(event.part, context, places));
     results.add(std::move(candidate));
   }

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/vectors.hpp"
+#include "diagnose/diagnose.hpp"
 #include "diagnose/history/history.hpp"
 #include "diagnose/history/tally.hpp"
 #include "diagnose/incident.hpp"
@@ -86,6 +87,13 @@ void compact_faults(std::vector<FaultRecord>& faults, double oldest) {
 }
 
 }  // namespace
+
+History history_of(Case& saved, const Settings& settings, const knowledge::Catalog& catalog) {
+  saved.history = {.start = saved.time, .is_new = true};
+  History history = diagnose(saved, settings, catalog).history;
+  history.latest.clear();
+  return history;
+}
 
 void roll_history(Case& run, const Settings& settings) {
   History& history = run.history;

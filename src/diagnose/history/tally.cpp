@@ -29,6 +29,16 @@ std::string within(const TimeSpan& span) {
   return length_of(span) > 0 ? " in " + describe_duration(length_of(span)) : " in the last runs";
 }
 
+std::set<std::string> restarting_parts(const std::vector<PartEvent>& events, const Context& context) {
+  const auto longest = static_cast<double>(context.settings.thresholds.restart_seconds);
+  std::set<std::string> parts;
+  for (const PartEvent& event : events) {
+    if (is_restart_of_a_host(event) && context.time.seconds - event.when.last.seconds < longest)
+      parts.insert(part_key(event.part));
+  }
+  return parts;
+}
+
 Tally::Tally(Happening kind, const Context& context) {
   for (const PartEvent& event : context.history.events) {
     if (event.kind != kind || context.time.seconds - event.when.first.seconds > kDaySeconds) continue;

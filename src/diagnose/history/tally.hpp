@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,13 @@ PartEvent new_event(Happening kind, Suspect part, std::optional<double> seconds,
 void absorb(PartEvent& event, const PartEvent& other);
 inline double length_of(const TimeSpan& span) { return span.last.seconds - span.first.seconds; }
 std::string within(const TimeSpan& span);  // " in 40 min"
+// Or of its driver.
+inline bool is_restart_of_a_host(const PartEvent& event) {
+  const SuspectType type = event.part.type;
+  return type == SuspectType::Host || (event.kind == Happening::Restarts && type != SuspectType::Switch);
+}
+// The keys of the hosts, and of the cables of those that have only one, that may still be on their way up.
+std::set<std::string> restarting_parts(const std::vector<PartEvent>& events, const Context& context);
 
 class Tally {
  public:

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "diagnose/history/tally.hpp"
+#include "diagnose/rules/machines.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -35,7 +36,20 @@ class Excerpt {
     add_port(one).peer = far;
   }
 
-  View take() { return std::move(view_); }
+  // `successor` gives the switch that has taken the place of a node of the whole view, or nothing.
+  template <typename Successor>
+  View take(Successor successor) {
+    for (const auto& [index, own] : indexes_) {
+      const join::Node* other = successor(index);
+      if (other == nullptr) continue;
+      view_.nodes[own].identity = other->identity;
+      for (PortReading& port : view_.nodes[own].ports) {
+        port.status.guid = {};
+        port.counters = {};
+      }
+    }
+    return std::move(view_);
+  }
 
  private:
   std::uint32_t add_node(std::uint32_t index) {
@@ -63,7 +77,10 @@ class Keeper {
 
   std::vector<View> run() {
     keep_machines();
-    const std::set<join::NodeId> cut_off = keep_lost_links();
+    std::set<join::NodeId> cut_off = keep_lost_links();
+    for (const join::Machine& machine : context_.cluster.machines()) {
+      for (const join::Node* adapter : lost_adapters(machine, context_)) cut_off.insert(adapter->id);
+    }
     for (const join::Node& node : before_.nodes()) {
       if (now_[node.id] == nullptr && !cut_off.contains(node.id)) continue;
       for (const join::Port& port : node.ports) keep_readings(port);
@@ -74,7 +91,8 @@ class Keeper {
       if (whole_.contains(view)) {
         views.push_back(*view);
       } else if (excerpt != excerpts_.end()) {
-        views.push_back(excerpt->second.take());
+        views.push_back(
+            excerpt->second.take([&](std::uint32_t index) { return successor_of(before_.node_of(*view, index)); }));
       }
     }
     return views;
@@ -83,6 +101,11 @@ class Keeper {
  private:
   const join::Port* port_now(join::PortId id) const {
     return now_[id.node] != nullptr ? now_[id.node]->find_port(id.number) : nullptr;
+  }
+
+  const join::Node* successor_of(join::NodeId id) const {
+    const join::Node* now = now_[id];
+    return now != nullptr && now->is_switch() && now->any_guid() != before_.node(id).any_guid() ? now : nullptr;
   }
 
   Excerpt& excerpt_of(const View* view) { return excerpts_.try_emplace(view, *view).first->second; }
@@ -145,8 +168,7 @@ class Keeper {
       excerpt_of(seen.view).add_port(place_of(port, seen)).counters = seen.reading->counters;
     }
     // After a boot, nothing else tells a host's dead port from one that was never cabled.
-    if (now == nullptr || now->status.state != PortState::Down || port.link) return;
-    const auto was_up = [](const join::Sighting& seen) { return seen.reading->status.state > PortState::Down; };
+    if ((now != nullptr && now->status.state > PortState::Down) || port.link) return;
     const auto seen = std::ranges::find_if(port.sightings, was_up);
     if (seen != port.sightings.end() && !before_.node(port.id.node).is_switch())
       excerpt_of(seen->view).add_port(place_of(port, *seen));

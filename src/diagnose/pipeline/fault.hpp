@@ -44,8 +44,6 @@ struct Fault {
 
 // In order. First: what a host that has just booted is still bringing up becomes a gap.
 void excuse_booting_hosts(Results& results, const Context& context);
-// What a scan finds of a host that has just gone or come back is at most a warning.
-void excuse_restarting_hosts(Results& results, const Context& context);
 // One fault for each symptom, part and incident, with its escalations applied.
 std::vector<Fault> gather_faults(std::vector<Candidate> candidates, const Context& context, const PlaceFinder& places);
 void note_recoveries(std::vector<Fault>& faults, const Context& context, const PlaceFinder& places);

@@ -18,7 +18,7 @@ FaultyPart faulty_part_of(const Fault& fault) {
   if (candidate.seen) part.since = candidate.seen->first;
   const bool is_a_loss = (candidate.aspect == Aspect::PortState || candidate.aspect == Aspect::Cabling) &&
                          (fault.is_of_a_down_port() || fault.takes_port_down);
-  part.rests_on_history = candidate.is_remembered || (candidate.seen && is_a_loss);
+  part.rests_on_history = candidate.is_remembered || (candidate.seen && (is_a_loss || candidate.is_an_absence));
   const std::vector<Suspect> parts = faulty_parts(fault);
   if (parts.empty()) return part;
   part.key = key_of(fault, part_key(std::ranges::min(parts, {}, [](const Suspect& one) { return part_key(one); })));

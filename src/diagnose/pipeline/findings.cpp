@@ -141,6 +141,10 @@ void acknowledge_together(std::vector<Fault>& faults, const Hindsight& hindsight
   voice.severity = Severity::Info;
 }
 
+bool holds_a_memory(const Fault& fault) {
+  return fault.candidate.is_remembered || std::ranges::any_of(fault.victims, holds_a_memory);
+}
+
 class FindingWriter {
  public:
   FindingWriter(const Context& context, const PlaceFinder& places, LostJobs& jobs, bool has_offender)
@@ -164,6 +168,8 @@ class FindingWriter {
     finding.incidents = offender.incidents.size();
     finding.jobs = offender.jobs;
     widen(finding.when, offender.span());
+    const bool can_be_forgotten = voice.front().keeps_failing && std::ranges::any_of(faults, holds_a_memory);
+    for (FaultyPart& part : finding.parts) part.rests_on_history |= can_be_forgotten;
     adviser_.advise(voice, finding);
     if (voice.front().keeps_failing) adviser_.advise_on_repeats(voice.front(), offender, finding);
     const bool is_critical_now = finding.severity == Severity::Critical && is_present(voice.front());

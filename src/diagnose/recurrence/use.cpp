@@ -54,7 +54,7 @@ void add_hosts_in_accounts(std::vector<PartRecord>& records, const std::vector<F
                            const JobLedger& ledger) {
   for (std::size_t index = 0; index < faults.size(); ++index) {
     const Candidate& candidate = faults[index].candidate;
-    if (candidate.aspect != Aspect::Jobs || candidate.suspects.size() != 1) continue;
+    if (!candidate.is_from_accounts || candidate.suspects.size() != 1) continue;
     const auto named = std::ranges::find_if(records, [&](const PartRecord& record) {
       return record.offender.stands_out && host_key(record.offender.host) == host_key(candidate.suspects.front().host);
     });

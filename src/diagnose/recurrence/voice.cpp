@@ -64,7 +64,7 @@ void narrow_failed_pairs(std::vector<Fault>& faults, const Suspect& part, const 
 void let_first_speak(std::vector<Fault>& faults, const Offender& offender, const Hindsight& hindsight,
                      const Context& context, const PlaceFinder& places) {
   Fault& voice = faults.front();
-  if (is_present(voice)) return;
+  if (is_present(voice) || voice.candidate.is_from_accounts) return;
   voice.severity = severity_of_repeats(faults, offender, hindsight);
   voice.keeps_failing = true;
   if (voice.confidence != Confidence::Possible) return;

@@ -36,6 +36,26 @@ Candidate about_port(const std::string& symptom, const HostPort& port, const joi
           .details = {{"port_name", port.full_name()}, {"state", port.state_text()}}};
 }
 
+std::vector<const join::Node*> lost_adapters(const Machine& machine, const Context& context) {
+  const join::Host* earlier = machine.is_live() ? context.before.find_host(machine.name) : nullptr;
+  if (earlier == nullptr) return {};
+  const join::Earlier later(context.before, context.cluster);
+  std::vector<const join::Node*> lost;
+  for (const join::NodeId id : earlier->adapters) {
+    const join::Node& adapter = context.before.node(id);
+    const auto was_in_use = [](const join::Port& port) { return std::ranges::any_of(port.sightings, was_up); };
+    const bool is_own = !adapter.identity.is_virtual_function && !adapter.identity.pci.empty();
+    if (is_own && later.node(adapter) == nullptr && std::ranges::any_of(adapter.ports, was_in_use))
+      lost.push_back(&adapter);
+  }
+  const auto is_new = [&](const join::Node* adapter) {
+    return !adapter->identity.is_virtual_function && context.earlier().node(*adapter) == nullptr;
+  };
+  if (std::ranges::count_if(machine.adapters, is_new) >= std::ssize(lost)) return {};
+  std::erase_if(lost, [&](const join::Node* adapter) { return machine.adapter_at.contains(adapter->identity.pci); });
+  return lost;
+}
+
 std::string sign_of_use(const HostPort& port, const Context& context) {
   // A port keeps its LID when it goes down.
   if (port.status.lid && port.status.lid->is_assigned())
@@ -44,7 +64,6 @@ std::string sign_of_use(const HostPort& port, const Context& context) {
   if (counter(Counter::LinkDowned) > 0) return "its link went down " + counted(counter(Counter::LinkDowned), "time");
   if (counter(Counter::XmitData) > 0 || counter(Counter::RcvData) > 0) return "it has carried traffic";
   const join::Port* earlier = context.earlier().port(*port.port);
-  const auto was_up = [](const join::Sighting& seen) { return seen.reading->status.state > PortState::Down; };
   if (earlier != nullptr && (std::ranges::any_of(earlier->sightings, was_up) || earlier->link))
     return "it was up in an earlier reading";
   return port.port->link ? "another input shows a cable at it" : "";

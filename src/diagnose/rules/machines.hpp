@@ -39,4 +39,8 @@ class SimilarHosts {
   std::map<std::pair<std::string, Where>, Majority<Value>> votes_;
 };
 
+inline bool was_up(const join::Sighting& seen) { return seen.reading->status.state > PortState::Down; }
+// Of the earlier reading: those that were in use, that this check of the host lacks, and that no new ones replace.
+std::vector<const join::Node*> lost_adapters(const Machine& machine, const Context& context);
+
 }  // namespace ibwhy::diagnose

@@ -87,6 +87,24 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
   }
 }
 
+// Nothing on the host itself shows a card that did not appear at boot. One that is on the bus is judged above.
+void find_vanished_cards(const Machine& machine, const Context& context, Results& results) {
+  if (machine.is_confined() || context.settings.expected_ports.is_given()) return;
+  const std::vector<std::string>& excluded = machine.reading().excluded;
+  std::set<std::string_view> cards;
+  for (const auto& [address, function] : machine.functions) cards.insert(pci_card(address));
+  for (const join::Node* adapter : lost_adapters(machine, context)) {
+    const NodeIdentity& identity = adapter->identity;
+    if (std::ranges::count(excluded, identity.device) > 0 || std::ranges::count(excluded, identity.pci) > 0) continue;
+    if (!cards.insert(pci_card(identity.pci)).second) continue;
+    results.add({.symptom = "host_card_vanished",
+                 .suspects = {node_suspect(*adapter)},
+                 .facts = {{adapter->name + " was up in an earlier reading", to_string(adapter->source())},
+                           {"the host has no card at " + identity.pci + " now", machine.source()}},
+                 .is_an_absence = true});
+  }
+}
+
 }  // namespace
 
 void find_unusable_adapters(const Context& context, Results& results) {
@@ -95,6 +113,7 @@ void find_unusable_adapters(const Context& context, Results& results) {
     find_hung_reads(machine, results);
     for (const HungRead& read : machine.reading().hung_reads) explained.emplace(pci_card(read.pci));
     find_cards_without_driver(machine, std::move(explained), results);
+    find_vanished_cards(machine, context, results);
   }
 }
 

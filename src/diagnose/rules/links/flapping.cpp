@@ -44,17 +44,19 @@ const char* symptom_of_restarts(const Suspect& part) {
   return part.type == SuspectType::Host ? "host_keeps_dropping" : "host_link_keeps_dropping";
 }
 
+// Only a host's boots have an allowance of their own.
 void judge_restart(const Restart& restart, const Tally& tally, const Context& context, Results& results) {
   const Thresholds& limits = context.settings.thresholds;
   const Bounce& first = restart.bounces.front();
-  PartEvent latest = new_event(Happening::Restarts, restart.part, interval_of(first, context), context);
+  const Happening kind = restart.is_no_boot ? Happening::Drops : Happening::Restarts;
+  PartEvent latest = new_event(kind, restart.part, interval_of(first, context), context);
   latest.count = restart.count;
-  const bool is_switch = restart.part.type == SuspectType::Switch;
-  const PartEvent sum = tally.sum(latest, is_switch ? kDaySeconds : kHourSeconds);
-  // Where the interval is not known, or is long, these may be the restarts of a whole year.
+  const bool may_be_boots = restart.part.type != SuspectType::Switch && !restart.is_no_boot;
+  const PartEvent sum = tally.sum(latest, may_be_boots ? kHourSeconds : kDaySeconds);
+  // Where the interval is not known, or is long, these may be the boots of a whole year.
   const bool is_in_an_hour = length_of(sum.when) <= kHourSeconds && (context.history.is_kept() || first.upper.seconds);
-  const bool is_too_often =
-      is_switch ? sum.count >= limits.new_link_downs : is_in_an_hour && sum.count >= limits.hourly_restart_link_downs;
+  const bool is_too_often = may_be_boots ? is_in_an_hour && sum.count >= limits.hourly_restart_link_downs
+                                         : sum.count >= limits.new_link_downs;
   Candidate candidate{.suspects = {restart.part}};
   add_downs_facts(first, context.cluster, candidate.facts);
   if (is_too_often && latest.count > 0) {
@@ -77,7 +79,8 @@ void find_flapping_links(const Context& context, Results& results) {
   const Tally drops(Happening::Drops, context);
   const Tally restarts(Happening::Restarts, context);
   for (const Drop& drop : downs.drops) judge_drop(drop, drops, context, results);
-  for (const Restart& restart : downs.restarts) judge_restart(restart, restarts, context, results);
+  for (const Restart& restart : downs.restarts)
+    judge_restart(restart, restart.is_no_boot ? drops : restarts, context, results);
 }
 
 }  // namespace ibwhy::diagnose

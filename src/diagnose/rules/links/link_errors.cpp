@@ -16,7 +16,7 @@ namespace ibwhy::diagnose {
 namespace {
 
 // In rising order of concern.
-enum class State : std::uint8_t { Clean, Old, FewNew, Hidden, Undated, Growing, OverLimit };
+enum class State : std::uint8_t { Clean, Old, FewNew, Retrained, Hidden, Undated, Growing, OverLimit };
 
 struct ErrorsAtPort {
   State state = State::Clean;
@@ -120,29 +120,30 @@ void add_earlier_growth(const Tally& tally, const Thresholds& limits, ErrorsAtPo
   }
 }
 
-// The ends of the cables whose host or switch has just restarted.
-std::set<const join::Port*> restarted_ports(const Context& context) {
-  std::set<const join::Port*> ports;
-  if (!context.history.is_kept()) return ports;
-  for (const Restart& restart : sort_new_downs(context).restarts) {
-    for (const Bounce& bounce : restart.bounces) ports.insert({bounce.near, bounce.far});
+// A link counts errors as it goes down and as it trains. If the cable is bad, the next run will show more, or it will
+// keep doing so.
+void excuse_retraining(const Tally& tally, ErrorsAtPort& judged) {
+  constexpr std::uint64_t kMostInAnHour = 4;  // two restarts, each seen going and coming back
+  constexpr std::uint64_t kMostInADay = 12;
+  PartEvent& event = *judged.growth;
+  if (judged.state < State::Growing) {
+    judged.growth.reset();
+    return;
   }
-  return ports;
-}
-
-// A link counts errors as it goes down and as it trains. If the cable is bad, the next run will show more. Of a link
-// that stays down, these may be the last word.
-void excuse_restart(const join::Port& port, const Thresholds& limits, ErrorsAtPort& judged) {
-  if (length_of(judged.growth->when) > static_cast<double>(limits.restart_seconds)) return;
-  if (judged.state >= State::Growing) judged.state = has_link(port.status) ? State::FewNew : State::Growing;
-  judged.facts.push_back({"the link went down in that time, as in a restart", ""});
-  judged.growth.reset();
+  event = {.kind = Happening::Retrainings, .part = event.part, .when = event.when, .count = 1};
+  const std::uint64_t daily = tally.sum(event, kDaySeconds).count;
+  const bool is_habit = tally.sum(event, kHourSeconds).count > kMostInAnHour || daily > kMostInADay;
+  judged.state = is_habit ? State::Growing : State::Retrained;
+  judged.facts.push_back({is_habit ? fmt::format("it has gone down with errors in {} runs within a day", daily)
+                                   : "the link went down or came up in that time",
+                          ""});
 }
 
 const char* symptom_of(State state) {
   switch (state) {
     case State::Old: return "link_errors_old";
     case State::FewNew: return "link_errors_few_new";
+    case State::Retrained: return "link_errors_in_training";
     case State::Hidden: return "link_errors_hidden";
     case State::Undated: return "link_errors_undated";
     default: return "link_errors_growing";
@@ -183,13 +184,18 @@ std::size_t ports_with_damaged_packets(const Context& context, std::vector<Fact>
 void find_link_errors(const Context& context, Results& results) {
   std::vector<ErrorsAtPort> faulty;
   const Tally tally(Happening::LinkErrors, context);
-  const std::set<const join::Port*> restarted = restarted_ports(context);
+  const Tally retrainings(Happening::Retrainings, context);
+  const Thresholds& limits = context.settings.thresholds;
+  const auto retrained = context.history.is_kept() ? sort_new_downs(context).retrained : std::set<const join::Port*>();
   const auto judge = [&](const join::Port& port) {
     ErrorsAtPort judged = read_port(port, context);
-    if (judged.growth && restarted.contains(&port)) excuse_restart(port, context.settings.thresholds, judged);
     if (!judged.growth) return judged;
-    add_earlier_growth(tally, context.settings.thresholds, judged);
-    results.events.push_back(*judged.growth);
+    if (retrained.contains(&port) && length_of(judged.growth->when) <= static_cast<double>(limits.restart_seconds)) {
+      excuse_retraining(retrainings, judged);
+    } else {
+      add_earlier_growth(tally, limits, judged);
+    }
+    if (judged.growth) results.events.push_back(*judged.growth);
     return judged;
   };
   for_each_cable(context.cluster, [&](const join::Port& near, const join::Port* far) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "diagnose/history/tally.hpp"
 #include "diagnose/rules/cables.hpp"
 #include "diagnose/suspects.hpp"
 
@@ -98,10 +99,16 @@ std::uint64_t shared_by_most(const std::vector<Upset>& upsets, std::size_t cable
 
 class Sorter {
  public:
-  explicit Sorter(const Context& context) : context_(context), too_many_(context.settings.thresholds.new_link_downs) {}
+  explicit Sorter(const Context& context)
+      : context_(context),
+        too_many_(context.settings.thresholds.new_link_downs),
+        restarting_(restarting_parts(context.history.events, context)) {}
 
   NewDowns run() && {
     std::vector<Upset> upsets = upsets_in(context_);
+    for (const Upset& upset : upsets) {
+      if (upset.phase != Phase::Steady) sorted_.retrained.insert({upset.bounce.near, upset.bounce.far});
+    }
     take_switches(upsets);
     std::map<std::string, std::vector<Upset>> by_host;
     for (const Upset& upset : upsets) {
@@ -141,9 +148,12 @@ class Sorter {
     if (count > 0) sorted_.drops.push_back({upset.bounce, cable_of(upset), count, may_be_restarts});
   }
 
-  void add_restart(const std::vector<Upset>& upsets, Suspect part, std::uint64_t count) {
-    Restart& restart = sorted_.restarts.emplace_back(Restart{.part = std::move(part), .count = count});
-    for (const Upset& upset : upsets) restart.bounces.push_back(upset.bounce);
+  void add_restart(const std::vector<Upset>& upsets, Suspect part, std::uint64_t count, bool is_no_boot = false) {
+    Restart& restart = sorted_.restarts.emplace_back(Restart{{}, std::move(part), count, is_no_boot});
+    for (const Upset& upset : upsets) {
+      restart.bounces.push_back(upset.bounce);
+      if (!is_no_boot) sorted_.retrained.insert({upset.bounce.near, upset.bounce.far});
+    }
   }
 
   void take_switches(std::vector<Upset>& upsets) {
@@ -181,9 +191,17 @@ class Sorter {
     return context_.earlier().machine_in_same_boot(*machine) == nullptr;
   }
 
+  bool has_kept_its_count(const Upset& upset) const {
+    if (const std::optional<bool> booted = has_booted(upset)) return !*booted;
+    return upset.at_adapter > 0U && upset.bounce.lower.total > upset.at_adapter;
+  }
+
   // An adapter forgets its count when its host restarts, and may count one as it starts. A cable that drops is
   // counted at both ends.
   std::uint64_t own_drops_of_only_link(const Upset& upset) const {
+    // While it was down, the switch alone could not tell why.
+    if (upset.phase == Phase::Back && !has_booted(upset) && has_kept_its_count(upset))
+      return std::max<std::uint64_t>(1, beyond_allowance(*upset.at_adapter));
     if (upset.phase == Phase::Back || has_booted(upset) == true) return beyond_allowance(upset.at_adapter.value_or(0));
     if (has_booted(upset) == false) return upset.most();
     if (!upset.at_adapter) return upset.former_far != nullptr ? 0 : beyond_allowance(upset.most());
@@ -199,17 +217,35 @@ class Sorter {
     }
   }
 
-  // A restart takes all of a host's links down together, though a scan may come when only most of them have gone.
+  bool is_no_boot(const std::vector<Upset>& upsets) const {
+    const auto kept = std::ranges::count_if(upsets, [&](const Upset& upset) { return has_kept_its_count(upset); });
+    return 2 * kept > std::ssize(upsets);
+  }
+
+  // A restart takes all of a host's links down together, though a scan may come when only some have gone or are back.
+  bool are_together(const std::vector<Upset>& upsets, std::size_t cables, std::size_t up_now) const {
+    if (has_booted(upsets.front()) == true) return true;
+    if (is_no_boot(upsets)) return upsets.size() == cables;
+    const auto in = [&](Phase phase) {
+      return static_cast<std::size_t>(std::ranges::count(upsets, phase, &Upset::phase));
+    };
+    return 2 * upsets.size() > cables || (in(Phase::Lost) > 1 && 2 * in(Phase::Lost) >= cables) ||
+           (up_now > 0 && in(Phase::Back) == up_now);
+  }
+
   void sort_host(const std::vector<Upset>& upsets) {
     const std::string& name = upsets.front().adapter->identity.host;
-    const std::size_t cables =
-        std::max({cables_of(name, context_.cluster), cables_of(name, context_.before), upsets.size()});
+    const std::size_t up_now = cables_of(name, context_.cluster);
+    const std::size_t cables = std::max({up_now, cables_of(name, context_.before), upsets.size()});
     if (cables == 1) {
       sort_only_link(upsets.front());
-    } else if (2 * upsets.size() > cables || has_booted(upsets.front()) == true) {
+    } else if (are_together(upsets, cables, up_now)) {
       sort_restarted_host(upsets, cables, name);
     } else {
-      for (const Upset& upset : upsets) add_drop(upset, unexplained(upset));
+      // The last link-downs of a restart may fall into the next run.
+      const bool is_restarting = restarting_.contains(host_key(name));
+      for (const Upset& upset : upsets)
+        add_drop(upset, is_restarting ? beyond_allowance(upset.most()) : unexplained(upset));
     }
   }
 
@@ -225,11 +261,16 @@ class Sorter {
       add_drop(upset, std::max(may_be_the_boots ? beyond_allowance(more) : more,
                                beyond_allowance(upset.at_switch, at_switches)));
     }
-    if (at_adapters < too_many_) add_restart(upsets, host_suspect(name), shared_by_most(upsets, cables, &Upset::most));
+    if (at_adapters >= too_many_) return;
+    const bool is_return =
+        upsets.front().phase == Phase::Back && has_booted(upsets.front()) == false;  // counted already
+    add_restart(upsets, host_suspect(name), is_return ? 0 : shared_by_most(upsets, cables, &Upset::most),
+                is_no_boot(upsets));
   }
 
   const Context& context_;
   std::uint64_t too_many_;  // for one restart
+  std::set<std::string> restarting_;
   NewDowns sorted_;
 };
 

@@ -123,7 +123,8 @@ Candidate candidate_for(const Accused& accused, const JobLedger& ledger, const E
                       .details = {{"failed", std::uint64_t{usage.failed}},
                                   {"jobs", std::uint64_t{usage.jobs}},
                                   {"suspects", std::uint64_t{accused.keys.size()}}},
-                      .count = failures.size()};
+                      .count = failures.size(),
+                      .is_from_accounts = true};
   if (is_convincing(accused, ledger, evidence)) candidate.confidence = Confidence::Likely;
   for (const std::string& key : accused.keys) {
     candidate.suspects.push_back(host_suspect(ledger.hosts().at(key).name));

@@ -1,33 +1,18 @@
 // A host takes minutes to restart, and a scan may meet it with some of its links down, or with none that answers.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
-#include "diagnose/pipeline/fault.hpp"
+#include "diagnose/history/follow_up.hpp"
+#include "diagnose/history/tally.hpp"
 
 namespace ibwhy::diagnose {
-namespace {
 
-// Hosts, and the cables of those that have only one.
-std::set<std::string> restarting_parts(const Results& results, const Context& context) {
-  const auto longest = static_cast<double>(context.settings.thresholds.restart_seconds);
-  std::set<std::string> parts;
-  for (const std::vector<PartEvent>* events : {&context.history.events, &results.events}) {
-    for (const PartEvent& event : *events) {
-      const bool is_of_a_host = event.kind == Happening::Restarts && event.part.type != SuspectType::Switch;
-      if (is_of_a_host && context.time.seconds - event.when.last.seconds < longest) parts.insert(part_key(event.part));
-    }
-  }
-  return parts;
-}
-
-}  // namespace
-
-void excuse_restarting_hosts(Results& results, const Context& context) {
+void excuse_restarting_hosts(Ledger& ledger, const Context& context, Results& results) {
   // Only a later run can show that it was more than a restart. A host's own check knows its uptime.
-  if (!context.history.is_kept() || !context.cluster.has_whole_subnet()) return;
-  const std::set<std::string> restarting = restarting_parts(results, context);
+  if (!context.cluster.has_whole_subnet()) return;
+  std::set<std::string> restarting = restarting_parts(context.history.events, context);
+  restarting.merge(restarting_parts(results.events, context));
   if (restarting.empty()) return;
   for (Candidate& candidate : results.candidates) {
     const knowledge::Symptom* symptom = context.catalog.refine(candidate.symptom, candidate.details);
@@ -36,6 +21,8 @@ void excuse_restarting_hosts(Results& results, const Context& context) {
     if (!restarting.contains(host_key(candidate.details.text("far_host"))) &&
         !restarting.contains(part_key(candidate.suspects.front())))
       continue;
+    const FaultRecord* known = ledger.find(candidate, *symptom);
+    if (known != nullptr && !known->mended && known->severity == Severity::Critical) continue;  // it is older
     candidate.severity = Severity::Warning;
     candidate.facts.push_back(
         {fmt::format("its host may be restarting; this turns critical if it lasts {}",
