@@ -2,6 +2,7 @@
 #include "snapshot/snapshot.hpp"
 
 #include "anonymize/anonymize.hpp"
+#include "diagnose/history/history.hpp"
 #include "targets/pipeline.hpp"
 #include "targets/targets.hpp"
 
@@ -17,6 +18,10 @@ void fuzz_snapshot(std::string_view bytes) {
   const Case anonymous = anonymize::anonymized(evidence);
   save_and_replay(anonymous);
   judge(anonymous);
+  if (!evidence.history.is_kept()) return;
+  Case next{.time = evidence.time, .now = evidence.before, .before = evidence.now, .history = evidence.history};
+  diagnose::roll_history(next, {});
+  judge(next);
 }
 
 }  // namespace ibwhy::fuzz

@@ -72,6 +72,14 @@ test_a_file_of_version_one_opens_as_an_empty_history() {
   jq -e '.history.start and (.history.events | length == 0)' last.json >/dev/null || fail "no history was begun"
 }
 
+test_a_history_of_version_two_opens_whole() {
+  local wanted='[["link.down","critical",true],["link.errors","warning",true]]'
+  exits 2 ibwhy explain "$DATA/history-v2.json" --format json --save again.json
+  [[ $(jq -c '[.findings[] | select(.severity != "info") | [.id, .severity, has("since")]]' out) == "$wanted" ]] ||
+    fail "other alarms than $wanted"
+  [[ $(jq -c '.history | [.faults, .events, .unseen] | map(length)' again.json) == '[2,2,1]' ]] || fail "it lost entries"
+}
+
 test_forget_changes_nothing_unless_it_knows_every_name() {
   burst
   cp last.json kept.json

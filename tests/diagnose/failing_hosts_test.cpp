@@ -34,8 +34,8 @@ class Accounts {
   // Jobs start at a multiple of `grain`, and are at least so large.
   void run(int count, const Fault& fault = nullptr, int grain = 1) {
     for (; count > 0; --count) {
-      const int size = std::max(grain, 1 << std::min(below(5), below(5)));
-      const int first = std::min(below(kHosts - size + 1), below(kHosts * 2)) / grain * grain;
+      const int size = std::max(grain, 1 << std::min({below(5), below(5)}));  // a list fixes the order of the draws
+      const int first = std::min({below(kHosts - size + 1), below(kHosts * 2)}) / grain * grain;
       const int user = below(12);
       JobOutcome outcome = happens(0.02 + 0.008 * size + 0.01 * user) ? JobOutcome::Failed : JobOutcome::Completed;
       if (happens(0.001 * size)) outcome = JobOutcome::NodeFailed;
