@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/incident.hpp"
 #include "diagnose/rule.hpp"
 
 namespace ibwhy::diagnose {
@@ -17,7 +18,6 @@ inline constexpr double kDaySeconds = 24 * kHourSeconds;
 PartEvent new_event(Happening kind, Suspect part, std::optional<double> seconds, const Context& context);
 // Makes one event of two.
 void absorb(PartEvent& event, const PartEvent& other);
-inline double length_of(const TimeSpan& span) { return span.last.seconds - span.first.seconds; }
 std::string within(const TimeSpan& span);  // " in 40 min"
 // Or of its driver.
 inline bool is_restart_of_a_host(const PartEvent& event) {

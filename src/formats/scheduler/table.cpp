@@ -30,11 +30,13 @@ std::string take_known_heading(text::Cursor& cursor, std::span<const Column> kno
   const auto is_known = [&](const std::string& heading) {
     return std::ranges::count(known, heading, &Column::heading) > 0;
   };
-  const std::string first = to_lower(take_heading(cursor));
+  std::string first = to_lower(take_heading(cursor));
   std::string joined = first;
   if (std::erase(joined, '_') > 0 || is_known(first)) return is_known(joined) ? joined : first;
   text::Cursor further = cursor;
-  if (!further.take(' ') || !is_known(joined += to_lower(take_heading(further)))) return first;
+  if (!further.take(' ')) return first;
+  joined += to_lower(take_heading(further));
+  if (!is_known(joined)) return first;
   cursor = further;
   return joined;
 }

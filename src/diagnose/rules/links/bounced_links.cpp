@@ -54,8 +54,10 @@ void judge_cable(const Bounce& bounce, const Context& context, Results& results)
 void judge_host(const join::Host& host, std::vector<Bounce> bounces, const Context& context, Results& results) {
   const std::size_t cables = host.adapters.size();
   const bool was_restarted = bounces.size() > 1 && 2 * bounces.size() > cables;
-  const std::uint64_t at_adapters = usual_count(bounces, cables, &Bounce::lower);
-  const std::uint64_t at_switches = usual_count(bounces, cables, &Bounce::upper);
+  const std::uint64_t at_adapters =
+      shared_by_most(bounces, cables, [](const Bounce& one) { return one.count(one.lower); });
+  const std::uint64_t at_switches =
+      shared_by_most(bounces, cables, [](const Bounce& one) { return one.count(one.upper); });
   for (Bounce& bounce : bounces) {
     const bool stands_out = bounce.count(bounce.lower) > at_adapters &&
                             (bounce.upper.port == nullptr || bounce.count(bounce.upper) >= at_switches);

@@ -42,13 +42,6 @@ void add_downs_facts(const Bounce& bounce, const join::Cluster& cluster, std::ve
   }
 }
 
-std::uint64_t usual_count(const std::vector<Bounce>& bounces, std::size_t cables, Downs Bounce::* end) {
-  std::vector<std::uint64_t> counts(std::max(cables, bounces.size()));
-  std::ranges::transform(bounces, counts.begin(), [&](const Bounce& bounce) { return bounce.count(bounce.*end); });
-  std::ranges::sort(counts);
-  return counts[(counts.size() - 1) / 2];
-}
-
 std::map<join::NodeId, std::vector<Bounce>> restarted_switches(const std::vector<Bounce>& bounces,
                                                                const join::Cluster& cluster) {
   constexpr std::size_t kFewestLinks = 3;

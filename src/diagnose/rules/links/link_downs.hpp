@@ -34,8 +34,15 @@ Downs downs_at(const join::Port* port, const Context& context);
 Fact downs_fact(const Downs& downs, const join::Cluster& cluster);
 void add_downs_facts(const Bounce& bounce, const join::Cluster& cluster, std::vector<Fact>& facts);  // of both ends
 
-// What more than half of a part's cables have counted at one of their ends.
-std::uint64_t usual_count(const std::vector<Bounce>& bounces, std::size_t cables, Downs Bounce::* end);
+// What more than half of a part's cables have counted. Those that are not listed have counted nothing.
+template <typename Cable, typename Count>
+std::uint64_t shared_by_most(const std::vector<Cable>& listed, std::size_t cables, Count count) {
+  std::vector<std::uint64_t> counts(std::max(cables, listed.size()));
+  std::ranges::transform(listed, counts.begin(), count);
+  std::ranges::sort(counts);
+  return counts[(counts.size() - 1) / 2];
+}
+
 // A switch that restarts forgets its own counts. Most of its neighbours have one more.
 std::map<join::NodeId, std::vector<Bounce>> restarted_switches(const std::vector<Bounce>& bounces,
                                                                const join::Cluster& cluster);

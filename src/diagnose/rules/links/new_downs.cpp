@@ -89,14 +89,6 @@ std::size_t cables_of(const std::string& name, const join::Cluster& cluster) {
   return cables;
 }
 
-template <typename Count>
-std::uint64_t shared_by_most(const std::vector<Upset>& upsets, std::size_t cables, Count count) {
-  std::vector<std::uint64_t> counts(std::max(cables, upsets.size()));
-  std::ranges::transform(upsets, counts.begin(), count);
-  std::ranges::sort(counts);
-  return counts[(counts.size() - 1) / 2];
-}
-
 class Sorter {
  public:
   explicit Sorter(const Context& context)
