@@ -3,7 +3,7 @@
 // The month's 8,640 runs are played on a virtual clock. They see only the pods in which the incidents fall (2 of 36,
 // unless PODS says otherwise), since a history holds nothing of other parts. The runs that are timed see all.
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <filesystem>
 #include <random>
 #include <sstream>
@@ -120,7 +120,7 @@ void save(const Case& evidence, const std::string& path) {
 double seconds_of_run(const std::string& path, const Case& reading) {
   logs::LogReader log_reader(Timer::catalog(), {});
   Case run = reading;
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   {
     Case earlier = app::read_earlier(path, log_reader, run);
     run.before = std::move(earlier.now);
@@ -132,7 +132,7 @@ double seconds_of_run(const std::string& path, const Case& reading) {
   save(run, path + ".next.gz");
   std::ostringstream metrics;
   report::find_renderer("prometheus")->render(report, {}, metrics);
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 bool compare(const std::string& with, const std::string& without, const Case& reading) {
@@ -151,7 +151,7 @@ bool compare(const std::string& with, const std::string& without, const Case& re
   const auto megabytes = [](const std::string& path) {
     return static_cast<double>(std::filesystem::file_size(path + ".next.gz")) / 1e6;
   };
-  const bool is_quick = is_within("seconds", seconds[0][kRepeats / 2], seconds[1][kRepeats / 2]);
+  const bool is_quick = is_within("seconds of processor", seconds[0][kRepeats / 2], seconds[1][kRepeats / 2]);
   return is_within("megabytes", megabytes(with), megabytes(without)) && is_quick;
 }
 

@@ -62,6 +62,17 @@ TEST(Incidents, ExplainAJobThatFailedThenAndNoOther) {
   EXPECT_THAT(told_of(2 * 86'400), testing::Not(testing::Contains(testing::StartsWith("link.down"))));
 }
 
+TEST(Incidents, OfLastWeekAreNotExplainedByTodaysErrors) {
+  for (const int days : {0, 7}) {
+    Watch watch;
+    watch.flap(kUplink);
+    watch.scan();
+    days_pass(watch, days);
+    watch.count(kUplink, Counter::SymbolErrors, 50);
+    EXPECT_EQ(watch.scan(2).findings.at(0).explains.size(), days == 0 ? 1U : 0U);
+  }
+}
+
 TEST(Incidents, OfOneCableAreOneCableInANote) {
   Watch watch;
   for (int time = 0; time < 2; ++time) {

@@ -42,10 +42,13 @@ class FollowUp {
 
   std::set<const FaultRecord*> found_again() {
     std::set<const FaultRecord*> found;
-    for (const Candidate& candidate : results_.candidates) {
+    for (Candidate& candidate : results_.candidates) {
       const knowledge::Symptom* symptom = context_.catalog.refine(candidate.symptom, candidate.details);
       if (symptom == nullptr || !is_measured_alarm(candidate, *symptom)) continue;
-      found.insert(ledger_.find(candidate, *symptom));
+      const FaultRecord* record = ledger_.find(candidate, *symptom);
+      const bool is_open = record != nullptr && !record->mended;
+      candidate.seen = TimeSpan{is_open ? record->spells.back().first : context_.time, context_.time};
+      found.insert(record);
       note_if_down(candidate, *symptom);
     }
     return found;

@@ -1,6 +1,7 @@
 // Whether one fault can follow from another, by their kinds and their times.
 #include <algorithm>
 
+#include "diagnose/incident.hpp"
 #include "diagnose/pipeline/fault.hpp"
 
 namespace ibwhy::diagnose {
@@ -30,6 +31,12 @@ bool is_wider_outage(const Fault& cause, const Fault& victim) {
   };
   const bool is_of_other_links = !is_on_a_cable(victim) || !cause.candidate.spells.empty();
   return !victim.candidate.spells.empty() && is_on_a_cable(cause) && is_of_other_links;
+}
+
+// What a reading shows now explains no incident of the history from before it was first seen.
+bool is_older_than_reading(const Fault& cause, const Fault& victim) {
+  if (!victim.candidate.is_remembered || !victim.candidate.has_ended || !cause.is_measured()) return false;
+  return !cause.candidate.seen || !are_close(cause.candidate.seen, victim.candidate.when);
 }
 
 bool names_a_part(const Fault& fault) {
@@ -107,6 +114,7 @@ bool may_follow(const Fault& cause, const Fault& victim) {
   const bool is_present = victim.messages.empty() || (victim.symptom->outlasts_link && !victim.is_over);
   if (cause.is_over && is_present) return false;
   if (cause.candidate.has_ended && victim.candidate.aspect != Aspect::Messages) return false;
+  if (is_older_than_reading(cause, victim)) return false;
   const Fields& details = victim.candidate.details;
   return is_enough_for(cause, victim) && is_same_connection(cause, details) &&
          may_follow_in_time(cause, victim.candidate.when, details.text("host"));
