@@ -102,7 +102,7 @@ TEST(Chance, SeldomSinglesOutOneOfEqualParts) {
     std::vector<std::size_t> counts;
     counts.reserve(drawn.size());
     for (const auto& [part, count] : drawn) counts.push_back(count);
-    wrong += diagnose::fewest_that_stand_out(counts, 3) <= std::ranges::max(counts) ? 1 : 0;
+    wrong += diagnose::bar_among(counts, {.repeated = 3}).doubtful <= std::ranges::max(counts) ? 1 : 0;
   }
   EXPECT_LE(wrong, 3);
 }
@@ -114,6 +114,9 @@ TEST(JobLogs, AreNamedAsSchedulersDo) {
   EXPECT_EQ(diagnose::job_id_in("slurm-8841/rank3.log"), "");
   EXPECT_EQ(diagnose::job_id_in("slurm-node.out"), "");
   EXPECT_EQ(diagnose::job_id_in("messages.1"), "");
+  EXPECT_EQ(diagnose::number_in("day12/gpt2-8841_3.log"), "8841");
+  EXPECT_EQ(diagnose::number_in("run8841/errors"), "8841");
+  EXPECT_EQ(diagnose::number_in("errors"), "");
 }
 
 }  // namespace

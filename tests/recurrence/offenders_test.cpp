@@ -279,8 +279,11 @@ TEST_F(LookAlikes, ButARestartAfterTheLinkCameBackIsNoExcuse) {
   EXPECT_EQ(offenders(), nine);
 }
 
-TEST_F(LookAlikes, AnUnusedEthernetPort) {
-  repeat(9, [&](double time) { driver(time, kBad, 0, " ens0: Link down"); });
+TEST_F(LookAlikes, AnUnusedEthernetPortAtEachBoot) {
+  repeat(9, [&](double time) {
+    driver(time, kBad, 0, ": firmware version: 28.39.1002");
+    driver(time + 20, kBad, 0, " ens0: Link down");
+  });
   EXPECT_THAT(report().findings, IsEmpty());
 }
 

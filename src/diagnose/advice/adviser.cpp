@@ -13,6 +13,7 @@
 #include "diagnose/advice/story.hpp"
 #include "diagnose/advice/targets.hpp"
 #include "diagnose/incident.hpp"
+#include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -79,6 +80,7 @@ bool still_harms_its_host(const Fault& fault) {
   const std::vector<Suspect>& suspects = fault.candidate.suspects;
   const bool is_of_a_switch = !suspects.empty() && suspects.front().type == SuspectType::Switch;
   if (has_ended && (is_of_a_switch || fault.candidate.details.has("new_serial"))) return false;
+  if (fault.is_in_doubt) return is_critical(fault);
   return is_critical(fault) || ((!has_ended || fault.keeps_failing) && fault.ceiling == Severity::Critical);
 }
 
@@ -123,10 +125,15 @@ std::vector<const Fault*> spread_over(const std::vector<Fault>& group) {
 
 // Failed pairs show where the trouble is, and not whether hardware is behind it.
 const char* wording_of_repeats(const Fault& voice) {
+  if (voice.is_in_doubt) return "part_may_keep_failing";
   const SuspectType type = voice.candidate.suspects.front().type;
   if (voice.is_failed_pair() || type == SuspectType::Host) return "part_keeps_failing";
   if (type == SuspectType::Link || voice.symptom->blames == knowledge::Blames::OwnLink) return "cable_keeps_failing";
   return type == SuspectType::Switch ? "switch_keeps_failing" : "adapter_keeps_failing";
+}
+
+void name_only_log(const Fault& fault, const Context& context, Fields& values) {
+  if (context.cluster.evidence().logs.size() == 1) values.set("input", std::string(file_of(fault.input)));
 }
 
 }  // namespace
@@ -229,16 +236,47 @@ std::vector<Step> Adviser::reword(const knowledge::Symptom& wording, Fields valu
 }
 
 void Adviser::advise_on_repeats(const Fault& voice, const Offender& offender, Finding& finding) const {
-  const Fields values = values_for(voice, {{"incidents", std::uint64_t{offender.incidents.size()}}});
-  const std::vector<Step> steps = reword(*context_.catalog.find_symptom(wording_of_repeats(voice)), values, finding);
+  const Fields count{{"incidents", std::uint64_t{offender.incidents.size()}}};
+  if (offender.part.type == SuspectType::Host && voice.candidate.suspects.front().type != SuspectType::Host) {
+    advise_on_whole_host(voice, offender.part, count, finding);
+    return;
+  }
+  const std::vector<Step> steps =
+      reword(*context_.catalog.find_symptom(wording_of_repeats(voice)), values_for(voice, count), finding);
   const bool is_sure = finding.confidence != Confidence::Possible;
-  if (is_sure) finding.next_steps.insert(finding.next_steps.begin(), steps.begin(), steps.end());
+  if (is_sure || voice.is_in_doubt) finding.next_steps.insert(finding.next_steps.begin(), steps.begin(), steps.end());
+}
+
+// The voice tells of one adapter, so its own causes and steps would mislead.
+void Adviser::advise_on_whole_host(const Fault& voice, const Suspect& host, Fields values, Finding& finding) const {
+  const knowledge::Symptom& wording = *context_.catalog.find_symptom("host_keeps_failing");
+  values.set("part", host.host.empty() ? "the host" : host.host);
+  values.set("host", host.host);
+  values.set("finding", finding.id);
+  if (!host.host.empty()) finding.suspects = {host};
+  finding.causes = wording.causes;
+  finding.next_steps = reword(wording, values, finding);
+  if (calls_for_draining(finding, voice)) add_drain({voice}, values, finding);
+}
+
+void Adviser::advise_on_group(const std::vector<Fault>& faults, const PartGroup& group, Finding& finding) const {
+  const bool is_together = group.kind == PartGroup::Kind::DropsTogether;
+  const knowledge::Symptom& wording =
+      *context_.catalog.find_symptom(is_together ? "hosts_keep_dropping_together" : "parts_keep_failing");
+  if (is_together) {
+    finding.causes = wording.causes;
+    finding.suspects.clear();
+    for (const std::string& host : finding.hosts) finding.suspects.push_back(host_suspect(host));
+  }
+  Fields values{{"incidents", with_commas(group.incidents)}, {"hosts", fold_hostlist(finding.hosts)}};
+  values.set("parts", counted(is_together ? finding.hosts.size() : parts_in(faults), is_together ? "host" : "part"));
+  name_only_log(faults.front(), context_, values);
+  finding.next_steps = reword(wording, values, finding);
 }
 
 void Adviser::advise_on_past(const std::vector<Fault>& group, std::size_t incidents, Finding& finding) const {
   Fields values{{"incidents", with_commas(incidents)}, {"finding", finding.id}};
-  const std::vector<std::string>& logs = context_.cluster.evidence().logs;
-  if (logs.size() == 1) values.set("input", std::string(file_of(group.front().input)));
+  name_only_log(group.front(), context_, values);
   finding.next_steps = reword(*context_.catalog.find_symptom("incidents_are_over"), values, finding);
 }
 

@@ -7,6 +7,7 @@
 #include "diagnose/advice/host_names.hpp"
 #include "diagnose/advice/steps.hpp"
 #include "diagnose/pipeline/fault.hpp"
+#include "diagnose/recurrence/groups.hpp"
 
 namespace ibwhy::diagnose {
 
@@ -22,7 +23,11 @@ class Adviser {
   void advise_on_past(const std::vector<Fault>& group, std::size_t incidents, Finding& finding) const;
   std::vector<Cause> causes_of(const std::vector<Fault>& group) const;  // those that its parts can have
 
+  // For parts that keep failing though none of them stands out.
+  void advise_on_group(const std::vector<Fault>& faults, const PartGroup& group, Finding& finding) const;
+
  private:
+  void advise_on_whole_host(const Fault& voice, const Suspect& host, Fields values, Finding& finding) const;
   Fields values_for(const Fault& fault, const Fields& shared) const;
   StepsOfFault steps_of(const knowledge::Symptom& symptom, const Fields& values, const std::string& hostlist) const;
   std::vector<Step> reword(const knowledge::Symptom& wording, Fields values, Finding& finding) const;

@@ -8,6 +8,7 @@
 
 #include "base/strings.hpp"
 #include "base/vectors.hpp"
+#include "diagnose/jobs/job_logs.hpp"
 #include "diagnose/messages.hpp"
 #include "diagnose/rules/adaptive.hpp"
 #include "diagnose/suspects.hpp"
@@ -32,6 +33,20 @@ std::size_t host_pairs_in(const Pairs& pairs) {
   std::set<std::pair<std::string, std::string>> hosts;
   for (const FailedPair* pair : pairs) hosts.insert(pair->hosts());
   return hosts.size();
+}
+
+// One host complained, once in each of several jobs, as the first rank of them all would.
+bool are_complaints_of_separate_jobs(const SharedPart& part, const Pairs& pairs) {
+  if (!part.is_at_host() || part.fault != nullptr) return false;
+  std::map<std::string, const FailedPair*> by_job;
+  for (const FailedPair* pair : pairs) {
+    if (pair->is_mutual || pair->sender.host != part.end->host) return false;
+    for (const Observation* message : pair->messages) {
+      const std::string job = job_id_in(message->source.name);
+      if (job.empty() || by_job.try_emplace(job, pair).first->second->hosts() != pair->hosts()) return false;
+    }
+  }
+  return true;
 }
 
 template <typename Counts>
@@ -68,7 +83,7 @@ class Accuser {
       Pairs own;
       own.reserve(culprit.failures.size());
       for (const std::uint32_t failure : culprit.failures) own.push_back(&pairs_[failure]);
-      if (host_pairs_in(own) > 1) {
+      if (host_pairs_in(own) > 1 && !are_complaints_of_separate_jobs(lineup_.parts[culprit.hypothesis], own)) {
         candidates.push_back(for_shared_part(culprit, own));
         continue;
       }

@@ -1,5 +1,7 @@
 #include "diagnose/jobs/job_logs.hpp"
 
+#include <algorithm>
+
 #include "base/strings.hpp"
 
 namespace ibwhy::diagnose {
@@ -18,6 +20,20 @@ std::string job_id_in(std::string_view input) {
   const std::string_view suffix = name.substr(dot + 1);
   const bool is_of_pbs = (suffix.starts_with('o') || suffix.starts_with('e')) && parse_number(suffix.substr(1));
   return is_of_pbs ? std::string(suffix.substr(1)) : "";
+}
+
+std::string number_in(std::string_view input) {
+  constexpr std::string_view kDigits = "0123456789";
+  std::string_view name = origin_of(input);
+  name = name.substr(0, name.find_last_of(kDigits) + 1);
+  name.remove_prefix(name.find_last_of("/:") + 1);
+  std::string_view longest;
+  while (!name.empty()) {
+    const std::string_view number = name.substr(0, name.find_first_not_of(kDigits));
+    if (number.size() > longest.size()) longest = number;
+    name.remove_prefix(std::max<std::size_t>(number.size(), 1));
+  }
+  return std::string(longest);
 }
 
 JobLogs::JobLogs(const join::Cluster& cluster) {

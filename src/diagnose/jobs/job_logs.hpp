@@ -15,6 +15,10 @@ inline constexpr double kAttemptGapSeconds = 900;  // the failures of one attemp
 // "8841" for "slurm-8841.out" or "train.o8841", as schedulers name a job's output. Empty for any other name.
 std::string job_id_in(std::string_view input);
 
+// "8841" for "job-8841.log" or "run8841/errors": the longest number in the last part of the path that has one. It may
+// be a job's id, or nothing of the kind.
+std::string number_in(std::string_view input);
+
 class JobLogs {
  public:
   explicit JobLogs(const join::Cluster& cluster);

@@ -12,6 +12,12 @@
 
 namespace ibwhy::diagnose {
 
+// One of a fault's messages, with the one that ended it.
+struct Lapse {
+  std::optional<TimeSpan> when;
+  const Observation* recovery = nullptr;
+};
+
 struct Fault {
   Candidate candidate;
   const knowledge::Symptom* symptom = nullptr;
@@ -22,6 +28,7 @@ struct Fault {
   std::string input;                         // the name of the first source that shows it
   std::vector<const Observation*> messages;  // all that it stands for
   const Observation* recovery = nullptr;     // a later message that ends it
+  std::vector<Lapse> lapses;                 // if it has several messages
   bool came_again = false;                   // in another incident before that message, so it had ended unseen
   bool is_over = false;                      // a live reading shows so, or it is too old for a health check
   std::optional<double> age;                 // in seconds, where that is why it is over
@@ -29,6 +36,7 @@ struct Fault {
   bool has_site_severity = false;
   bool has_cable_of_victim = false;  // as its last suspect, for the ticket
   bool keeps_failing = false;        // it speaks for all the incidents of an offender
+  bool is_in_doubt = false;          // whether those show that its part is bad
   bool takes_port_down = false;      // it is of a family that can
   std::string acknowledged;          // the reason and expiry, if that has made it `info`
   std::vector<Fault> victims;        // none of which has victims of its own

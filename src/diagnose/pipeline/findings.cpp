@@ -152,12 +152,62 @@ class FindingWriter {
         places_(places),
         jobs_(jobs),
         adviser_(context, places),
-        hindsight_(context, has_offender),
+        hindsight_(context, jobs, has_offender),
         has_offender_(has_offender) {}
 
+  // Each of these two marks the faults that its finding stands for in `is_told`.
+  void add_offender(const PartRecord& record, const std::vector<Fault>& all, std::vector<bool>& is_told) {
+    std::vector<Fault> own;
+    for (const std::size_t index : record.faults) {
+      if (!can_speak_for(all[record.faults.front()], all[index], hindsight_)) continue;
+      own.push_back(all[index]);
+      is_told[index] = true;
+    }
+    add_repeats(record, std::move(own));
+  }
+
+  void add_part_group(const PartGroup& group, const std::vector<Fault>& all, std::vector<bool>& is_told) {
+    std::vector<Fault> own;
+    for (const std::size_t index : group.faults) {
+      const Fault& fault = all[index];
+      const bool is_silenced = !fault.acknowledged.empty() || fault.ceiling == Severity::Info;
+      const bool is_open = fault.severity != Severity::Info && !hindsight_.is_past(fault);
+      if (is_told[index] || is_silenced || is_open) continue;
+      own.push_back(fault);
+      own.back().severity = fault.has_site_severity ? fault.ceiling : Severity::Warning;
+      is_told[index] = true;
+    }
+    if (own.empty()) return;
+    Finding finding = finding_for(own, adviser_);
+    finding.confidence = Confidence::Possible;
+    finding.timeline.clear();
+    adviser_.advise_on_group(own, group, finding);
+    const Rank rank = rank_of(Tier::Alarm, finding, own.front());
+    ranked_.emplace_back(rank, std::move(finding));
+  }
+
+  void add_the_rest(std::vector<Fault> faults) {
+    for (std::vector<Fault>& past : hindsight_.take_past(faults)) add_past(std::move(past));
+    for (Fault& fault : faults) hindsight_.close_if_outlived(fault);
+    for (auto& [likeness, alike] : sort_by_likeness(std::move(faults))) {
+      for (const std::vector<Fault>& group : hindsight_.join_if_many(split_unrelated(std::move(alike))))
+        add_group(group);
+    }
+  }
+
+  std::vector<Finding> take() {
+    std::ranges::stable_sort(ranked_, {}, &std::pair<Rank, Finding>::first);
+    std::vector<Finding> findings;
+    findings.reserve(ranked_.size());
+    for (auto& [rank, finding] : ranked_) findings.push_back(std::move(finding));
+    return findings;
+  }
+
+ private:
   // The first of `faults` speaks for all.
-  void add_offender(const Offender& offender, std::vector<Fault> faults) {
-    let_first_speak(faults, offender, hindsight_, context_, places_);
+  void add_repeats(const PartRecord& record, std::vector<Fault> faults) {
+    const Offender& offender = record.offender;
+    let_first_speak(faults, record, hindsight_, context_, places_);
     acknowledge_together(faults, hindsight_);
     const std::vector<Fault> voice{faults.front()};
     Finding finding = finding_for(voice, adviser_);
@@ -179,22 +229,6 @@ class FindingWriter {
     ranked_.emplace_back(rank, std::move(finding));
   }
 
-  void add_the_rest(std::vector<Fault> faults) {
-    for (std::vector<Fault>& past : hindsight_.take_past(faults)) add_past(std::move(past));
-    for (auto& [likeness, alike] : sort_by_likeness(std::move(faults))) {
-      for (const std::vector<Fault>& group : split_unrelated(std::move(alike))) add_group(group);
-    }
-  }
-
-  std::vector<Finding> take() {
-    std::ranges::stable_sort(ranked_, {}, &std::pair<Rank, Finding>::first);
-    std::vector<Finding> findings;
-    findings.reserve(ranked_.size());
-    for (auto& [rank, finding] : ranked_) findings.push_back(std::move(finding));
-    return findings;
-  }
-
- private:
   void add_group(const std::vector<Fault>& group) {
     Finding finding = finding_for(group, adviser_);
     adviser_.advise(group, finding);
@@ -207,9 +241,11 @@ class FindingWriter {
   void add_past(std::vector<Fault> group) {
     std::vector<std::string> jobs;
     std::set<std::string> named;
+    std::optional<TimeSpan> job_ends;
     for (Fault& fault : group) {
       for (const LostJob& lost : jobs_.of(fault)) {
         if (named.insert(lost.name).second) jobs.push_back(lost.name);
+        if (!fault.candidate.when) widen(job_ends, lost.when);
       }
       if (!fault.has_site_severity) fault.severity = Severity::Warning;
       if (!fault.is_failed_pair()) continue;
@@ -220,6 +256,7 @@ class FindingWriter {
     finding.confidence = std::ranges::min_element(group, {}, &Fault::confidence)->confidence;
     finding.timeline.clear();
     finding.jobs = std::move(jobs);
+    widen(finding.when, job_ends);
     adviser_.advise_on_past(group, count_separate_incidents(group), finding);
     const Rank rank = rank_of(Tier::Past, finding, group.front());
     ranked_.emplace_back(rank, std::move(finding));
@@ -238,23 +275,24 @@ class FindingWriter {
 
 void add_findings(std::vector<Fault> faults, const Context& context, const PlaceFinder& places, Report& report) {
   LostJobs jobs(context);
-  std::vector<PartRecord> records = records_of_parts(faults, jobs, context, places);
+  auto [records, groups] = recurrence_in(faults, jobs, context, places);
   weigh_by_use(records, faults, context);
   for (Fault& fault : faults) fault.acknowledged = acknowledge(fault, context);
   const bool has_offender = !records.empty() && records.front().offender.stands_out;
   FindingWriter writer(context, places, jobs, has_offender);
-  std::vector<bool> is_left_out(faults.size());
-  for (std::size_t index = 0; index < faults.size(); ++index) is_left_out[index] = faults[index].symptom->needs_repeats;
+  std::vector<bool> is_told(faults.size());
+  std::vector<bool> is_counted(faults.size());
   for (PartRecord& record : records) {
-    std::vector<Fault> own;
-    for (const std::size_t index : record.faults) {
-      if (record.offender.stands_out) own.push_back(std::move(faults[index]));
-      if (has_offender) is_left_out[index] = record.offender.stands_out;
-    }
-    if (!own.empty()) writer.add_offender(record.offender, std::move(own));
+    if (record.offender.stands_out) writer.add_offender(record, faults, is_told);
+    for (const std::size_t index : record.faults) is_counted[index] = true;
     report.offenders.push_back(std::move(record.offender));
   }
-  remove_marked(is_left_out, faults);
+  for (const PartGroup& group : groups) writer.add_part_group(group, faults, is_told);
+  for (std::size_t index = 0; index < faults.size(); ++index) {
+    const bool is_worth_a_note = has_offender && is_counted[index] && faults[index].recovery != nullptr;
+    if (faults[index].symptom->needs_repeats && !is_worth_a_note) is_told[index] = true;
+  }
+  remove_marked(is_told, faults);
   std::erase_if(faults, [](const Fault& fault) { return fault.candidate.is_bygone && fault.victims.empty(); });
   writer.add_the_rest(std::move(faults));
   report.findings = writer.take();

@@ -64,6 +64,19 @@ const Observation* recovery_of(const Fault& fault, const std::vector<Recovery>& 
   return later != nullptr ? later : search_from(known.begin(), dated);
 }
 
+std::vector<Lapse> lapses_of(const Fault& fault, const std::vector<Recovery>& known, Timescale& timescale) {
+  if (fault.messages.size() < 2 || !fault.candidate.spells.empty()) return {};
+  std::vector<Lapse> lapses;
+  lapses.reserve(fault.messages.size());
+  Fault single = fault;
+  for (const Observation* message : fault.messages) {
+    single.messages = {message};
+    single.candidate.when = message->when;
+    if (message->when) lapses.push_back({message->when, recovery_of(single, known, timescale)});
+  }
+  return lapses;
+}
+
 void note_repeats_before_recovery(std::vector<Fault>& faults) {
   using Key = std::pair<const Observation*, const knowledge::Symptom*>;
   std::map<Key, std::optional<TimeSpan>> ended;
@@ -132,7 +145,9 @@ void note_recoveries(std::vector<Fault>& faults, const Context& context, const P
   for (auto& [host, known] : by_host) std::ranges::stable_sort(known, {}, &Recovery::at);
   for (Fault& fault : faults) {
     if (fault.messages.empty()) continue;
-    fault.recovery = recovery_of(fault, by_host[host_key(fault.candidate.details.text("host"))], timescale);
+    const std::vector<Recovery>& known = by_host[host_key(fault.candidate.details.text("host"))];
+    fault.recovery = recovery_of(fault, known, timescale);
+    fault.lapses = lapses_of(fault, known, timescale);
     fault.is_over = is_over(fault, context);
     if (fault.is_over) fault.candidate.facts.push_back({"this is over: the port is active now", ""});
   }

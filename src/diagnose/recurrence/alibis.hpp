@@ -5,6 +5,8 @@
 
 namespace ibwhy::diagnose {
 
-void drop_excused_charges(Charges& charges, const Context& context);
+// Drops the charges that have one, and returns those of them that only a wider outage excuses. Links of a host that
+// drop together, too briefly for a restart, are charged to the host.
+std::vector<Charge> apply_alibis(Charges& charges, const Context& context);
 
 }  // namespace ibwhy::diagnose

@@ -8,20 +8,37 @@
 namespace ibwhy::diagnose {
 namespace {
 
-// A log with few incidents tells little of the cluster's size. It is given the benefit of the doubt, since a part that
-// fails three times in a quiet month is worth a look even in a small cluster.
-constexpr std::size_t kFewRepeaters = 8;
+// A log in which few parts failed tells little of the cluster's size. It is given the benefit of the doubt, since a
+// part that fails three times in a quiet month is worth a look even in a small cluster.
+constexpr std::size_t kFewParts = 8;
 constexpr double kFewOthersIncidents = 100;
 constexpr double kSmallestCluster = 128;
 // The share of the named parts that may be there by chance.
-constexpr double kInnocentAmongFew = 0.1;
-constexpr double kInnocentAmongMany = 0.002;
+constexpr double kInnocentIfDoubtful = 0.1;
+constexpr double kInnocentIfSure = 0.002;
 
 // Logs name only the parts that failed. The more of them failed once and not twice, the more never did (Chao, 1987).
 double estimated_parts(const std::vector<std::size_t>& counts) {
   const auto once = static_cast<double>(std::ranges::count(counts, 1));
   const auto twice = static_cast<double>(std::ranges::count(counts, 2));
   return static_cast<double>(counts.size()) + (once * (once - 1) / (2 * (twice + 1)));
+}
+
+// From the worst part down, each is compared with those that have not been singled out. `counts` has the worst first.
+std::size_t fewest_that_stand_out(const std::vector<std::size_t>& counts, std::size_t least, double parts,
+                                  double innocent) {
+  double rest = std::accumulate(counts.begin(), counts.end(), 0.0);
+  std::size_t fewest = counts.front() + 1;
+  for (std::size_t named = 0; named < counts.size() && counts[named] >= least;) {
+    const std::size_t count = counts[named];
+    const auto equals = static_cast<std::size_t>(std::ranges::count(counts, count));
+    const double mean = (rest - static_cast<double>(count)) / std::max(1.0, parts - static_cast<double>(named + 1));
+    named += equals;
+    if (parts * chance_of_at_least(count, mean) > innocent * static_cast<double>(named)) break;
+    rest -= static_cast<double>(count * equals);
+    fewest = count;
+  }
+  return fewest;
 }
 
 }  // namespace
@@ -38,28 +55,17 @@ double chance_of_at_least(std::size_t count, double mean) {
   return std::max(0.0, 1 - fewer);
 }
 
-// From the worst part down, each is compared with those that have not been singled out.
-std::size_t fewest_that_stand_out(std::vector<std::size_t> counts, std::size_t least) {
+Bar bar_among(std::vector<std::size_t> counts, const Yardstick& yardstick) {
+  const std::size_t least = yardstick.repeated;
   std::ranges::sort(counts, std::greater());
-  const auto repeaters =
-      static_cast<std::size_t>(std::ranges::count_if(counts, [&](auto own) { return own >= least; }));
-  if (repeaters == 0) return least;
-  const double parts = std::max(estimated_parts(counts), repeaters < kFewRepeaters ? kSmallestCluster : 0);
-  double rest = std::accumulate(counts.begin(), counts.end(), 0.0);
-  std::size_t fewest = counts.front() + 1;
-  for (std::size_t named = 0; named < repeaters;) {
-    const std::size_t count = counts[named];
-    const auto equals = static_cast<std::size_t>(std::ranges::count(counts, count));
-    const double others = rest - static_cast<double>(count);
-    const double mean = others / std::max(1.0, parts - static_cast<double>(named + 1));
-    const double innocent =
-        repeaters < kFewRepeaters && others < kFewOthersIncidents ? kInnocentAmongFew : kInnocentAmongMany;
-    named += equals;
-    if (parts * chance_of_at_least(count, mean) > innocent * static_cast<double>(named)) break;
-    rest -= static_cast<double>(count * equals);
-    fewest = count;
-  }
-  return fewest;
+  if (counts.empty() || counts.front() < least) return {least, least};
+  const double parts = std::max(estimated_parts(counts), static_cast<double>(yardstick.hosts));
+  const std::size_t sure = fewest_that_stand_out(counts, least, parts, kInnocentIfSure);
+  const bool has_many_repeaters = counts.size() >= kFewParts && counts[kFewParts - 1] >= least;
+  if (has_many_repeaters || std::accumulate(counts.begin() + 1, counts.end(), 0.0) >= kFewOthersIncidents)
+    return {sure, sure};
+  const double perhaps = std::max(parts, counts.size() < kFewParts ? kSmallestCluster : 0);
+  return {std::min(sure, fewest_that_stand_out(counts, least, perhaps, kInnocentIfDoubtful)), sure};
 }
 
 }  // namespace ibwhy::diagnose

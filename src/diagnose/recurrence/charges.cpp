@@ -10,10 +10,6 @@
 namespace ibwhy::diagnose {
 namespace {
 
-constexpr unsigned kByCard = 1;
-constexpr unsigned kByDevice = 2;
-constexpr unsigned kByCable = 4;
-
 // Gives one number to the suspects that share a name, directly or through another.
 class PartNumbers {
  public:
@@ -91,18 +87,45 @@ bool counts_as_incident(const Fault& fault) {
     return is_present(fault) && (is_of_its_kind || candidate.suspects.front().type == SuspectType::Link);
   }
   if (fault.is_failed_pair()) return is_of_its_kind;
-  if (fault.symptom->needs_repeats) return is_of_its_kind && fault.recovery != nullptr;  // an unused port stays down
+  if (fault.symptom->needs_repeats) return is_of_its_kind;
   const knowledge::Blames blames = fault.symptom->blames;
   if (!is_of_its_kind || (blames == knowledge::Blames::Host && !fault.symptom->counts_as_incident)) return false;
   if (blames == knowledge::Blames::Peer || (candidate.severity == Severity::Info && !candidate.has_ended)) return false;
   return fault.symptom->severity != Severity::Info || fault.symptom->is_alarm_with_victims || has_ended_jobs(fault);
 }
 
-// The first rank of every job talks to all the others, and so is the one to complain of each.
-bool is_only_a_witness(const Fault& pairs, std::size_t jobs) {
-  const Fields& details = pairs.candidate.details;
-  return details.text("located") == "sender" && details.number("pairs").value_or(0) <= jobs;
-}
+// The first rank of a job talks to all the others, and so is the one to complain of each.
+class FirstRanks {
+ public:
+  FirstRanks(const std::vector<Fault>& faults, LostJobs& jobs) {
+    for (const Fault& fault : faults) {
+      if (!fault.is_failed_pair()) continue;
+      const std::vector<LostJob> lost = jobs.of_pairs(fault);
+      if (fault.candidate.is_located && !has_one_complaint_a_job(fault, lost.size())) continue;
+      for (const LostJob& job : lost) {
+        all_.insert(job.name);
+        by_sender_[host_key(fault.candidate.details.text("host"))].insert(job.name);
+      }
+    }
+  }
+
+  static bool has_one_complaint_a_job(const Fault& pairs, std::size_t jobs) {
+    const Fields& details = pairs.candidate.details;
+    return jobs > 1 && details.text("located") == "sender" && details.number("pairs").value_or(0) <= jobs;
+  }
+
+  // It complains in nearly every job that has no clearer culprit.
+  bool is_sender_of(const Fault& pairs) const {
+    constexpr double kNearlyAll = 0.8;
+    const auto own = by_sender_.find(host_key(pairs.candidate.details.text("host")));
+    return own == by_sender_.end() ||
+           static_cast<double>(own->second.size()) >= kNearlyAll * static_cast<double>(all_.size());
+  }
+
+ private:
+  std::set<std::string> all_;
+  std::map<std::string, std::set<std::string>> by_sender_;
+};
 
 // Without the links that a switch took with it.
 bool is_of_same_part(const Fault& root, const Fault& victim) {
@@ -112,7 +135,8 @@ bool is_of_same_part(const Fault& root, const Fault& victim) {
 
 class Charger {
  public:
-  Charger(LostJobs& jobs, const PlaceFinder& places) : jobs_(jobs), numbers_(places) {}
+  Charger(const std::vector<Fault>& faults, LostJobs& jobs, const PlaceFinder& places, bool are_logs_long)
+      : jobs_(jobs), numbers_(places), first_ranks_(faults, jobs), are_logs_long_(are_logs_long) {}
 
   void add_firm(std::size_t index, const Fault& root) {
     if (root.is_failed_pair() && !root.candidate.is_located) {
@@ -144,10 +168,13 @@ class Charger {
       return explained_jobs_.contains(lost.name) || peers_of_jobs_[lost.name].size() > 1;
     };
     if (!counts_as_incident(root) || std::ranges::any_of(jobs_.of_pairs(root), points_elsewhere)) return;
-    const std::size_t ends = std::min<std::size_t>(candidate.is_mutual ? 2 : 1, candidate.suspects.size());
+    const std::string sender = host_key(candidate.details.text("host"));
+    const bool may_be_the_sender = candidate.is_mutual || (!sender.empty() && !first_ranks_.is_sender_of(root));
+    const std::size_t ends = std::min<std::size_t>(may_be_the_sender ? 2 : 1, candidate.suspects.size());
     for (const Suspect& end : std::span(candidate.suspects).first(ends)) {
+      const bool only_complained = !candidate.is_mutual && &end != &candidate.suspects.front();
       if (const auto part = numbers_.add(end, root))
-        add(root, {.root = index, .part = *part, .suspect = end, .is_guess = true});
+        add(root, {.root = index, .part = *part, .suspect = end, .is_guess = true, .is_doubtful = only_complained});
     }
   }
 
@@ -159,13 +186,30 @@ class Charger {
  private:
   void add(const Fault& fault, Charge charge) {
     charge.fault = &fault;
-    if (!fault.is_failed_pair()) {
-      charge.when = fault.candidate.seen ? fault.candidate.seen : fault.candidate.when;
-      if (charge.when || is_present(fault)) charges_.all.push_back(std::move(charge));
-      return;
+    if (fault.is_failed_pair()) {
+      add_attempts(fault, std::move(charge));
+    } else {
+      add_episodes(fault, std::move(charge));
     }
-    const std::vector<LostJob> lost = jobs_.of_pairs(fault);
-    if (lost.size() > 1 && is_only_a_witness(fault, lost.size())) return;
+  }
+
+  void add_episodes(const Fault& fault, Charge charge) {
+    // It must have come up between two such messages, unless it is unused and only says so each time it is opened.
+    charge.is_doubtful = fault.symptom->needs_repeats && fault.recovery == nullptr;
+    for (const Episode& episode : episodes_of(fault, are_logs_long_)) {
+      charge.when = episode.when;
+      charge.seconds_down = episode.seconds_down;
+      charge.lasts = episode.lasts;
+      if (charge.when || is_present(fault)) charges_.all.push_back(charge);
+    }
+  }
+
+  void add_attempts(const Fault& pairs, Charge charge) {
+    const std::vector<LostJob> lost = jobs_.of_pairs(pairs);
+    if (FirstRanks::has_one_complaint_a_job(pairs, lost.size())) {
+      if (first_ranks_.is_sender_of(pairs)) return;
+      charge.is_doubtful = true;
+    }
     for (const LostJob& attempt : lost) {
       charge.when = attempt.when;
       charge.job = attempt.job;
@@ -175,6 +219,8 @@ class Charger {
 
   LostJobs& jobs_;
   PartNumbers numbers_;
+  FirstRanks first_ranks_;
+  bool are_logs_long_;
   Charges charges_;
   std::set<std::string> explained_jobs_;
   std::map<std::string, std::set<std::string>> peers_of_jobs_;  // in their lone pairs
@@ -192,8 +238,8 @@ bool has_ended_jobs(const Fault& fault) {
          });
 }
 
-Charges charges_in(const std::vector<Fault>& faults, LostJobs& jobs, const PlaceFinder& places) {
-  Charger charger(jobs, places);
+Charges charges_in(const std::vector<Fault>& faults, LostJobs& jobs, const PlaceFinder& places, bool are_logs_long) {
+  Charger charger(faults, jobs, places, are_logs_long);
   for (std::size_t index = 0; index < faults.size(); ++index) charger.add_firm(index, faults[index]);
   for (std::size_t index = 0; index < faults.size(); ++index) charger.add_guesses(index, faults[index]);
   return charger.take();

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "diagnose/incident.hpp"
 #include "diagnose/pipeline/fault.hpp"
+#include "diagnose/recurrence/episodes.hpp"
 #include "diagnose/recurrence/lost_jobs.hpp"
 
 namespace ibwhy::diagnose {
@@ -15,12 +17,17 @@ namespace ibwhy::diagnose {
 // An adapter stands with its cable. A trunk is a cable that leads to no known host.
 enum class PartClass : std::uint8_t { Host, Adapter, Trunk, Switch };
 
+// The ways to name an adapter.
+inline constexpr unsigned kByCard = 1;
+inline constexpr unsigned kByDevice = 2;
+inline constexpr unsigned kByCable = 4;
+
 // A part, by every name under which its faults have met it.
 struct ChargedPart {
   PartClass kind = PartClass::Host;
   std::string host;       // as it is spelt; may be empty
   std::string owner;      // the key of its host, or else its own
-  unsigned known_by = 0;  // a bit for each way to name an adapter: its card, its device and its cable
+  unsigned known_by = 0;  // the ways in which it was named
 };
 
 struct Charge {
@@ -29,8 +36,14 @@ struct Charge {
   std::size_t part = 0;
   Suspect suspect;
   std::optional<TimeSpan> when;
-  std::string job;        // which tells failures with no time apart
-  bool is_guess = false;  // one end of a lone failed pair
+  std::string job;                   // which tells failures with no time apart
+  double seconds_down = kNeverBack;  // as in Episode; so too the next
+  double lasts = kIncidentGapSeconds;
+  bool is_guess = false;     // one end of a lone failed pair
+  bool is_doubtful = false;  // its port may be unused, or its host only the first rank of its job
+
+  // A log shows it back too soon for a restart.
+  bool is_brief() const { return !fault->is_measured() && seconds_down < kQuickestRestartSeconds; }
 };
 
 struct Charges {
@@ -38,7 +51,7 @@ struct Charges {
   std::vector<Charge> all;
 };
 
-Charges charges_in(const std::vector<Fault>& faults, LostJobs& jobs, const PlaceFinder& places);
+Charges charges_in(const std::vector<Fault>& faults, LostJobs& jobs, const PlaceFinder& places, bool are_logs_long);
 
 // A reading shows it now.
 bool is_present(const Fault& fault);

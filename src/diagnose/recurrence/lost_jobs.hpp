@@ -1,6 +1,7 @@
 // The jobs that a fault ended, by their own logs and by the scheduler's records.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,6 +17,7 @@ struct LostJob {
   std::string job;   // as JobLogs gives it
   std::string name;  // for people; never empty
   std::optional<TimeSpan> when;
+  bool may_be_latest = false;  // no failed job's log has a higher number
 };
 
 class LostJobs {
@@ -27,12 +29,17 @@ class LostJobs {
   // The ids of the failed jobs that ran on this host and ended then.
   std::vector<std::string> recorded(const std::string& host, const TimeSpan& when) const;
 
+  const std::optional<TimeSpan>& span_of_records() const { return recorded_; }  // of their ends
+
  private:
+  std::string id_of(const Observation& failure) const;
   std::optional<TimeSpan> time_of(const Observation& failure, const knowledge::Family& family);
   std::string name_of(const Observation& failure) const;
 
   const Context& context_;
   JobLogs logs_;
+  std::uint64_t highest_number_ = 0;
+  std::optional<TimeSpan> recorded_;
   std::map<std::string, JobTimes> times_;                   // by family
   std::map<std::string, std::optional<TimeSpan>> spans_;    // of each input
   std::map<std::string, Moment> ends_;                      // by id

@@ -16,6 +16,16 @@ std::string card_key(const Fields& fields) {
 
 bool is_dated(const std::optional<TimeSpan>& when) { return when && when->first.clock != Clock::Uptime; }
 
+std::optional<TimeSpan> span_with_victims(const Fault& fault) {
+  std::optional<TimeSpan> when = fault.candidate.when;
+  for (const Fault& victim : fault.victims) widen(when, victim.candidate.when);
+  return when;
+}
+
+bool is_broken_part(const Fault& fault) {
+  return fault.family->counts_as_incident && !fault.is_measured() && !fault.is_failed_pair();
+}
+
 // With no time, each input is taken for one.
 std::size_t count_bursts(const std::vector<const Fault*>& faults, double gap) {
   std::vector<const Fault*> dated;
@@ -50,35 +60,86 @@ void split_by_job_and_moment(std::vector<Fault> chain, std::vector<std::vector<F
 
 }  // namespace
 
-Hindsight::Hindsight(const Context& context, bool has_offender)
-    : has_offender_(has_offender),
+Hindsight::Hindsight(const Context& context, LostJobs& jobs, bool has_offender)
+    : jobs_(jobs),
+      has_offender_(has_offender),
       recent_seconds_(static_cast<double>(context.settings.thresholds.logged_fault_seconds)) {
   for (const Observation* message : context.cluster.observations()) {
     if (!is_dated(message->when)) continue;
     widen(logged_, message->when);
     const knowledge::Symptom* symptom = context.catalog.find_symptom(message->symptom);
     if (symptom != nullptr && (symptom->marks_restart || !symptom->recovers.empty()) && message->fields.has("pci"))
-      widen(alive_[card_key(message->fields)], message->when);
+      alive_[card_key(message->fields)].push_back(message);
   }
 }
 
-bool Hindsight::has_card_started_since(const Fault& fault) const {
+// The first, after the last message of the fault and of its victims.
+const Observation* Hindsight::sign_of_life_after(const Fault& fault) const {
   const auto alive = alive_.find(card_key(fault.candidate.details));
-  return fault.symptom->blames == knowledge::Blames::Adapter && fault.takes_port_down && alive != alive_.end() &&
-         seconds_between(fault.candidate.when->last, alive->second->last) > kIncidentGapSeconds;
+  const std::optional<TimeSpan> when = span_with_victims(fault);
+  if (fault.symptom->blames != knowledge::Blames::Adapter || !fault.takes_port_down || alive == alive_.end() || !when)
+    return nullptr;
+  const Observation* first = nullptr;
+  for (const Observation* sign : alive->second) {
+    const bool is_after = seconds_between(when->last, sign->when->last) > 0;
+    if (is_after && (first == nullptr || sort_key(sign->when) < sort_key(first->when))) first = sign;
+  }
+  return first;
+}
+
+bool Hindsight::is_old(const std::optional<TimeSpan>& when) const {
+  return when && logged_ && seconds_between(when->last, logged_->last) > recent_seconds_;
+}
+
+// For pairs whose own lines have no time.
+bool Hindsight::are_jobs_past(const Fault& pairs) const {
+  const std::optional<TimeSpan>& recorded = jobs_.span_of_records();
+  return std::ranges::all_of(jobs_.of_pairs(pairs), [&](const LostJob& job) {
+    if (!job.when) return !job.may_be_latest;
+    return is_old(job.when) || (recorded && seconds_between(job.when->last, recorded->last) > recent_seconds_);
+  });
+}
+
+bool Hindsight::is_of_unknown_time(const Fault& fault) const {
+  if (fault.candidate.when) return false;
+  const std::vector<LostJob> lost = jobs_.of_pairs(fault);
+  return lost.empty() || std::ranges::any_of(lost, [](const LostJob& job) { return !job.when; });
 }
 
 // What ended a job in the last day may be why the operator asks, and so is never past.
 bool Hindsight::is_past(const Fault& fault) const {
   const auto is_read_now = [](const Fault& one) { return one.is_measured() && !one.candidate.has_ended; };
   if (is_read_now(fault) || std::ranges::any_of(fault.victims, is_read_now)) return false;
-  std::optional<TimeSpan> when = fault.candidate.when;
-  if (!is_dated(when)) return has_offender_ && !when && fault.is_failed_pair();
-  for (const Fault& victim : fault.victims) widen(when, victim.candidate.when);
-  const bool is_old = logged_ && seconds_between(when->last, logged_->last) > recent_seconds_;
+  const std::optional<TimeSpan>& when = fault.candidate.when;
+  if (!is_dated(when)) return has_offender_ && !when && fault.is_failed_pair() && are_jobs_past(fault);
+  const bool is_long_ago = is_old(span_with_victims(fault));
   if (fault.recovery != nullptr || fault.candidate.has_ended || fault.is_over)
-    return is_old || std::ranges::none_of(fault.victims, &Fault::is_failed_pair);
-  return is_old && (fault.family->is_passing || has_card_started_since(fault));
+    return is_long_ago || std::ranges::none_of(fault.victims, &Fault::is_failed_pair);
+  return is_long_ago && (fault.family->is_passing || sign_of_life_after(fault) != nullptr);
+}
+
+void Hindsight::close_if_outlived(Fault& fault) const {
+  if (fault.recovery != nullptr || fault.severity == Severity::Info || !is_past(fault)) return;
+  fault.recovery = sign_of_life_after(fault);
+  if (fault.recovery != nullptr && !fault.has_site_severity) fault.severity = Severity::Warning;
+}
+
+std::vector<std::vector<Fault>> Hindsight::join_if_many(std::vector<std::vector<Fault>> groups) const {
+  constexpr std::ptrdiff_t kMostListed = 50;
+  if (std::ssize(groups) <= kMostListed || !is_broken_part(groups.front().front())) return groups;
+  const auto is_recent = [&](const std::vector<Fault>& group) { return !is_old(group.back().candidate.when); };
+  const bool lists_recent = std::ranges::count_if(groups, is_recent) <= kMostListed;
+  std::vector<std::vector<Fault>> kept;
+  std::vector<Fault> joined;
+  for (std::vector<Fault>& group : groups) {
+    if (lists_recent && is_recent(group)) {
+      kept.push_back(std::move(group));
+    } else {
+      move_to_end(group, joined);
+    }
+  }
+  kept.push_back(std::move(joined));
+  return kept;
 }
 
 bool Hindsight::are_worth_summing(const std::vector<const Fault*>& past) const {

@@ -30,6 +30,7 @@ void judge_by_share_of_jobs(std::vector<PartRecord>& records, const std::vector<
     const std::size_t count = offender.incidents.size();
     offender.stands_out = count >= repeated &&
                           chance_of_at_least(count, expected) * static_cast<double>(ledger.hosts().size()) <= kInnocent;
+    record.may_be_chance = false;
   }
 }
 

@@ -264,6 +264,7 @@ class RecordJudge {
     candidate.symptom = symptom_of_cable(cable, history, flaps);
     candidate.suspects = {fallen_cable(incident)};
     name_adapter_if_only_end(cable, candidate.details);
+    if (cable.joins_switches()) candidate.details.set("far_type", "switch");
     candidate.relies_on = candidate.impairs;  // a card that fails takes its link down
     candidate.details.set("node", describe(cable.ends.back().end));
     if (const Replacement* replacement = replacement_after(incident)) {
