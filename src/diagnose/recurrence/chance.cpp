@@ -59,12 +59,16 @@ Bar bar_among(std::vector<std::size_t> counts, const Yardstick& yardstick) {
   const std::size_t least = yardstick.repeated;
   std::ranges::sort(counts, std::greater());
   if (counts.empty() || counts.front() < least) return {least, least};
-  const double parts = std::max(estimated_parts(counts), static_cast<double>(yardstick.hosts));
-  const std::size_t sure = fewest_that_stand_out(counts, least, parts, kInnocentIfSure);
-  const bool has_many_repeaters = counts.size() >= kFewParts && counts[kFewParts - 1] >= least;
+  // Where many parts failed, their counts tell best how many are alike: the other hosts may not be in these logs at
+  // all.
+  const bool are_few = counts.size() < kFewParts;
+  const double estimated = estimated_parts(counts);
+  const double shown = std::max(estimated, static_cast<double>(yardstick.hosts));
+  const std::size_t sure = fewest_that_stand_out(counts, least, are_few ? shown : estimated, kInnocentIfSure);
+  const bool has_many_repeaters = !are_few && counts[kFewParts - 1] >= least;
   if (has_many_repeaters || std::accumulate(counts.begin() + 1, counts.end(), 0.0) >= kFewOthersIncidents)
     return {sure, sure};
-  const double perhaps = std::max(parts, counts.size() < kFewParts ? kSmallestCluster : 0);
+  const double perhaps = std::max(shown, are_few ? kSmallestCluster : 0);
   return {std::min(sure, fewest_that_stand_out(counts, least, perhaps, kInnocentIfDoubtful)), sure};
 }
 
