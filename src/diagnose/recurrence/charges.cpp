@@ -6,6 +6,7 @@
 #include <span>
 
 #include "diagnose/pipeline/faulty_parts.hpp"
+#include "diagnose/recurrence/first_ranks.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -94,39 +95,6 @@ bool counts_as_incident(const Fault& fault) {
   return fault.symptom->severity != Severity::Info || fault.symptom->is_alarm_with_victims || has_ended_jobs(fault);
 }
 
-// The first rank of a job talks to all the others, and so is the one to complain of each.
-class FirstRanks {
- public:
-  FirstRanks(const std::vector<Fault>& faults, LostJobs& jobs) {
-    for (const Fault& fault : faults) {
-      if (!fault.is_failed_pair()) continue;
-      const std::vector<LostJob> lost = jobs.of_pairs(fault);
-      if (fault.candidate.is_located && !has_one_complaint_a_job(fault, lost.size())) continue;
-      for (const LostJob& job : lost) {
-        all_.insert(job.name);
-        by_sender_[host_key(fault.candidate.details.text("host"))].insert(job.name);
-      }
-    }
-  }
-
-  static bool has_one_complaint_a_job(const Fault& pairs, std::size_t jobs) {
-    const Fields& details = pairs.candidate.details;
-    return jobs > 1 && details.text("located") == "sender" && details.number("pairs").value_or(0) <= jobs;
-  }
-
-  // It complains in nearly every job that has no clearer culprit.
-  bool is_sender_of(const Fault& pairs) const {
-    constexpr double kNearlyAll = 0.8;
-    const auto own = by_sender_.find(host_key(pairs.candidate.details.text("host")));
-    return own == by_sender_.end() ||
-           static_cast<double>(own->second.size()) >= kNearlyAll * static_cast<double>(all_.size());
-  }
-
- private:
-  std::set<std::string> all_;
-  std::map<std::string, std::set<std::string>> by_sender_;
-};
-
 // Without the links that a switch took with it.
 bool is_of_same_part(const Fault& root, const Fault& victim) {
   if (root.candidate.suspects.front().type != SuspectType::Switch) return is_on_same_part(root, victim);
@@ -206,7 +174,7 @@ class Charger {
 
   void add_attempts(const Fault& pairs, Charge charge) {
     const std::vector<LostJob> lost = jobs_.of_pairs(pairs);
-    if (FirstRanks::has_one_complaint_a_job(pairs, lost.size())) {
+    if (has_one_complaint_a_job(pairs, lost.size())) {
       if (first_ranks_.is_sender_of(pairs)) return;
       charge.is_doubtful = true;
     }

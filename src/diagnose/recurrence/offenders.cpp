@@ -50,7 +50,8 @@ class Recorder {
     return fault.recovery != nullptr || fault.candidate.has_ended || fault.is_over;
   }
 
-  // What is wrong now speaks, and otherwise what went wrong most often. A fault says more than the jobs that it ended.
+  // What a reading shows now speaks, and otherwise the commonest kind of fault. A fault says more than the jobs that it
+  // ended.
   const Charge& voice_of(const PartTally& tally, const ChargeList& last_incident) const {
     std::map<std::string, std::size_t> counts;
     std::map<const knowledge::Family*, std::size_t> of_family;
