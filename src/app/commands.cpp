@@ -211,6 +211,7 @@ int execute(Request request) {
   if (request.command == Command::About) return about(request, catalog);
 
   Site site = load_site(request);
+  site.settings.window = site.window;
   check_not_overwritten(request, site.files);
   if (request.command == Command::Forget) return forget(request, site, catalog);
   constexpr double kLongestWaitSeconds = 3;  // for a run that has the same file in hand

@@ -183,6 +183,7 @@ class Parser {
         add_command(Command::List, "list", "List hosts, switches or links, or rank the parts that failed", help::kList);
     command.add_option("WHAT", request_.subject, "hosts, switches, links or offenders")->type_name("");
     add_inputs(command);
+    add_window({command, "Time"});
     add_local_port(command);
     add_site(command);
     add_output(command, {"text", "table", "csv", "json", "ibnetdiscover"});
@@ -255,6 +256,10 @@ class Parser {
     if (is_live)
       group.value("--interval", "SECONDS", typed_.interval, "Read twice, and judge counters by their growth")
           ->excludes(since);
+    add_window(group);
+  }
+
+  void add_window(const Group& group) {
     group.value("--from", "TIME", request_.from, "Pass over earlier evidence: '2025-03-04 02:00', '2h ago'");
     group.value("--until", "TIME", request_.until, "Pass over later evidence");
   }

@@ -87,6 +87,7 @@ struct Settings {
   std::map<Guid, std::string> node_names;
   ExpectedPorts expected_ports;
   std::vector<std::string> expected_hosts;  // these must be in the fabric
+  Window window;                            // of the history's incidents that count
   std::string history_file;                 // for the command that ends an alarm; empty if it is not known
   std::vector<std::string> only_hosts;      // judge only these and the paths between them
   std::optional<bool> adaptive_routing;     // unset: judged from the kind of switch

@@ -62,6 +62,33 @@ TEST(Incidents, ExplainAJobThatFailedThenAndNoOther) {
   EXPECT_THAT(told_of(2 * 86'400), testing::Not(testing::Contains(testing::StartsWith("link.down"))));
 }
 
+TEST(Incidents, AreCountedByNightlyRunsTooAndOnlyWithinTheWindow) {
+  Watch watch;
+  for (int night = 0; night < 6; ++night) {
+    watch.flap(kUplink);
+    days_pass(watch, 1);
+  }
+  EXPECT_EQ(watch.scan().findings.at(0).incidents, 6U);
+  watch.settings.window.from = Moment{Clock::Utc, watch.now.seconds - (36 * 3600)};
+  EXPECT_EQ(said(watch.scan()), Said{});
+  watch.settings.window = {};
+  EXPECT_EQ(watch.scan().findings.at(0).incidents, 6U);
+}
+
+TEST(Incidents, DoNotIncludeThatTheHostIsOffNow) {
+  Watch watch;
+  for (int time = 0; time < 2; ++time) {
+    watch.flap(kRail);
+    watch.scan();
+    days_pass(watch, 2);
+  }
+  watch.power_off("gpu002");
+  const Report report = watch.scan();
+  EXPECT_EQ(said(report), Said{"warning link.down"});
+  ASSERT_THAT(report.offenders, testing::SizeIs(1));
+  EXPECT_THAT(report.offenders[0].incidents, testing::SizeIs(2));
+}
+
 TEST(Incidents, OfLastWeekAreNotExplainedByTodaysErrors) {
   for (const int days : {0, 7}) {
     Watch watch;

@@ -40,6 +40,26 @@ TEST(OpenFaults, ALinkThatIsDownIsOneFaultWithTheErrorsBeforeIt) {
   EXPECT_EQ(said(watch.scan()), Said{"warning link.errors"});
 }
 
+TEST(OpenFaults, ErrorsStayAnAlarmWhileTheirHostIsOff) {
+  Watch watch;
+  watch.count(kRail, Counter::SymbolErrors, 20'000);
+  watch.scan();
+  watch.power_off("gpu002");
+  EXPECT_EQ(said(watch.scan(4)), (Said{"critical link.errors", "warning link.down"}));
+}
+
+TEST(OpenFaults, APortThatIsNotActiveIsNotPutDownToItsRestart) {
+  Watch watch(kOneRail);
+  watch.reboot("gpu002");
+  View view = watch.view();
+  for (NodeReading& node : view.nodes) {
+    if (node.identity.description == "gpu002 mlx5_0") node.port(1).status.state = PortState::Init;
+  }
+  view.has_sought_managers = true;
+  view.managers = {{.port_guid = view.nodes.front().identity.guid, .state = ManagerState::Master}};
+  EXPECT_EQ(said(watch.run(view)), Said{"warning link.inactive"});
+}
+
 TEST(OpenFaults, ADeadSwitchStaysOneFault) {
   Watch watch;
   const RailFabric whole = watch.fabric;

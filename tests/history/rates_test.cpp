@@ -207,8 +207,8 @@ TEST(OldLinkDowns, OfAHostThatWasOftenRestartedAreNoAlarm) {
 
 TEST(Bounds, NoiseThatNeverStopsKeepsAFewEventsAndOneRecord) {
   Watch watch({.groups = 3, .hosts_per_group = 1, .devices = {"mlx5_0"}});
-  watch.settings.thresholds.history_days = 2;
-  for (int run = 0; run < 3 * 24 * Timer::kRunsInAnHour; ++run) {
+  watch.settings.thresholds.history_days = 1;
+  for (int run = 0; run < 27 * Timer::kRunsInAnHour; ++run) {
     watch.count(kUplink, Counter::SymbolErrors, 2);
     watch.scan();
   }

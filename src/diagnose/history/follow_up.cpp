@@ -58,9 +58,10 @@ class FollowUp {
     const knowledge::Family* family = context_.catalog.find_family(symptom.family);
     const bool is_down = family != nullptr && family->effect == knowledge::Effect::PortDown;
     if (!is_down || candidate.aspect != Aspect::PortState || candidate.suspects.empty()) return;
+    hosts_with_down_ports_.insert(host_key(candidate.details.text("far_host")));
+    if (may_be_off(candidate, symptom)) return;  // which may be no alarm, and must not end one
     for (const LinkEnd& end : candidate.suspects.front().ends)
       down_ports_.emplace(part_key(end), static_cast<std::size_t>(&candidate - results_.candidates.data()));
-    hosts_with_down_ports_.insert(host_key(candidate.details.text("far_host")));
   }
 
   Candidate lingering(const FaultRecord& record) const {

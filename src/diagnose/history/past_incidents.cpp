@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/strings.hpp"
 #include "diagnose/history/follow_up.hpp"
@@ -16,6 +17,11 @@ constexpr const char* kHistory = "the history";
 std::string during(const TimeSpan& when) {
   if (when.first == when.last) return "by " + to_string(when.last);
   return fmt::format("between {} and {}", to_string(when.first), to_string(when.last));
+}
+
+bool is_in_window(const TimeSpan& when, const Context& context) {
+  const Window& window = context.settings.window;
+  return Window{.from = window.from}.holds(when.last) && Window{.until = window.until}.holds(when.first);
 }
 
 bool is_up_now(const Suspect& cable, const Context& context, const PlaceFinder& places) {
@@ -52,6 +58,7 @@ void recall_drops(const Context& context, const PlaceFinder& places, Results& re
   const Present present(results.candidates, context.catalog);
   for (const PartEvent& event : context.history.events) {
     if (event.kind != Happening::Drops && event.kind != Happening::Restarts) continue;
+    if (!is_in_window(event.when, context)) continue;
     // Hosts are restarted on purpose, so that is of interest only beside a failure.
     const bool is_of_a_host = is_restart_of_a_host(event);
     if (is_of_a_host && context.cluster.observations().empty()) continue;
@@ -93,7 +100,9 @@ void recall_incidents(Ledger& ledger, const Context& context, const PlaceFinder&
     const knowledge::Symptom& symptom = ledger.symptom_of(record);
     if (record.spells.empty() || !has_incidents(record, symptom, context)) continue;
     const std::size_t over = record.spells.size() - (record.mended ? 0 : 1);
-    for (std::size_t index = 0; index < over; ++index) results.add(past_spell(record, record.spells[index], symptom));
+    for (const TimeSpan& spell : std::span(record.spells).first(over)) {
+      if (is_in_window(spell, context)) results.add(past_spell(record, spell, symptom));
+    }
   }
 }
 

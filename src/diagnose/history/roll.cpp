@@ -37,7 +37,7 @@ void keep_out_of_future(History& history, Moment now) {
 bool belong_together(const TimeSpan& earlier, const TimeSpan& later, Moment now) {
   constexpr double kFinestSeconds = 240;
   const double age = now.seconds - later.last.seconds;
-  if (age > kDaySeconds) return later.first.seconds - earlier.last.seconds <= kIncidentGapSeconds;
+  if (age > kDaySeconds) return later.last.seconds - earlier.last.seconds <= kIncidentGapSeconds;
   const double length = later.last.seconds - earlier.first.seconds;
   return earlier == later || length <= (age > kHourSeconds ? kHourSeconds : kFinestSeconds);
 }

@@ -18,6 +18,11 @@ struct Lapse {
   const Observation* recovery = nullptr;
 };
 
+// As against one rail of a host that is running.
+inline bool may_be_off(const Candidate& candidate, const knowledge::Symptom& symptom) {
+  return symptom.is_normal_while_off && candidate.details.has("far_type") && !candidate.details.has("far_host_is_up");
+}
+
 struct Fault {
   Candidate candidate;
   const knowledge::Symptom* symptom = nullptr;
@@ -47,6 +52,7 @@ struct Fault {
   bool is_of_a_down_port() const { return family->effect == knowledge::Effect::PortDown; }
   bool is_failed_pair() const { return symptom->blames == knowledge::Blames::Pair; }
   bool is_measured() const { return candidate.aspect != Aspect::Messages && messages.empty(); }
+  bool is_of_a_host_that_may_be_off() const { return may_be_off(candidate, *symptom); }
   bool is_undated_sign() const { return candidate.sign && !candidate.sign->is_dated; }
 };
 

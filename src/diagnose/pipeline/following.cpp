@@ -39,6 +39,11 @@ bool is_older_than_reading(const Fault& cause, const Fault& victim) {
   return !cause.candidate.seen || !are_close(cause.candidate.seen, victim.candidate.when);
 }
 
+// That a host is off says nothing of what its cable did before, nor the reverse.
+bool is_memory_beside_an_absence(const Fault& one, const Fault& other) {
+  return one.candidate.is_remembered && other.is_of_a_host_that_may_be_off();
+}
+
 bool names_a_part(const Fault& fault) {
   const auto has_host = [](const MachinePart& part) { return !part.host.empty(); };
   return !fault.place.links.empty() || std::ranges::any_of(fault.place.machine_parts, has_host);
@@ -62,6 +67,8 @@ bool is_enough_for(const Fault& cause, const Fault& victim) {
   }
   if (cause.severity != Severity::Info) return true;
   if (cause.is_undated_sign()) return false;
+  // A link that went down and came back is no reason for what a reading shows now.
+  if (cause.candidate.sign && victim.is_measured() && victim.severity != Severity::Info) return false;
   return victim.severity == Severity::Info || cause.symptom->is_alarm_with_victims ||
          (cause.family->is_alarm_with_victims && is_victims_peer(cause, victim));
 }
@@ -115,6 +122,7 @@ bool may_follow(const Fault& cause, const Fault& victim) {
   if (cause.is_over && is_present) return false;
   if (cause.candidate.has_ended && victim.candidate.aspect != Aspect::Messages) return false;
   if (is_older_than_reading(cause, victim)) return false;
+  if (is_memory_beside_an_absence(cause, victim) || is_memory_beside_an_absence(victim, cause)) return false;
   const Fields& details = victim.candidate.details;
   return is_enough_for(cause, victim) && is_same_connection(cause, details) &&
          may_follow_in_time(cause, victim.candidate.when, details.text("host"));

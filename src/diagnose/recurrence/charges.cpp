@@ -85,6 +85,7 @@ bool counts_as_incident(const Fault& fault) {
   const bool is_of_its_kind = fault.symptom->counts_as_incident || fault.family->counts_as_incident;
   if (fault.is_measured()) {
     if (candidate.has_ended && candidate.when) return true;
+    if (fault.is_of_a_host_that_may_be_off()) return false;
     return is_present(fault) && (is_of_its_kind || candidate.suspects.front().type == SuspectType::Link);
   }
   if (fault.is_failed_pair()) return is_of_its_kind;

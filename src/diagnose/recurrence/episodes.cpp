@@ -40,7 +40,10 @@ std::vector<Episode> each_time_down(const Fault& fault) {
 }  // namespace
 
 std::vector<Episode> episodes_of(const Fault& fault, bool are_logs_long) {
-  const std::optional<TimeSpan>& when = fault.candidate.seen ? fault.candidate.seen : fault.candidate.when;
+  std::optional<TimeSpan> when = fault.candidate.seen ? fault.candidate.seen : fault.candidate.when;
+  // A drop may lie anywhere between two runs. If those are far apart, it must not join the drops of the next interval.
+  const bool is_recorded_drop = fault.candidate.is_remembered && fault.candidate.has_ended && fault.is_of_a_down_port();
+  if (is_recorded_drop && length_of(when) > kIncidentGapSeconds) when = TimeSpan{when->last, when->last};
   if (!are_logs_long || fault.is_measured()) return {{when, longest_time_down(fault), kIncidentGapSeconds}};
   std::vector<Episode> episodes;
   for (const Episode& time : each_time_down(fault)) {
