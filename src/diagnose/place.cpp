@@ -58,6 +58,11 @@ std::vector<join::NodeId> PlaceFinder::nodes_at(const LinkEnd& end) const {
   return nodes;
 }
 
+const join::Port* PlaceFinder::port_at(const LinkEnd& end) const {
+  const std::vector<join::NodeId> nodes = nodes_at(end);
+  return nodes.empty() ? nullptr : cluster_.node(nodes.front()).find_port(end.port);
+}
+
 void PlaceFinder::add_port(join::PortId id, Place& place) const {
   const join::Node& node = cluster_.node(id.node);
   place.fabric_parts.push_back(label_of(id));

@@ -42,6 +42,7 @@ class PlaceFinder {
   // The same, and every port of a switch among them: what fails along with these parts.
   Place reach_of(const std::vector<Suspect>& suspects) const;
   std::vector<join::NodeId> nodes_at(const LinkEnd& end) const;
+  const join::Port* port_at(const LinkEnd& end) const;  // null if the cluster has no such port
 
  private:
   void add_link(const Suspect& link, Place& place) const;

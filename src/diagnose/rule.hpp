@@ -68,6 +68,13 @@ struct Candidate {
   std::optional<Sign> sign;
 };
 
+// What the rule itself made of it, before victims and the site had their say.
+inline Severity own_severity(const Candidate& candidate, const knowledge::Symptom& symptom) {
+  return candidate.severity.value_or(symptom.severity);
+}
+
+inline constexpr const char* kHistorySource = "the history";  // of a fact that rests on earlier runs
+
 struct Results {
   std::vector<Candidate> candidates;
   std::vector<Candidate> superseded;  // what a reading showed that a newer one has replaced

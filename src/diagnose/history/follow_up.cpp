@@ -132,7 +132,7 @@ class FollowUp {
         Ledger::withdraw(record);
     } else if (result == Recheck::Irrelevant) {
       // Its part has left, or has another fault. It keeps its first time in case it shows again, but not for ever.
-      const double longest = static_cast<double>(context_.settings.thresholds.history_days) * kDaySeconds;
+      const double longest = history_seconds(context_.settings);
       if (context_.time.seconds - record.spells.back().last.seconds > longest) Ledger::withdraw(record);
     } else if (is_no_fault_today(record)) {
       Ledger::withdraw(record);

@@ -18,7 +18,7 @@ void roll_history(Case& run, const Settings& settings);
 History history_of(Case& saved, const Settings& settings, const knowledge::Catalog& catalog);
 
 struct Forgotten {
-  std::vector<std::string> faults;  // their keys, each with its part in words
+  std::vector<std::string> faults;  // their finding ids, each with its part in words
   std::size_t events = 0;
   std::size_t ports = 0;  // whose last readings were kept
 

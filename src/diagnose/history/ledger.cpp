@@ -35,10 +35,6 @@ void describe_in(FaultRecord& record, const Fault& fault, const Context& context
 
 }  // namespace
 
-Severity own_severity(const Candidate& candidate, const knowledge::Symptom& symptom) {
-  return candidate.severity.value_or(symptom.severity);
-}
-
 bool is_measured_alarm(const Candidate& candidate, const knowledge::Symptom& symptom) {
   const bool is_measured = candidate.aspect && candidate.aspect < Aspect::Jobs && !candidate.facts.empty();
   return is_measured && !candidate.is_remembered && own_severity(candidate, symptom) != Severity::Info;

@@ -43,8 +43,6 @@ class Ledger {
 
 // As the rule gave it, with the time over which it was last seen.
 Candidate candidate_of(const FaultRecord& record);
-// What the rule itself made of it, before victims and the site had their say.
-Severity own_severity(const Candidate& candidate, const knowledge::Symptom& symptom);
 bool is_measured_alarm(const Candidate& candidate, const knowledge::Symptom& symptom);
 // Whether a quiet time has passed since then.
 bool is_long_ago(Moment moment, const Context& context);

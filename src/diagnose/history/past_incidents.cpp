@@ -12,7 +12,6 @@ namespace ibwhy::diagnose {
 namespace {
 
 constexpr Sign kRecordedDrop{30, true};
-constexpr const char* kHistory = "the history";
 
 std::string during(const TimeSpan& when) {
   if (when.first == when.last) return "by " + to_string(when.last);
@@ -24,10 +23,9 @@ bool is_in_window(const TimeSpan& when, const Context& context) {
   return Window{.from = window.from}.holds(when.last) && Window{.until = window.until}.holds(when.first);
 }
 
-bool is_up_now(const Suspect& cable, const Context& context, const PlaceFinder& places) {
+bool is_up_now(const Suspect& cable, const PlaceFinder& places) {
   return std::ranges::any_of(cable.ends, [&](const LinkEnd& end) {
-    const std::vector<join::NodeId> nodes = places.nodes_at(end);
-    const join::Port* port = nodes.empty() ? nullptr : context.cluster.node(nodes.front()).find_port(end.port);
+    const join::Port* port = places.port_at(end);
     return port != nullptr && has_link(port->status);
   });
 }
@@ -41,17 +39,16 @@ const char* symptom_for(const PartEvent& event) {
 Candidate past_drop(const PartEvent& event) {
   const std::string times = event.count == 0 ? "" : " " + counted(event.count, "time");
   const std::string what = event.part.type == SuspectType::Link ? "" : "the links of ";
-  return {
-      .symptom = symptom_for(event),
-      .suspects = {event.part},
-      .facts = {{fmt::format("{}{} went down{} {}", what, describe(event.part), times, during(event.when)), kHistory}},
-      .when = event.when,
-      .count = std::max<std::uint64_t>(event.count, 1),
-      .aspect = Aspect::Counters,
-      .has_ended = true,
-      .is_remembered = true,
-      .is_bygone = true,
-      .sign = kRecordedDrop};
+  return {.symptom = symptom_for(event),
+          .suspects = {event.part},
+          .facts = {{fmt::format("{}{} went down{} {}", what, describe(event.part), times, during(event.when)),
+                     kHistorySource}},
+          .when = event.when,
+          .count = std::max<std::uint64_t>(event.count, 1),
+          .aspect = Aspect::Counters,
+          .has_ended = true,
+          .is_remembered = true,
+          .sign = kRecordedDrop};
 }
 
 void recall_drops(const Context& context, const PlaceFinder& places, Results& results) {
@@ -65,7 +62,7 @@ void recall_drops(const Context& context, const PlaceFinder& places, Results& re
     Candidate candidate = past_drop(event);
     candidate.needs_victims = is_of_a_host;
     candidate.is_bygone = is_of_a_host || is_long_ago(event.when.last, context) || present.accuses_part_of(candidate) ||
-                          (event.kind == Happening::Drops && !is_up_now(event.part, context, places));
+                          (event.kind == Happening::Drops && !is_up_now(event.part, places));
     results.add(std::move(candidate));
   }
 }
@@ -83,7 +80,7 @@ Candidate past_spell(const FaultRecord& record, const TimeSpan& spell, const kno
   if (!symptom.lingers_as.empty()) candidate.symptom = symptom.lingers_as;
   const std::string seen = spell.first == spell.last ? "at " + to_string(spell.first) : during(spell);
   candidate.facts = {
-      {fmt::format("{} showed {} {}", describe(record.suspects.front()), symptom.finding, seen), kHistory}};
+      {fmt::format("{} showed {} {}", describe(record.suspects.front()), symptom.finding, seen), kHistorySource}};
   candidate.severity = Severity::Info;
   candidate.seen.reset();
   candidate.when = spell;

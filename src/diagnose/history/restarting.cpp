@@ -17,7 +17,7 @@ void excuse_restarting_hosts(Ledger& ledger, const Context& context, Results& re
   for (Candidate& candidate : results.candidates) {
     const knowledge::Symptom* symptom = context.catalog.refine(candidate.symptom, candidate.details);
     if (symptom == nullptr || !symptom->is_normal_while_off || candidate.suspects.empty()) continue;
-    if (candidate.severity.value_or(symptom->severity) != Severity::Critical) continue;
+    if (own_severity(candidate, *symptom) != Severity::Critical) continue;
     if (!restarting.contains(host_key(candidate.details.text("far_host"))) &&
         !restarting.contains(part_key(candidate.suspects.front())))
       continue;

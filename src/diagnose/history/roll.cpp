@@ -103,7 +103,7 @@ void roll_history(Case& run, const Settings& settings) {
   history.unseen.clear();
   history.latest.clear();
   keep_out_of_future(history, run.time);
-  const double oldest = run.time.seconds - (static_cast<double>(settings.thresholds.history_days) * kDaySeconds);
+  const double oldest = run.time.seconds - history_seconds(settings);
   compact_events(history.events, run.time, oldest);
   compact_faults(history.faults, oldest);
 }

@@ -14,6 +14,11 @@ namespace ibwhy::diagnose {
 inline constexpr double kHourSeconds = 3600;
 inline constexpr double kDaySeconds = 24 * kHourSeconds;
 
+// How far back the history reaches.
+inline double history_seconds(const Settings& settings) {
+  return static_cast<double>(settings.thresholds.history_days) * kDaySeconds;
+}
+
 // What this run has found, `seconds` after the earlier reading.
 PartEvent new_event(Happening kind, Suspect part, std::optional<double> seconds, const Context& context);
 // Makes one event of two.

@@ -119,7 +119,7 @@ class Keeper {
   }
 
   void keep_machines() {
-    const double longest = static_cast<double>(context_.settings.thresholds.history_days) * kDaySeconds;
+    const double longest = history_seconds(context_.settings);
     for (const join::Machine& machine : before_.machines()) {
       const View* view = machine.views.front();
       const bool is_recent = view->is_live && view->time && context_.time.seconds - view->time->seconds <= longest;

@@ -130,7 +130,7 @@ void Fault::adopt(const knowledge::Symptom& entry, const knowledge::Catalog& cat
   takes_port_down = family != nullptr && std::ranges::any_of(family->explains, [&](const std::string& id) {
                       return catalog.find_family(id)->effect == knowledge::Effect::PortDown;
                     });
-  severity = candidate.severity.value_or(entry.severity);
+  severity = own_severity(candidate, entry);
   confidence = candidate.confidence.value_or(entry.confidence);
 }
 

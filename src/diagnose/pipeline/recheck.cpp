@@ -19,17 +19,11 @@ struct FoundPart {
   const PciFunction* card = nullptr;
 };
 
-const join::Port* port_at(const LinkEnd& end, const join::Cluster& cluster, const PlaceFinder& places) {
-  const std::vector<join::NodeId> nodes = places.nodes_at(end);
-  return nodes.empty() ? nullptr : cluster.node(nodes.front()).find_port(end.port);
-}
-
 // Of every cable among them, since any one on a shortlist may be the one that was mended.
-void find_ends(const std::vector<Suspect>& suspects, const join::Cluster& cluster, const PlaceFinder& places,
-               FoundPart& part) {
+void find_ends(const std::vector<Suspect>& suspects, const PlaceFinder& places, FoundPart& part) {
   for (const Suspect& suspect : suspects) {
     for (const LinkEnd& end : suspect.ends) {
-      const join::Port* port = port_at(end, cluster, places);
+      const join::Port* port = places.port_at(end);
       if (&end == suspects.front().ends.data()) {
         // Not every tool gives a GUID. The adapter that stands beside the cable is known by its host and name too.
         if (port == nullptr && part.node != nullptr) port = part.node->find_port(end.port);
@@ -52,7 +46,7 @@ FoundPart find_part(const std::vector<Suspect>& suspects, const join::Cluster& c
   if (part.machine != nullptr && part.machine->functions.contains(whole.pci))
     part.card = part.machine->functions.at(whole.pci);
   if (!first.ends.empty()) {
-    find_ends(suspects, cluster, places, part);
+    find_ends(suspects, places, part);
     return part;
   }
   for (const join::NodeId id : nodes) {

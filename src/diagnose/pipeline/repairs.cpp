@@ -40,7 +40,7 @@ Present::Present(const std::vector<Candidate>& candidates, const knowledge::Cata
     const knowledge::Symptom* symptom = catalog.refine(candidate.symptom, candidate.details);
     if (symptom == nullptr || candidate.is_by_design) continue;
     const bool is_measured_alarm =
-        candidate.aspect != Aspect::Messages && candidate.severity.value_or(symptom->severity) != Severity::Info;
+        candidate.aspect != Aspect::Messages && own_severity(candidate, *symptom) != Severity::Info;
     for (const std::string& key : part_keys(candidate)) {
       findings_.emplace(symptom->finding, key);
       if (!key.empty() && is_measured_alarm) faulty_parts_.insert(key);
@@ -82,8 +82,7 @@ Candidate as_mended(const Candidate& earlier, const knowledge::Symptom& symptom)
 
 Candidate as_still_open(Candidate earlier, const knowledge::Symptom& symptom, const Context& context) {
   // From a host check, critical means "drain this node now", which takes a fault that is seen to be present.
-  if (is_host_check(context))
-    earlier.severity = std::min(earlier.severity.value_or(symptom.severity), Severity::Warning);
+  if (is_host_check(context)) earlier.severity = std::min(own_severity(earlier, symptom), Severity::Warning);
   earlier.confidence = std::min(earlier.confidence.value_or(symptom.confidence), Confidence::Likely);
   earlier.is_carried_over = true;
   const std::string when = earlier.seen ? "the reading of " + to_string(earlier.seen->last) : "the earlier reading";

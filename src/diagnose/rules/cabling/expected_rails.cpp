@@ -15,8 +15,7 @@ namespace {
 std::set<std::string> hosts_known_to_lack(const Context& context, const Accounted& accounted, const Results& results) {
   std::set<std::string> hosts = accounted.behind_switches;
   for (const Candidate& candidate : results.candidates) {
-    if (candidate.severity.value_or(context.catalog.find_symptom(candidate.symptom)->severity) == Severity::Info)
-      continue;
+    if (own_severity(candidate, *context.catalog.find_symptom(candidate.symptom)) == Severity::Info) continue;
     for (const std::vector<Suspect>* parts : {&candidate.suspects, &candidate.impairs}) {
       for (const Suspect& part : *parts) {
         if (part.type == SuspectType::Adapter) hosts.insert(host_key(part.host));

@@ -21,7 +21,7 @@ std::optional<double> interval_of(const Bounce& bounce, const Context& context) 
 void add_sum(const PartEvent& latest, const PartEvent& sum, std::string_view what, std::vector<Fact>& facts) {
   if (sum.count == latest.count && !facts.empty()) return;
   const std::string text = fmt::format("{} went down {}{}", what, counted(sum.count, "time"), within(sum.when));
-  facts.insert(facts.begin(), {text, "the history"});
+  facts.insert(facts.begin(), {text, kHistorySource});
 }
 
 void judge_drop(const Drop& drop, const Tally& tally, const Context& context, Results& results) {

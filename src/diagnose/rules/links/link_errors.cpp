@@ -115,7 +115,7 @@ void add_earlier_growth(const Tally& tally, const Thresholds& limits, ErrorsAtPo
     for (const auto& [counter, rise] : sum.rise.non_zero()) counts.push_back({counter, rise});
     if (sum.rise == judged.growth->rise || times_over(counts, errors, bursts) < 1) continue;
     judged.state = std::max(judged.state, State::Growing);
-    judged.facts.push_back({"with those of earlier runs, " + describe(counts) + within(sum.when), "the history"});
+    judged.facts.push_back({"with those of earlier runs, " + describe(counts) + within(sum.when), kHistorySource});
     return;
   }
 }

@@ -75,7 +75,7 @@ bool adds_up(const PartEvent& latest, const Tally& tally, const Thresholds& limi
     const PartEvent sum = tally.sum(latest, window);
     if (sum.count == latest.count || sum.count < limit) continue;
     facts.push_back(
-        {"with those of earlier runs, " + counted(sum.count, "corrected error") + within(sum.when), "the history"});
+        {"with those of earlier runs, " + counted(sum.count, "corrected error") + within(sum.when), kHistorySource});
     return true;
   }
   return false;

@@ -152,7 +152,7 @@ bool carries_a_rail(const Machine& machine, const PciFunction& card, const Conte
 std::optional<Candidate> judge_link(const Machine& machine, const PciFunction& card, const Majority<Width>& similar,
                                     const Context& context) {
   const auto severity_of = [&](const Candidate& candidate) {
-    return candidate.severity.value_or(context.catalog.find_symptom(candidate.symptom)->severity);
+    return own_severity(candidate, *context.catalog.find_symptom(candidate.symptom));
   };
   // A slot that is the same on similar hosts was built so.
   const bool is_usual = similar.is_clear() && !is_below(card.link, {similar.leader().second, similar.leader().first});

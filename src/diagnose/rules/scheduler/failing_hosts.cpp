@@ -24,16 +24,16 @@ constexpr std::size_t kMostJobsShown = 5;
 
 struct Accused {
   std::vector<std::string> keys;  // the worst first, and then those that it cannot be told from
-  Excess excess;
+  ExcessLosses excess;
 };
 
 // Allows for the number of hosts and of tests.
-double chance_of(const Excess& excess, const JobLedger& ledger) {
+double chance_of(const ExcessLosses& excess, const JobLedger& ledger) {
   return std::exp(-excess.surprise) * static_cast<double>(ledger.hosts().size() * kLosses.size());
 }
 
 // The hosts that ran most of these failed jobs too, and whose record is nearly as bad.
-std::vector<std::string> rivals_of(const Accused& accused, const std::map<std::string, Excess>& others,
+std::vector<std::string> rivals_of(const Accused& accused, const std::map<std::string, ExcessLosses>& others,
                                    const JobLedger& ledger) {
   const std::vector<std::uint32_t>& failures = accused.excess.failures;
   std::vector<std::pair<double, std::string>> rivals;
@@ -52,9 +52,9 @@ std::vector<std::string> rivals_of(const Accused& accused, const std::map<std::s
 // Names the worst host, and then judges the others by the jobs that they did not share with it.
 std::vector<Accused> accuse_in_turn(const JobLedger& ledger) {
   JobOdds odds(ledger);
-  std::map<std::string, Excess> open;
+  std::map<std::string, ExcessLosses> open;
   for (const auto& [key, host] : ledger.hosts()) {
-    Excess excess = odds.excess_of(key);
+    ExcessLosses excess = odds.excess_of(key);
     if (excess.surprise > 0 && chance_of(excess, ledger) < kPossibleChance * kRivalRatio) open[key] = std::move(excess);
   }
   std::vector<Accused> all;

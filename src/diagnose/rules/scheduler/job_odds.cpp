@@ -142,9 +142,9 @@ bool JobOdds::is_one_owners_doing(const std::vector<Trial>& trials) const {
   return witnesses >= kFewestWitnesses && 2 * lost <= if_sound + if_faulty;
 }
 
-Excess JobOdds::excess_of(const std::string& key, Loss loss) const {
+ExcessLosses JobOdds::excess_of(const std::string& key, Loss loss) const {
   const std::vector<Trial> trials = trials_of(key, loss);
-  Excess excess{.loss = loss, .trials = trials.size()};
+  ExcessLosses excess{.loss = loss};
   double expected = 0;
   for (const Trial& trial : trials) {
     expected += chances_.at(static_cast<std::size_t>(loss))[trial.job];
@@ -163,9 +163,9 @@ Excess JobOdds::excess_of(const std::string& key, Loss loss) const {
   return excess;
 }
 
-Excess JobOdds::excess_of(const std::string& key) const {
+ExcessLosses JobOdds::excess_of(const std::string& key) const {
   return std::max(excess_of(key, Loss::Any), excess_of(key, Loss::OfANode),
-                  [](const Excess& one, const Excess& other) { return one.surprise < other.surprise; });
+                  [](const ExcessLosses& one, const ExcessLosses& other) { return one.surprise < other.surprise; });
 }
 
 }  // namespace ibwhy::diagnose

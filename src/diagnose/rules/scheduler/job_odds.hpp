@@ -14,18 +14,17 @@ namespace ibwhy::diagnose {
 enum class Loss : std::uint8_t { Any, OfANode };
 inline constexpr std::array kLosses{Loss::Any, Loss::OfANode};
 
-struct Excess {
+struct ExcessLosses {
   double surprise = 0;  // minus the natural logarithm of the chance; zero if there is no clear excess
   Loss loss = Loss::Any;
   std::vector<std::uint32_t> failures;  // one job for each separate one
-  std::size_t trials = 0;
 };
 
 class JobOdds {
  public:
   explicit JobOdds(const JobLedger& ledger);
 
-  Excess excess_of(const std::string& key) const;
+  ExcessLosses excess_of(const std::string& key) const;
   // Leaves the jobs of a host that was named out of every later answer, as they say nothing of its companions.
   void set_aside(const std::string& key);
 
@@ -37,7 +36,7 @@ class JobOdds {
 
   std::vector<Trial> trials_of(const std::string& key, Loss loss) const;
   bool is_one_owners_doing(const std::vector<Trial>& trials) const;
-  Excess excess_of(const std::string& key, Loss loss) const;
+  ExcessLosses excess_of(const std::string& key, Loss loss) const;
 
   const JobLedger& ledger_;
   std::array<std::vector<double>, kLosses.size()> chances_;  // that each job would be lost, wherever it ran
