@@ -1,251 +1,26 @@
 #include "text/lines.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/limits.hpp"
 #include "model/gap_kinds.hpp"
-#include "text/clean/line_cleaner.hpp"
-#include "text/search/chunks.hpp"
+#include "text/dispatcher.hpp"
+#include "text/large_input.hpp"
 
 namespace ibwhy::text {
 namespace {
 
 constexpr std::size_t kSmallInput = limits::kMebibyte;  // more than any paste, and still quick to read line by line
 constexpr std::size_t kSampleBytes = std::size_t{64} << 10U;
-// An anchor may stand in a later line of its message. Mail wraps a prefix and the words before it into no more.
-constexpr std::uint32_t kLinesBeforeAnchor = 3;
-constexpr Audience kEveryone = ~Audience{0};
-constexpr std::size_t kNotFound = std::string_view::npos;
-
-// Cleans the lines that it is given, and hands each to the consumers that want it.
-class Dispatcher {
- public:
-  Dispatcher(std::span<LineConsumer* const> consumers, std::string_view start_of_input)
-      : consumers_(consumers), cleaner_(start_of_input, [this](Line& line) { deliver(line); }) {}
-
-  LineCleaner& cleaner() { return cleaner_; }
-
-  std::vector<Anchor> anchors() const {
-    std::vector<Anchor> anchors;
-    for (std::string& word : LineCleaner::anchors()) anchors.push_back({std::move(word), bit_of(consumers_.size())});
-    for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
-      for (const std::string& word : consumers_[consumer]->anchors()) add_anchor(word, bit_of(consumer), anchors);
-    }
-    return anchors;
-  }
-
-  bool wants_next_line() const {
-    return cleaner_.needs_next_line() || std::any_of(consumers_.begin(), consumers_.end(),
-                                                     [](const LineConsumer* one) { return one->is_in_block(); });
-  }
-
-  bool is_rest_refused() const { return std::ranges::any_of(consumers_, &LineConsumer::has_refused_rest); }
-
-  void feed(const RawLine& raw, Audience audience) {
-    if (raw.number != last_number_ + 1) {
-      cleaner_.flush();
-      has_missed_ = kEveryone;
-    }
-    last_number_ = raw.number;
-    audience_ = cleaner_.needs_next_line() ? audience_ | audience : audience;
-    cleaner_.feed(raw);
-  }
-
- private:
-  static Audience bit_of(std::size_t consumer) { return Audience{1} << std::min<std::size_t>(consumer, 31); }
-
-  // Two letters alone would take the filter more entries than a hundred longer words, and slow it by a fifth.
-  static void add_anchor(const std::string& word, Audience audience, std::vector<Anchor>& anchors) {
-    const auto is_letter = [](unsigned char byte) { return std::isalpha(byte) != 0; };
-    if (word.size() != 2 || !std::ranges::all_of(word, is_letter)) return anchors.push_back({word, audience});
-    for (const char space : {' ', '\t'}) anchors.push_back({word + space, audience});
-  }
-
-  void deliver(Line& line) {
-    for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
-      const Audience bit = bit_of(consumer);
-      if ((audience_ & bit) == 0 && !consumers_[consumer]->is_in_block()) {
-        has_missed_ |= bit;
-        continue;
-      }
-      line.follows_unseen_lines = (has_missed_ & bit) != 0;
-      has_missed_ &= ~bit;
-      consumers_[consumer]->consume(line);
-    }
-  }
-
-  std::span<LineConsumer* const> consumers_;
-  LineCleaner cleaner_;
-  Audience audience_ = kEveryone;
-  Audience has_missed_ = 0;
-  std::uint64_t last_number_ = 0;
-};
-
-// Picks the lines to clean from the chunks of a large input.
-class ChunkWalker {
- public:
-  explicit ChunkWalker(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
-
-  // Returns false if it is no use to read on.
-  bool walk(const Chunk& chunk, bool may_be_endless) {
-    const bool ends_line = chunk.opening.ends_with('\n');
-    extend_open_line(chunk.opening.substr(0, chunk.opening.size() - (ends_line ? 1 : 0)));
-    if (!ends_line) return !may_be_endless || open_bytes_ <= limits::kUnbrokenBytes;
-    close_open_line();
-    walk_lines(chunk);
-    lines_done_ += chunk.line_count;
-    if (dispatcher_.is_rest_refused()) return false;
-    extend_open_line(chunk.closing);
-    return true;
-  }
-
-  std::vector<Gap> finish(const std::string& name) {
-    std::vector<Gap> gaps;
-    if (open_bytes_ > limits::kUnbrokenBytes) {
-      gaps.push_back(make_gap<GapKind::NoLineEnd>({name, lines_done_ + 1}, limits::kUnbrokenBytes / limits::kMebibyte));
-    } else if (open_bytes_ > 0) {
-      close_open_line();
-    }
-    if (overlong_lines_ > 0) {
-      gaps.push_back(make_gap<GapKind::LineTooLong>({name, first_overlong_}, limits::kLineBytes / limits::kMebibyte,
-                                                    overlong_lines_ - 1));
-    }
-    return gaps;
-  }
-
- private:
-  void extend_open_line(std::string_view bytes) {
-    open_bytes_ += bytes.size();
-    // A log that was truncated while open, or by a crash, has a hole of zeros before its next line.
-    static const std::string kZeros(4096, '\0');
-    while (open_line_.empty() && bytes.starts_with(kZeros)) bytes.remove_prefix(kZeros.size());
-    if (open_line_.empty()) bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
-    if (open_line_.size() <= limits::kLineBytes) open_line_ += bytes;
-  }
-
-  void close_open_line() {
-    ++lines_done_;
-    if (open_line_.size() <= limits::kLineBytes) {
-      dispatcher_.feed({open_line_, lines_done_}, kEveryone);
-    } else if (overlong_lines_++ == 0) {
-      first_overlong_ = lines_done_;
-    }
-    open_line_.clear();
-    open_bytes_ = 0;
-  }
-
-  // These two rely on nothing in the chunk's bytes, which may change.
-  static std::size_t end_of_line(std::string_view lines, std::size_t begin) {
-    return std::min(lines.find('\n', begin), lines.size() - 1);
-  }
-
-  void feed_copy(RawLine line, Audience audience) {
-    line.bytes = copy_.assign(line.bytes);
-    dispatcher_.feed(line, audience);
-  }
-
-  static std::string_view without_launcher_label(std::string_view line) {
-    constexpr std::size_t kLongestLabel = 32;  // a task's number, which srun pads, or pdsh's name for a host
-    const std::string_view start = line.substr(0, kLongestLabel);
-    const std::size_t colon = start.find_first_of(": \n", start.find_first_not_of(' '));
-    return colon != kNotFound && line.substr(colon).starts_with(": ") ? line.substr(colon + 2) : line;
-  }
-
-  // Lines of one log start with the same date; the rest of a wrapped line does not, unless mail quoted both.
-  static bool start_alike(std::string_view one, std::string_view other) {
-    constexpr std::size_t kCompared = 4;  // a year, or a month and a space
-    one = without_launcher_label(one);
-    other = without_launcher_label(other);
-    return other.size() >= kCompared && !one.starts_with('>') && one.starts_with(other.substr(0, kCompared));
-  }
-
-  static std::size_t start_of_line_before(std::string_view lines, std::size_t begin) {
-    return begin < 2 ? 0 : lines.rfind('\n', begin - 2) + 1;
-  }
-
-  // Whether the line at `begin` starts like the one before it and like `next`, as in the middle of a log.
-  static bool is_amid_log_lines(std::string_view lines, std::size_t begin, std::string_view next) {
-    const std::string_view line = lines.substr(begin);
-    return !line.starts_with(' ') && start_alike(line, next) &&
-           start_alike(lines.substr(start_of_line_before(lines, begin)), line);
-  }
-
-  // A line is for the consumers whose anchors it holds, and for those whose message it may begin. The next chunk may
-  // start with any anchor. `hits` are those from this line on.
-  Audience audience_of(const Chunk& chunk, std::uint32_t lines_before, std::span<const Hit> hits) const {
-    const std::uint32_t reach = lines_before + kLinesBeforeAnchor;
-    if (lines_done_ + lines_before < kFirstLines || reach >= chunk.line_count) return kEveryone;
-    Audience audience = 0;
-    for (; !hits.empty() && hits.front().lines_before <= reach; hits = hits.subspan(1))
-      audience |= hits.front().audience;
-    return audience;
-  }
-
-  // The first line worth reading from `line` on, when no consumer is in a block: the next hit, or the end of the
-  // chunk, or a line before either that may begin a message.
-  static Hit skip_ahead(const Chunk& chunk, const Hit& line, std::span<const Hit> hits) {
-    const std::string_view lines = chunk.lines;
-    Hit next{.begin = static_cast<std::uint32_t>(lines.size()), .lines_before = chunk.line_count};
-    if (!hits.empty()) next = hits.front();
-    const bool is_amid_log = hits.empty()
-                                 ? is_amid_log_lines(lines, start_of_line_before(lines, next.begin), chunk.closing)
-                                 : is_amid_log_lines(lines, next.begin, lines.substr(next.end + 1));
-    for (std::uint32_t count = 0; !is_amid_log && count < kLinesBeforeAnchor && next.begin > line.begin; ++count) {
-      next.begin = std::max(line.begin, static_cast<std::uint32_t>(start_of_line_before(lines, next.begin)));
-      --next.lines_before;
-    }
-    return next;
-  }
-
-  void walk_lines(const Chunk& chunk) {
-    std::span<const Hit> hits = chunk.hits;
-    for (Hit line; line.begin < chunk.lines.size(); line.begin = line.end + 1, ++line.lines_before) {
-      const bool is_among_first = lines_done_ + line.lines_before < kFirstLines;
-      const bool is_hit = !hits.empty() && hits.front().begin == line.begin;
-      if (!is_among_first && !is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
-      if (line.begin >= chunk.lines.size()) return;
-      const Audience audience = audience_of(chunk, line.lines_before, hits);
-      if (!hits.empty() && hits.front().begin <= line.begin) {
-        line = hits.front();
-        hits = hits.subspan(1);
-      } else {
-        line.end = static_cast<std::uint32_t>(end_of_line(chunk.lines, line.begin));
-      }
-      feed_copy({chunk.lines.substr(line.begin, line.end - line.begin), lines_done_ + line.lines_before + 1,
-                 !is_among_first && start_alike(chunk.lines.substr(line.begin), chunk.lines.substr(line.end + 1))},
-                audience);
-    }
-  }
-
-  Dispatcher& dispatcher_;
-  std::uint64_t lines_done_ = 0;
-  std::string open_line_;  // the line that runs from one chunk into the next
-  std::string copy_;
-  std::uint64_t open_bytes_ = 0;
-  std::uint64_t overlong_lines_ = 0;
-  std::uint64_t first_overlong_ = 0;
-};
 
 void read_small(std::string_view bytes, Dispatcher& dispatcher) {
   // Without any line feed, a carriage return is what counts the lines.
-  const char line_end = bytes.find('\n') == kNotFound ? '\r' : '\n';
+  const char line_end = bytes.find('\n') == std::string_view::npos ? '\r' : '\n';
   for (std::uint64_t number = 1; !bytes.empty(); ++number) {
     const std::size_t end = std::min(bytes.find(line_end), bytes.size());
     dispatcher.feed({bytes.substr(0, end), number}, kEveryone);
     bytes.remove_prefix(std::min(end + 1, bytes.size()));
   }
-}
-
-std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Dispatcher& dispatcher) {
-  const AnchorFilter filter(dispatcher.anchors(), sample);
-  const bool may_be_endless = !stream.plain_file();
-  ChunkWalker walker(dispatcher);
-  const auto failure =
-      for_each_chunk(stream, filter, [&](const Chunk& chunk) { return walker.walk(chunk, may_be_endless); });
-  std::vector<Gap> gaps = walker.finish(stream.name());
-  if (failure) gaps.push_back(make_gap<GapKind::ReadFailed>({stream.name()}, *failure));
-  return gaps;
 }
 
 }  // namespace

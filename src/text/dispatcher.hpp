@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "text/clean/line_cleaner.hpp"
+#include "text/lines.hpp"
+#include "text/search/anchor_filter.hpp"
+
+namespace ibwhy::text {
+
+inline constexpr Audience kEveryone = ~Audience{0};
+
+// Cleans the lines that it is given, and hands each to the consumers that want it.
+class Dispatcher {
+ public:
+  Dispatcher(std::span<LineConsumer* const> consumers, std::string_view start_of_input)
+      : consumers_(consumers), cleaner_(start_of_input, [this](Line& line) { deliver(line); }) {}
+
+  LineCleaner& cleaner() { return cleaner_; }
+
+  std::vector<Anchor> anchors() const {
+    std::vector<Anchor> anchors;
+    for (std::string& word : LineCleaner::anchors()) anchors.push_back({std::move(word), bit_of(consumers_.size())});
+    for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
+      for (const std::string& word : consumers_[consumer]->anchors()) add_anchor(word, bit_of(consumer), anchors);
+    }
+    return anchors;
+  }
+
+  bool wants_next_line() const {
+    return cleaner_.needs_next_line() || std::any_of(consumers_.begin(), consumers_.end(),
+                                                     [](const LineConsumer* one) { return one->is_in_block(); });
+  }
+
+  bool is_rest_refused() const { return std::ranges::any_of(consumers_, &LineConsumer::has_refused_rest); }
+
+  void feed(const RawLine& raw, Audience audience) {
+    if (raw.number != last_number_ + 1) {
+      cleaner_.flush();
+      has_missed_ = kEveryone;
+    }
+    last_number_ = raw.number;
+    audience_ = cleaner_.needs_next_line() ? audience_ | audience : audience;
+    cleaner_.feed(raw);
+  }
+
+ private:
+  static Audience bit_of(std::size_t consumer) { return Audience{1} << std::min<std::size_t>(consumer, 31); }
+
+  // Two letters alone would take the filter more entries than a hundred longer words, and slow it by a fifth.
+  static void add_anchor(const std::string& word, Audience audience, std::vector<Anchor>& anchors) {
+    const auto is_letter = [](unsigned char byte) { return std::isalpha(byte) != 0; };
+    if (word.size() != 2 || !std::ranges::all_of(word, is_letter)) return anchors.push_back({word, audience});
+    for (const char space : {' ', '\t'}) anchors.push_back({word + space, audience});
+  }
+
+  void deliver(Line& line) {
+    for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
+      const Audience bit = bit_of(consumer);
+      if ((audience_ & bit) == 0 && !consumers_[consumer]->is_in_block()) {
+        has_missed_ |= bit;
+        continue;
+      }
+      line.follows_unseen_lines = (has_missed_ & bit) != 0;
+      has_missed_ &= ~bit;
+      consumers_[consumer]->consume(line);
+    }
+  }
+
+  std::span<LineConsumer* const> consumers_;
+  LineCleaner cleaner_;
+  Audience audience_ = kEveryone;
+  Audience has_missed_ = 0;
+  std::uint64_t last_number_ = 0;
+};
+
+}  // namespace ibwhy::text
