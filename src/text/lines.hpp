@@ -21,6 +21,7 @@ struct Line {
   std::string_view host;     // from the prefix
   std::string_view task;     // srun's label
   std::string_view program;  // syslog's tag, such as "kernel"
+  std::string_view file;     // as `grep -H` labels it: the lines of different files have different writers
   std::optional<Moment> time;
   std::uint64_t number = 0;
 
