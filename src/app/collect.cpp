@@ -174,6 +174,7 @@ Case read_for_comparison(const std::string& path, logs::LogReader& log_reader, s
   Progress progress;
   Case saved;
   read_input(path, log_reader, progress, saved, saved_gaps);
+  log_reader.add_observations_to(saved.now);
   for (View& view : saved.now.views) view.is_hearsay = false;
   return saved;
 }
@@ -209,10 +210,12 @@ void read_inputs(const std::vector<std::string>& paths, logs::LogReader& log_rea
     if (!error && !seen.insert(real).second) continue;
     read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep);
   }
+  log_reader.add_observations_to(into.now);
 }
 
 void read_job_output(input::Stream& output, logs::LogReader& log_reader, Evidence& into) {
   read_text(output, make_text_consumers(output.name(), log_reader, into), into);
+  log_reader.add_observations_to(into);
 }
 
 void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_reader, Case& into) {

@@ -80,6 +80,7 @@ bool read_kernel_log(const std::string& device, const std::string& host, logs::L
   const auto consumer = log_reader.make_consumer(source, host, evidence);
   const std::array consumers{consumer.get()};
   evidence.append({.gaps = text::read_lines(stream, consumers)});
+  log_reader.add_observations_to(evidence);
   return true;
 }
 

@@ -1,19 +1,15 @@
 #include "knowledge/pattern.hpp"
 
-#include <re2/re2.h>
-
 #include <algorithm>
+#include <atomic>
 #include <iterator>
+#include <mutex>
 
+#include "knowledge/engines.hpp"
 #include "knowledge/literals.hpp"
 
 namespace ibwhy::knowledge {
 namespace {
-
-// For each expression, mostly for the states that RE2 caches. Its own default of 8 MB is meant for a few expressions.
-constexpr std::int64_t kMostRegexBytes = 2 << 20;
-
-re2::StringPiece piece(std::string_view text) { return {text.data(), text.size()}; }
 
 bool has_start_anchor(std::string_view expression) {
   for (std::size_t at = expression.find('^'); at != std::string_view::npos; at = expression.find('^', at + 1)) {
@@ -24,87 +20,91 @@ bool has_start_anchor(std::string_view expression) {
 
 }  // namespace
 
+// Made on first use, by whichever thread comes first.
+template <typename Value>
+class Lazy {
+ public:
+  const Value& of(const std::string& expression) const {
+    if (!is_made_.load(std::memory_order_acquire)) make(expression);
+    return *value_;
+  }
+
+ private:
+  void make(const std::string& expression) const {
+    std::call_once(once_, [&] { value_ = std::make_unique<Value>(expression); });
+    is_made_.store(true, std::memory_order_release);
+  }
+
+  mutable std::atomic<bool> is_made_ = false;  // far cheaper to ask than `once_`
+  mutable std::once_flag once_;
+  mutable std::unique_ptr<Value> value_;
+};
+
+struct Compiled {
+  explicit Compiled(const std::string& expression) : regex(expression), group_names(regex.group_names()) {
+    for (std::string& name : group_names) name = name.substr(0, name.find("__"));
+  }
+
+  LinearRegex regex;
+  std::vector<std::string> group_names;  // by group number, and empty for a group without a name
+};
+
 class Pattern::Expression {
  public:
   explicit Expression(std::string source) : source_(std::move(source)), is_anchored_(has_start_anchor(source_)) {}
 
   const std::string& source() const { return source_; }
   bool is_anchored() const { return is_anchored_; }
-  const std::string& error() { return regex().error(); }
+  const std::string& error() const { return compiled_.of(source_).regex.error(); }
+  const std::vector<std::string>& group_names() const { return compiled_.of(source_).group_names; }
 
-  // By group number, and empty for a group without a name.
-  const std::vector<std::string>& group_names() {
-    regex();
-    return group_names_;
+  bool matches_whole(std::string_view text) const {
+    return may_be_in(text) && compiled_.of(source_).regex.matches_whole(text);
   }
 
-  bool matches(std::string_view text, RE2::Anchor anchor) {
-    return may_be_in(text) && regex().Match(piece(text), 0, text.size(), anchor, nullptr, 0);
+  bool is_found_in(std::string_view text) const {
+    Groups none;
+    return may_be_in(text) && find_groups(text, 0, none);
   }
 
-  std::optional<Match> search(std::string_view text, std::size_t from) {
-    if (!may_be_in(text.substr(from)) || !find_groups(text, from)) return std::nullopt;
-    Match match{.begin = offset_of(groups_[0])};
-    match.end = match.begin + groups_[0].size();
-    match.captures.reserve(groups_.size() - 1);
-    for (std::size_t group = 1; group < groups_.size(); ++group) {
-      if (group_names_[group].empty() || groups_[group].empty()) continue;
-      match.captures.push_back({group_names_[group], text.substr(offset_of(groups_[group]), groups_[group].size())});
+  std::optional<Match> search(std::string_view text, std::size_t from) const {
+    if (!may_be_in(text.substr(from))) return std::nullopt;
+    const std::vector<std::string>& names = group_names();
+    thread_local Groups groups;
+    groups.resize(names.size());
+    if (!find_groups(text, from, groups)) return std::nullopt;
+    Match match{.begin = static_cast<std::size_t>(groups[0].data() - text.data())};
+    match.end = match.begin + groups[0].size();
+    match.captures.reserve(groups.size() - 1);
+    for (std::size_t group = 1; group < groups.size(); ++group) {
+      if (!names[group].empty() && !groups[group].empty()) match.captures.push_back({names[group], groups[group]});
     }
     return match;
   }
 
  private:
-  // Finding groups is RE2's slowest work, and in a flood many hosts print the very same text in a row.
-  bool find_groups(std::string_view text, std::size_t from) {
-    if (from == last_from_ && text == last_text_) return has_last_matched_;
-    last_text_ = text;
-    last_from_ = from;
-    const RE2& compiled = regex();
-    const int count = static_cast<int>(groups_.size());
-    has_last_matched_ = compiled.Match(last_text_, from, text.size(), RE2::UNANCHORED, groups_.data(), count);
-    return has_last_matched_;
-  }
+  bool may_be_in(std::string_view text) const { return literals_.of(source_).are_in(text); }
 
-  std::size_t offset_of(re2::StringPiece group) const {
-    return static_cast<std::size_t>(group.data() - last_text_.data());
-  }
-
-  bool may_be_in(std::string_view text) {
-    if (!literals_) literals_.emplace(source_);
-    return literals_->are_in(text);
-  }
-
-  const RE2& regex() {
-    if (!regex_) compile();
-    return *regex_;
-  }
-
-  void compile() {
-    RE2::Options options;
-    options.set_encoding(RE2::Options::EncodingLatin1);  // so that `.` also crosses a stray byte
-    options.set_log_errors(false);
-    options.set_max_mem(kMostRegexBytes);
-    regex_ = std::make_unique<RE2>(source_, options);
-    group_names_.resize(1);
-    for (const auto& [number, name] : regex_->CapturingGroupNames()) {
-      group_names_.resize(static_cast<std::size_t>(number) + 1);
-      group_names_.back() = name.substr(0, name.find("__"));
+  bool find_groups(std::string_view text, std::size_t from, Groups& groups) const {
+    if (is_used_often() && error().empty()) {
+      const QuickRegex::Outcome outcome = quick_.of(source_).search(text, from, groups);
+      if (outcome != QuickRegex::Outcome::GaveUp) return outcome == QuickRegex::Outcome::Found;
     }
-    groups_.resize(group_names_.size());
+    return compiled_.of(source_).regex.search(text, from, groups);
+  }
+
+  // Until then, making machine code would cost more than it saves.
+  bool is_used_often() const {
+    constexpr unsigned kOften = 64;
+    return uses_.load(std::memory_order_relaxed) >= kOften || uses_.fetch_add(1, std::memory_order_relaxed) >= kOften;
   }
 
   std::string source_;
   bool is_anchored_;
-  std::optional<RequiredLiterals> literals_;
-  std::unique_ptr<RE2> regex_;
-  std::vector<std::string> group_names_;
-
-  // The last search, and its result.
-  std::string last_text_;
-  std::size_t last_from_ = std::string::npos;
-  bool has_last_matched_ = false;
-  std::vector<re2::StringPiece> groups_;  // within `last_text_`
+  Lazy<RequiredLiterals> literals_;
+  Lazy<Compiled> compiled_;
+  Lazy<QuickRegex> quick_;
+  mutable std::atomic<unsigned> uses_ = 0;
 };
 
 Pattern::Pattern(std::string expression) : expressions_{std::make_shared<Expression>(std::move(expression))} {}
@@ -139,11 +139,11 @@ std::string Pattern::error() const {
 bool Pattern::may_match_only_at_start() const { return std::ranges::any_of(expressions_, &Expression::is_anchored); }
 
 bool Pattern::is_found_in(std::string_view text) const {
-  return std::ranges::any_of(expressions_, [&](const auto& one) { return one->matches(text, RE2::UNANCHORED); });
+  return std::ranges::any_of(expressions_, [&](const auto& one) { return one->is_found_in(text); });
 }
 
 bool Pattern::matches_whole(std::string_view text) const {
-  return std::ranges::any_of(expressions_, [&](const auto& one) { return one->matches(text, RE2::ANCHOR_BOTH); });
+  return std::ranges::any_of(expressions_, [&](const auto& one) { return one->matches_whole(text); });
 }
 
 std::optional<Pattern::Match> Pattern::search(std::string_view text, std::size_t from) const {

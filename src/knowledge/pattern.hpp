@@ -9,7 +9,7 @@
 namespace ibwhy::knowledge {
 
 // One or more regular expressions, which match as if they were joined by "|". Each is compiled on first use: most runs
-// need few of the catalog's hundreds. It is for one thread at a time. A faulty expression matches nothing.
+// need few of the catalog's hundreds. Threads may share one. A faulty expression matches nothing.
 class Pattern {
  public:
   struct Capture {

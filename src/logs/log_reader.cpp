@@ -1,5 +1,7 @@
 #include "logs/log_reader.hpp"
 
+#include <ctime>
+
 #include "logs/message_finder.hpp"
 #include "logs/observation_collector.hpp"
 
@@ -7,12 +9,12 @@ namespace ibwhy::logs {
 
 struct LogReader::Shared {
   Shared(const knowledge::Catalog& catalog_to_keep, Window window_of_run)
-      : catalog(catalog_to_keep), index(catalog.signatures()), window(window_of_run) {}
+      : catalog(catalog_to_keep), index(catalog.signatures()), window(window_of_run), store(catalog, window, {Clock::Utc, static_cast<double>(std::time(nullptr))}) {}
 
   knowledge::Catalog catalog;
   SignatureIndex index;
   Window window;
-  Quota quota;
+  MessageStore store;
 };
 
 LogReader::LogReader(const knowledge::Catalog& catalog, Window window)
@@ -23,8 +25,10 @@ LogReader::~LogReader() = default;
 std::unique_ptr<text::LineConsumer> LogReader::make_consumer(const std::string& source, const std::string& default_host,
                                                              Evidence& evidence) {
   auto collector = std::make_unique<ObservationCollector>(
-      ObservationCollector::Input{source, default_host, shared_->window}, shared_->quota, evidence);
+      ObservationCollector::Input{source, default_host, shared_->window}, shared_->store, evidence);
   return std::make_unique<MessageFinder>(shared_->index, std::move(collector));
 }
+
+void LogReader::add_observations_to(Evidence& evidence) { shared_->store.move_to(evidence); }
 
 }  // namespace ibwhy::logs

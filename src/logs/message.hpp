@@ -41,8 +41,6 @@ class MessageSink {
   virtual void add(const UnknownFailure& failure) = 0;
   // The host's uptime started again. Every message before that has been added.
   virtual void note_boot(std::string_view host) = 0;
-  // It is so far past a limit that reading on would only waste time.
-  virtual bool is_full() const { return false; }
   virtual void finish() = 0;
 };
 

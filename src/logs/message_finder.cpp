@@ -1,6 +1,7 @@
 #include "logs/message_finder.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/utf8.hpp"
@@ -8,24 +9,47 @@
 namespace ibwhy::logs {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
-constexpr std::size_t kLongestOrdinaryLine = 400;  // a longer one may hold several messages and prose besides
 constexpr std::size_t kLongestExcerpt = 300;       // a few lines of a report
-
-// Of the head, and of the lines into which it was evidently wrapped.
-std::size_t end_of_wrapped_head(const Passage& passage) {
-  if (!passage.head->starts_message || passage.head->has_library_host) return passage.head_size();
-  int wraps = 0;
-  for (const auto& [line, offset] : passage.continuations) {
-    if (line->follows_blank || wraps++ == kMostWraps) return offset - 1;
-  }
-  return passage.text.size();
-}
 
 }  // namespace
 
-MessageFinder::MessageFinder(SignatureIndex& index, std::unique_ptr<MessageSink> sink)
+// Matches each line as if no other continued it, which is so for nearly all lines of a log.
+class MessageFinder::Preparer final : public text::LinePreparer {
+ public:
+  explicit Preparer(MessageFinder& finder) : finder_(finder), matcher_(finder.index_) {}
+
+  void prepare(const text::Line& line, std::size_t place) override {
+    if (place >= lines_.size()) lines_.resize(place + 1);
+    MatchedText& matched = lines_[place];
+    matched.has_finds = PassageQueue::is_one_piece(line) && !text::QuotedCommands().strip(line);
+    if (!matched.has_finds) return;
+    std::swap<MatchedText>(head_, matched);
+    head_.set_text(line, line.text, true);
+    head_.find_anchors(finder_.index_.anchors());
+    passage_.text = head_.text;
+    passage_.anchors = head_.anchors;
+    matcher_.find_specific(passage_, head_.finds);
+    matcher_.find_rest(passage_, true, head_.finds);
+    std::swap<MatchedText>(head_, matched);
+  }
+
+  void consume(const text::Line& line, std::size_t place) override {
+    MatchedText& matched = lines_[place];
+    if (!matched.has_finds || !finder_.is_recognised_ || finder_.commands_.may_go_on()) return finder_.consume(line);
+    finder_.queue_.push(line, matched);
+  }
+
+ private:
+  MessageFinder& finder_;
+  PassageMatcher matcher_;
+  std::vector<MatchedText> lines_;
+  QueuedLine head_;
+  Passage passage_{.head = &head_};
+};
+
+MessageFinder::MessageFinder(const SignatureIndex& index, std::unique_ptr<MessageSink> sink)
     : index_(index),
+      matcher_(index),
       anchors_(index.anchors().words()),
       sink_(std::move(sink)),
       queue_(index.anchors(), [this](const Passage& passage) { read(passage); }),
@@ -35,7 +59,6 @@ MessageFinder::MessageFinder(SignatureIndex& index, std::unique_ptr<MessageSink>
 
 void MessageFinder::consume(const text::Line& line) {
   if (!is_recognised_) recognise(line);
-  if (sink_->is_full()) return;
   const std::optional<std::string_view> rest = commands_.strip(line);
   if (!rest) return queue_.push(line);
   // Something must stand in its place, or "last message repeated" would mean the line before it.
@@ -43,6 +66,8 @@ void MessageFinder::consume(const text::Line& line) {
   stripped.text = rest->empty() ? "..." : *rest;
   queue_.push(stripped);
 }
+
+std::unique_ptr<text::LinePreparer> MessageFinder::make_preparer() { return std::make_unique<Preparer>(*this); }
 
 void MessageFinder::finish() {
   queue_.flush();
@@ -82,115 +107,58 @@ void MessageFinder::watch_for_boot(const QueuedLine& line) {
 }
 
 void MessageFinder::read(const Passage& passage) {
-  watch_for_boot(*passage.head);
+  QueuedLine& head = *passage.head;
+  watch_for_boot(head);
   open_.count_line();
-  head_matches_.clear();
-  first_match_after_head_ = kNone;
-  const SignatureIndex::Candidates& candidates = index_.candidates(passage.text, passage.anchors);
-  for (const knowledge::Signature* signature : candidates.signatures) {
-    if (!signature->is_fallback) collect_matches(*signature, passage);
-  }
+  Finds& finds = head.finds;
+  const bool is_matched = std::exchange(head.has_finds, false) && passage.is_head_alone();
+  if (!is_matched) matcher_.find_specific(passage, finds);
   // The later line of a known message is neither a fallback's nor unknown.
-  const bool has_followed = head_matches_.empty() && open_.follow(passage, 0, passage.head_size());
-  if (has_followed) return;
-  const bool was_offered_to_open_messages = head_matches_.empty();
-  for (const knowledge::Signature* signature : candidates.signatures) {
-    if (signature->is_fallback) collect_matches(*signature, passage);
-  }
-  if (head_matches_.empty()) {
-    passage.pass_prefix_on();
-    return report_unknown_failure(passage, candidates);
-  }
-  is_recognised_ = true;
-  std::sort(head_matches_.begin(), head_matches_.end(), [](const SignatureMatch& left, const SignatureMatch& right) {
-    return std::pair(left.match.begin, left.signature) < std::pair(right.match.begin, right.signature);
-  });
-  if (!was_offered_to_open_messages && !open_.empty()) {
-    fill_message(head_matches_.front(), passage);
-    open_.close_superseded(message_, *passage.head);
-    open_.follow(passage, 0, head_matches_.size() == 1 ? passage.head_size() : head_matches_.front().match.begin + 1);
-  }
-  report_head_matches(passage);
+  if (!finds.has_specific && open_.follow(passage, 0, passage.head_size())) return;
+  if (!is_matched) matcher_.find_rest(passage, is_recognised_, finds);
+  is_recognised_ |= finds.shows_producer;
+  if (!finds.known.empty()) return report_known(passage, finds);
+  passage.pass_prefix_on();
+  if (finds.failing == nullptr) return;
+  const std::string_view text = shortened(finds.failure.of(passage.text), kLongestExcerpt);
+  sink_->add(UnknownFailure{finds.failing, text, head.time, head.number});
 }
 
-void MessageFinder::collect_matches(const knowledge::Signature& signature, const Passage& passage) {
-  const knowledge::Pattern& pattern = signature.first_line.pattern;
-  for (std::size_t from = 0; std::optional<Match> match = search(pattern, passage, from);) {
-    if (match->begin >= passage.head_size()) {
-      if (!signature.is_fallback) first_match_after_head_ = std::min(first_match_after_head_, match->begin);
-      return;
-    }
-    from = std::max(match->end, match->begin + 1);
-    if (signature.is_fallback && is_claimed(*match, passage)) continue;
-    passage.claim_up_to(pattern, match->end);
-    head_matches_.push_back({&signature, std::move(*match)});
-  }
-}
-
-bool MessageFinder::is_claimed(const Match& match, const Passage& passage) const {
-  const auto& claims = passage.head->claims;
-  const bool is_ordinary = passage.head_size() <= kLongestOrdinaryLine;
-  return first_match_after_head_ < match.end ||
-         std::any_of(
-             claims.begin(), claims.end(), [&](const auto& claim) { return match.begin < claim.end; }) ||
-         std::any_of(
-             head_matches_.begin(), head_matches_.end(),
-             [&](const SignatureMatch& other) {
-               return is_ordinary || (other.match.begin < match.end && match.begin < other.match.end);
-             });
-}
-
-void MessageFinder::fill_message(const SignatureMatch& found, const Passage& passage) {
+void MessageFinder::fill_message(const Finds::Known& found, bool is_only_one, const Passage& passage) {
   const QueuedLine& head = *passage.head;
-  const Match& match = found.match;
+  const Stretch match = found.match;
   const bool uses_label = match.begin < head.label_size;
   message_.signature = found.signature;
-  message_.fields = found.signature->first_line.fields_of(match);
   message_.host = uses_label && head.is_label_host ? std::string_view() : head.host;
   message_.time = head.time;
   message_.line = head.number;
   message_.repeats = head.repeats;
-  const bool is_alone = head_matches_.size() == 1 && passage.head_size() <= kLongestOrdinaryLine;
-  const std::size_t start =
-      is_alone && match.end <= kLongestExcerpt ? std::min(match.begin, head.label_size) : match.begin;
-  const std::size_t end = is_alone ? std::max(match.end, passage.head_size()) : match.end;
-  message_.excerpt = shortened(passage.text.substr(start, end - start), kLongestExcerpt);
+  Stretch excerpt = match;
+  if (is_only_one && passage.head_size() <= kLongestOrdinaryLine) {
+    if (match.end <= kLongestExcerpt) excerpt.begin = std::min(match.begin, head.label_size);
+    excerpt.end = std::max(match.end, passage.head_size());
+  }
+  message_.excerpt = shortened(excerpt.of(passage.text), kLongestExcerpt);
 }
 
-void MessageFinder::report_head_matches(const Passage& passage) {
-  for (auto found = head_matches_.begin(); found != head_matches_.end(); ++found) {
-    fill_message(*found, passage);
+void MessageFinder::report_known(const Passage& passage, Finds& finds) {
+  std::vector<Finds::Known>& known = finds.known;
+  if (finds.has_specific && !open_.empty()) {
+    open_.close_superseded(*known.front().signature, known.front().fields, *passage.head);
+    open_.follow(passage, 0, known.size() == 1 ? passage.head_size() : known.front().match.begin + 1);
+  }
+  for (auto found = known.begin(); found != known.end(); ++found) {
+    fill_message(*found, known.size() == 1, passage);
+    std::swap(message_.fields, found->fields);
     if (found->signature->follows.empty()) {
       sink_->add(message_);
       continue;
     }
     open_.open(message_, *passage.head);
     // A flattened message has its later lines in the same one.
-    const auto next = std::find_if(found, head_matches_.end(),
-                                   [&](const SignatureMatch& other) { return other.match.begin >= found->match.end; });
-    open_.follow(passage, found->match.end, next == head_matches_.end() ? passage.head_size() : next->match.begin);
-  }
-}
-
-void MessageFinder::report_unknown_failure(const Passage& passage, const SignatureIndex::Candidates& candidates) {
-  const QueuedLine& head = *passage.head;
-  const std::size_t end = end_of_wrapped_head(passage);
-  // The wrap may have fallen between a prefix, which says "ERROR", and a message that is known.
-  const bool is_part_of_known =
-      !head.claims.empty() || (head.starts_message && first_match_after_head_ <= passage.head_size() + 1);
-  if (is_part_of_known) return;
-  for (const knowledge::Producer* producer : candidates.producers) {
-    std::string_view text = passage.text.substr(0, std::min(end, first_match_after_head_));
-    if (is_recognised_ && !producer->failure->is_found_in(text)) continue;
-    const std::optional<Match> match = search(producer->pattern, passage, 0);
-    if (!match || match->begin >= passage.head_size()) continue;
-    is_recognised_ = true;
-    text.remove_prefix(passage.head_size() > kLongestOrdinaryLine ? match->begin
-                                                                  : std::min(match->begin, head.label_size));
-    text = shortened(text, kLongestOrdinaryLine);
-    if (!producer->failure->is_found_in(text) || (producer->harmless && producer->harmless->is_found_in(text)))
-      continue;
-    return sink_->add(UnknownFailure{producer, shortened(text, kLongestExcerpt), head.time, head.number});
+    const auto next =
+        std::find_if(found, known.end(), [&](const Finds::Known& other) { return other.match.begin >= found->match.end; });
+    open_.follow(passage, found->match.end, next == known.end() ? passage.head_size() : next->match.begin);
   }
 }
 

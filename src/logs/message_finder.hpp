@@ -13,8 +13,8 @@
 
 #include "logs/message.hpp"
 #include "logs/open_messages.hpp"
+#include "logs/passage_matcher.hpp"
 #include "logs/passages.hpp"
-#include "logs/signature_index.hpp"
 #include "text/clean/quoted_commands.hpp"
 #include "text/lines.hpp"
 
@@ -22,32 +22,27 @@ namespace ibwhy::logs {
 
 class MessageFinder final : public text::LineConsumer {
  public:
-  MessageFinder(SignatureIndex& index, std::unique_ptr<MessageSink> sink);
+  MessageFinder(const SignatureIndex& index, std::unique_ptr<MessageSink> sink);
 
   const std::vector<std::string>& anchors() const override { return anchors_; }
   void consume(const text::Line& line) override;
-  bool is_in_block() const override { return (queue_.holds_anchor() || !open_.empty()) && !sink_->is_full(); }
+  bool is_in_block() const override { return queue_.holds_anchor() || !open_.empty(); }
   void finish() override;
+  std::unique_ptr<text::LinePreparer> make_preparer() override;
   bool has_recognised_input() const override { return is_recognised_ || commands_.has_seen_record(); }
 
  private:
-  struct SignatureMatch {
-    const knowledge::Signature* signature = nullptr;
-    Match match;
-  };
+  class Preparer;
 
   // Whether the input is a log at all, which tells a quiet log from a file of no known kind.
   void recognise(const text::Line& line);
   void read(const Passage& passage);
   void watch_for_boot(const QueuedLine& line);
-  void collect_matches(const knowledge::Signature& signature, const Passage& passage);
-  // A fallback yields to any other match in an ordinary line, and to one that it overlaps in a long line.
-  bool is_claimed(const Match& match, const Passage& passage) const;
-  void report_head_matches(const Passage& passage);
-  void fill_message(const SignatureMatch& found, const Passage& passage);
-  void report_unknown_failure(const Passage& passage, const SignatureIndex::Candidates& candidates);
+  void report_known(const Passage& passage, Finds& finds);
+  void fill_message(const Finds::Known& found, bool is_only_one, const Passage& passage);
 
-  SignatureIndex& index_;
+  const SignatureIndex& index_;
+  PassageMatcher matcher_;
   std::vector<std::string> anchors_;
   std::unique_ptr<MessageSink> sink_;
   text::QuotedCommands commands_;
@@ -56,10 +51,6 @@ class MessageFinder final : public text::LineConsumer {
   std::map<std::string, double, std::less<>> uptimes_;  // by host
   bool is_recognised_ = false;
   int stamped_lines_ = 0;
-
-  // For the passage in hand.
-  std::vector<SignatureMatch> head_matches_;
-  std::size_t first_match_after_head_ = 0;  // where it starts
   Message message_;
 };
 

@@ -42,20 +42,20 @@ std::uint64_t bit_of(std::size_t follow) { return std::uint64_t{1} << std::min<s
 
 }  // namespace
 
-void OpenMessages::close_superseded(const Message& message, const QueuedLine& line) {
-  if (empty() || message.signature->follows.empty()) return;
+void OpenMessages::close_superseded(const knowledge::Signature& signature, const Fields& fields, const QueuedLine& line) {
+  if (empty() || signature.follows.empty()) return;
   const auto opens = by_writer_.find(writer_of(line.task(), line.host));
   if (opens == by_writer_.end()) return;
   for (Open& open : opens->second) {
-    open.has_ended |= open.message.signature == message.signature &&
-                      !name_different_pci_functions(open.message.fields, message.fields);
+    open.has_ended |= open.message.signature == &signature &&
+                      !name_different_pci_functions(open.message.fields, fields);
   }
   close_ended(opens->second);
 }
 
 void OpenMessages::open(Message message, const QueuedLine& line) {
   if (by_writer_.size() >= kMostOpen || count_ >= kMostOpen) close_all();
-  close_superseded(message, line);
+  close_superseded(*message.signature, message.fields, line);
   newest_writer_ = writer_of(line.task(), line.host);
   OpenList& opens = by_writer_[newest_writer_];
   if (opens.size() == kMostOfOneWriter) opens.front().has_ended = true;

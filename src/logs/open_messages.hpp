@@ -18,7 +18,7 @@ class OpenMessages {
 
   bool empty() const { return count_ == 0; }
   // Ends the earlier message of which this is the next instance.
-  void close_superseded(const Message& message, const QueuedLine& line);
+  void close_superseded(const knowledge::Signature& signature, const Fields& fields, const QueuedLine& line);
   void open(Message message, const QueuedLine& line);
   // Offers the matches that start between `from` and `until` in the passage. Returns whether any message took one.
   bool follow(const Passage& passage, std::size_t from, std::size_t until);

@@ -55,6 +55,19 @@ bool is_same_in_same_second(const QueuedLine& one, const QueuedLine& other) {
 
 }  // namespace
 
+void MatchedText::set_text(const text::Line& line, std::string_view piece, bool is_first) {
+  text.clear();
+  if (is_first && !line.label.empty()) text.append(line.label).append(": ");
+  label_size = text.size();
+  append_with_single_spaces(text, piece);
+  starts_message = is_first && (line.has_log_prefix || text::starts_with_pci_device(piece));
+}
+
+void MatchedText::find_anchors(const text::WordFinder& finder) {
+  anchors.clear();
+  finder.find(text, anchors);
+}
+
 void Passage::claim_up_to(const knowledge::Pattern& pattern, std::size_t end) const {
   for (const auto& [line, offset] : continuations) {
     if (offset < end) line->claims.push_back({&pattern, line->label_size + end - offset});
@@ -79,12 +92,30 @@ void Passage::pass_prefix_on() const {
 PassageQueue::PassageQueue(const text::WordFinder& anchors, Reader reader)
     : anchors_(anchors), reader_(std::move(reader)), ring_(kRingLines) {}
 
+bool PassageQueue::is_one_piece(const text::Line& line) {
+  return !line.text.empty() && line.text.size() <= kPieceBytes && !repeat_count(line.text);
+}
+
+void PassageQueue::note_skip(const text::Line& line) {
+  if (!line.follows_unseen_lines) return;
+  flush();
+  first_after_skip_ = end_;
+  is_after_blank_ = true;
+}
+
+void PassageQueue::end_line(const text::Line& line) {
+  if (line.is_whole && equal_lines_ < kEqualLinesInFlood) flush();
+}
+
+void PassageQueue::push(const text::Line& line, MatchedText& matched) {
+  note_skip(line);
+  std::swap<MatchedText>(at(end_), matched);
+  place_newest(line, true);
+  end_line(line);
+}
+
 void PassageQueue::push(const text::Line& line) {
-  if (line.follows_unseen_lines) {
-    flush();
-    first_after_skip_ = end_;
-    is_after_blank_ = true;
-  }
+  note_skip(line);
   if (line.text.empty()) {
     is_after_blank_ = true;
     return;
@@ -93,26 +124,25 @@ void PassageQueue::push(const text::Line& line) {
   for (std::string_view rest = line.text; !rest.empty();) {
     std::size_t size = rest.size() <= kPieceBytes ? rest.size() : rest.rfind(' ', kPieceBytes);
     if (size == std::string_view::npos || size == 0) size = kPieceBytes;
-    push_piece(line, rest.substr(0, size), rest.size() == line.text.size());
+    const bool is_first = rest.size() == line.text.size();
+    at(end_).set_text(line, rest.substr(0, size), is_first);
+    at(end_).has_finds = false;
+    place_newest(line, is_first);
     rest.remove_prefix(size);
     while (!rest.empty() && text::is_blank(rest.front())) rest.remove_prefix(1);
   }
-  if (line.is_whole && equal_lines_ < kEqualLinesInFlood) flush();
+  end_line(line);
 }
 
-void PassageQueue::push_piece(const text::Line& line, std::string_view piece, bool is_first) {
+// Its text is there already.
+void PassageQueue::place_newest(const text::Line& line, bool is_first) {
   QueuedLine& queued = at(end_);
-  queued.text.clear();
-  if (is_first && !line.label.empty()) queued.text.append(line.label).append(": ");
-  queued.label_size = queued.text.size();
-  append_with_single_spaces(queued.text, piece);
   queued.has_library_host = !line.library_host.empty();
   queued.host = queued.has_library_host ? line.library_host : line.host;
   queued.is_label_host = !line.label.empty() && line.label.data() == line.host.data() && !queued.has_library_host;
   queued.time = line.time;
   queued.number = line.number;
   queued.repeats = line.repeats;
-  queued.starts_message = is_first && (line.has_log_prefix || text::starts_with_pci_device(piece));
   queued.follows_blank = std::exchange(is_after_blank_, false);
   queued.wraps_since_prefix = 0;
   if (line.host.empty() && line.task.empty() && !line.has_log_prefix && !queued.follows_blank) {
@@ -130,8 +160,7 @@ void PassageQueue::push_piece(const text::Line& line, std::string_view piece, bo
   }
   // Only a launcher puts other output between the lines of one message.
   if (is_first && line.has_log_prefix && line.task.empty() && !queued.is_label_host) flush();
-  queued.anchors.clear();
-  anchors_.find(queued.text, queued.anchors);
+  if (!queued.has_finds) queued.find_anchors(anchors_);
   enqueue_newest();
 }
 

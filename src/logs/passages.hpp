@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "knowledge/pattern.hpp"
+#include "logs/finds.hpp"
 #include "text/lines.hpp"
 #include "text/search/word_finder.hpp"
 
@@ -22,31 +23,40 @@ namespace ibwhy::logs {
 // Mail wraps at 72 columns, which makes at most three lines of a usual message and its prefix.
 inline constexpr int kMostWraps = 2;
 
-struct QueuedLine {
+// What depends on one line alone, and so can be worked out on any core.
+struct MatchedText {
+  std::string text;            // "label: " and the message, with every run of white space as one space
+  std::size_t label_size = 0;  // the label may be a host, a program, or the first word of the message
+  std::vector<std::uint32_t> anchors;  // their numbers in the SignatureIndex
+  bool starts_message = false;    // it cannot be the rest of a wrapped line
+  bool has_finds = false;  // already, for a passage of this line alone
+  Finds finds;
+
+  void set_text(const text::Line& line, std::string_view piece, bool is_first);
+  void find_anchors(const text::WordFinder& finder);
+  std::string_view message() const { return std::string_view(text).substr(label_size); }
+};
+
+struct QueuedLine : MatchedText {
   // A match from an earlier line ran into this one, and took its text up to `end`.
   struct Claim {
     const knowledge::Pattern* pattern = nullptr;
     std::size_t end = 0;
   };
 
-  std::string text;            // "label: " and the message, with every run of white space as one space
-  std::size_t label_size = 0;  // the label may be a host, a program, or the first word of the message
   std::string host;
   std::string speaker;  // the launcher's task and host, which keep interleaved output apart
   std::size_t task_size = 0;
   std::optional<Moment> time;
   std::uint64_t number = 0;
   std::uint64_t repeats = 1;
-  std::vector<std::uint32_t> anchors;         // their numbers in the SignatureIndex
   std::vector<std::uint32_t> prefix_anchors;  // of the lines before it, if it continues their prefix
   std::vector<Claim> claims;
   bool is_label_host = false;     // the label was taken for the name of a host
   bool has_library_host = false;  // it has a prefix such as NCCL's
-  bool starts_message = false;    // it cannot be the rest of a wrapped line
   bool follows_blank = false;
   int wraps_since_prefix = 0;  // if it has the host and time of a line before it
 
-  std::string_view message() const { return std::string_view(text).substr(label_size); }
   std::string_view task() const { return std::string_view(speaker).substr(0, task_size); }
 };
 
@@ -62,6 +72,7 @@ struct Passage {
   std::vector<std::uint32_t> anchors;  // of all its lines
 
   std::size_t head_size() const { return head->text.size(); }
+  bool is_head_alone() const { return continuations.empty() && head->claims.empty() && head->prefix_anchors.empty(); }
   // Notes that a match of `pattern` reached `end`, so that the later lines do not match again by themselves.
   void claim_up_to(const knowledge::Pattern& pattern, std::size_t end) const;
   // Gives the head's host, time and anchors to the next line, if the message itself starts only there.
@@ -75,7 +86,10 @@ class PassageQueue {
 
   PassageQueue(const text::WordFinder& anchors, Reader reader);
 
+  static bool is_one_piece(const text::Line& line);
   void push(const text::Line& line);
+  // For a line of one piece. `matched` is left with buffers for its next use.
+  void push(const text::Line& line, MatchedText& matched);
   void flush();
   bool holds_anchor() const { return anchored_lines_ > 0; }
 
@@ -83,7 +97,9 @@ class PassageQueue {
   static constexpr std::size_t kRingLines = 128;  // those held back, and as many read ones for "last message repeated"
 
   QueuedLine& at(std::uint64_t position) { return ring_[position % kRingLines]; }
-  void push_piece(const text::Line& line, std::string_view piece, bool is_first);
+  void note_skip(const text::Line& line);
+  void place_newest(const text::Line& line, bool is_first);
+  void end_line(const text::Line& line);
   void push_repeat(const text::Line& line, std::uint64_t count);
   void enqueue_newest();
   void read_oldest();

@@ -51,24 +51,4 @@ void SignatureIndex::gather(std::span<const std::uint32_t> anchors, Candidates& 
   if (anchors.size() > 1) put_in_order(candidates);
 }
 
-// A driver's name anchors dozens of signatures, and many hosts print the very same text.
-const SignatureIndex::Candidates& SignatureIndex::candidates(std::string_view text,
-                                                             std::span<const std::uint32_t> anchors) {
-  constexpr std::size_t kLongestRemembered = 256;  // longer ones are joined lines, which seldom repeat
-  constexpr std::size_t kMostRemembered = 4096;    // which keeps their texts within a megabyte
-  if (anchors.empty() || text.size() > kLongestRemembered) {
-    gather(anchors, gathered_);
-    return gathered_;
-  }
-  if (by_recent_text_.size() == kMostRemembered) by_recent_text_.clear();
-  const auto [entry, is_new] = by_recent_text_.try_emplace(text_.assign(text));
-  if (!is_new) return entry->second;
-  gather(anchors, gathered_);
-  std::erase_if(gathered_.signatures, [&](const Signature* signature) {
-    const knowledge::Pattern& pattern = signature->first_line.pattern;
-    return !pattern.may_match_only_at_start() && !pattern.is_found_in(text);  // "^" also matches after a label
-  });
-  return entry->second = gathered_;
-}
-
 }  // namespace ibwhy::logs

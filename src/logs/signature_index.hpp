@@ -3,8 +3,6 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "knowledge/signature.hpp"
@@ -24,19 +22,15 @@ class SignatureIndex {
 
   const knowledge::SignatureSet& set() const { return set_; }
   const text::WordFinder& anchors() const { return finder_; }
-  // For a text that holds the anchors with these indices. The result lasts until the next call.
-  const Candidates& candidates(std::string_view text, std::span<const std::uint32_t> anchors);
+  // For a text that holds the anchors with these indices.
+  void gather(std::span<const std::uint32_t> anchors, Candidates& candidates) const;
 
  private:
   std::vector<std::string> index_anchors();
-  void gather(std::span<const std::uint32_t> anchors, Candidates& candidates) const;
 
   const knowledge::SignatureSet& set_;
   std::vector<Candidates> by_anchor_;
   text::WordFinder finder_;
-  std::unordered_map<std::string, Candidates> by_recent_text_;  // only the signatures that it can match
-  std::string text_;
-  Candidates gathered_;
 };
 
 }  // namespace ibwhy::logs

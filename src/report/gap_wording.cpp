@@ -71,9 +71,13 @@ constexpr GapWording kWordings[] = {
      "{source}: this[ {producer}] message reads like a failure, and is not in the catalog[: {message}]"},
     {MoreUnknownFailures, "{source}: {count:more line} like a failure and not in the catalog"},
     {TooManyMessages,
-     "{source}: {count:message} from here on left out, past the limit of {limit:,} distinct ones or "
+     "{source}: {count:message} left out, past the limit of {limit:,} distinct ones or "
      "{limit_of_one_kind:,} of one kind; narrow the time with --from and --until"},
     {LaterMessagesUnread, "{source}: so far past that limit, its later messages were not read"},
+    {RoutinePassedOver, "the oldest {count:message} of restarts and of links that came back, which are no alarm"},
+    {OldRoutinePassedOver,
+     "{count:message} of restarts and of links that came back, up to {time}, which are no alarm; to see some, give "
+     "--from and --until"},
     {MessagesBefore, "messages before {time}"},
     {MessagesAfter, "messages after {time}"},
     {ReadingsOutsideWindow, "{count:reading} in {files}, taken outside the time that --from and --until allow"},

@@ -8,6 +8,7 @@
 
 #include "text/clean/line_cleaner.hpp"
 #include "text/lines.hpp"
+#include "text/read_ahead.hpp"
 #include "text/search/anchor_filter.hpp"
 
 namespace ibwhy::text {
@@ -21,6 +22,7 @@ class Dispatcher {
       : consumers_(consumers), cleaner_(start_of_input, [this](Line& line) { deliver(line); }) {}
 
   LineCleaner& cleaner() { return cleaner_; }
+  std::span<LineConsumer* const> consumers() const { return consumers_; }
 
   std::vector<Anchor> anchors() const {
     std::vector<Anchor> anchors;
@@ -39,17 +41,29 @@ class Dispatcher {
   bool is_rest_refused() const { return std::ranges::any_of(consumers_, &LineConsumer::has_refused_rest); }
 
   void feed(const RawLine& raw, Audience audience) {
-    if (raw.number != last_number_ + 1) {
-      cleaner_.flush();
-      has_missed_ = kEveryone;
-    }
-    last_number_ = raw.number;
+    move_to(raw.number);
     audience_ = cleaner_.needs_next_line() ? audience_ | audience : audience;
     cleaner_.feed(raw);
   }
 
+  // Returns false if the lines before it have a say in how it is cleaned. It must then be fed.
+  bool take(ReadyLine& ready, std::uint64_t number, Audience audience) {
+    move_to(number);
+    if (!cleaner_.is_at_rest()) return false;
+    audience_ = audience;
+    ready.line.number = number;
+    deliver(ready.line, &ready);
+    return true;
+  }
+
  private:
-  static Audience bit_of(std::size_t consumer) { return Audience{1} << std::min<std::size_t>(consumer, 31); }
+  void move_to(std::uint64_t number) {
+    if (number > last_number_ + 1) {
+      cleaner_.flush();
+      has_missed_ = kEveryone;
+    }
+    last_number_ = number;
+  }
 
   // Two letters alone would take the filter more entries than a hundred longer words, and slow it by a fifth.
   static void add_anchor(const std::string& word, Audience audience, std::vector<Anchor>& anchors) {
@@ -58,7 +72,7 @@ class Dispatcher {
     for (const char space : {' ', '\t'}) anchors.push_back({word + space, audience});
   }
 
-  void deliver(Line& line) {
+  void deliver(Line& line, const ReadyLine* ready = nullptr) {
     for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
       const Audience bit = bit_of(consumer);
       if ((audience_ & bit) == 0 && !consumers_[consumer]->is_in_block()) {
@@ -67,7 +81,11 @@ class Dispatcher {
       }
       line.follows_unseen_lines = (has_missed_ & bit) != 0;
       has_missed_ &= ~bit;
-      consumers_[consumer]->consume(line);
+      if (ready != nullptr && (ready->prepared_for & bit) != 0) {
+        ready->preparers[consumer]->consume(line, ready->place);
+      } else {
+        consumers_[consumer]->consume(line);
+      }
     }
   }
 

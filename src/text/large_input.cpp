@@ -4,6 +4,8 @@
 
 #include "base/limits.hpp"
 #include "model/gap_kinds.hpp"
+#include "text/line_starts.hpp"
+#include "text/read_ahead.hpp"
 #include "text/search/chunks.hpp"
 
 namespace ibwhy::text {
@@ -11,7 +13,6 @@ namespace {
 
 // An anchor may stand in a later line of its message. Mail wraps a prefix and the words before it into no more.
 constexpr std::uint32_t kLinesBeforeAnchor = 3;
-constexpr std::size_t kNotFound = std::string_view::npos;
 
 // Picks the lines to clean from the chunks of a large input.
 class ChunkWalker {
@@ -19,12 +20,12 @@ class ChunkWalker {
   explicit ChunkWalker(Dispatcher& dispatcher) : dispatcher_(dispatcher) {}
 
   // Returns false if it is no use to read on.
-  bool walk(const Chunk& chunk, bool may_be_endless) {
+  bool walk(const Chunk& chunk, ReadAhead* ahead, bool may_be_endless) {
     const bool ends_line = chunk.opening.ends_with('\n');
     extend_open_line(chunk.opening.substr(0, chunk.opening.size() - (ends_line ? 1 : 0)));
     if (!ends_line) return !may_be_endless || open_bytes_ <= limits::kUnbrokenBytes;
     close_open_line();
-    walk_lines(chunk);
+    walk_lines(chunk, ahead);
     lines_done_ += chunk.line_count;
     if (dispatcher_.is_rest_refused()) return false;
     extend_open_line(chunk.closing);
@@ -66,29 +67,9 @@ class ChunkWalker {
     open_bytes_ = 0;
   }
 
-  // These two rely on nothing in the chunk's bytes, which may change.
+  // It relies on nothing in the chunk's bytes, which may change.
   static std::size_t end_of_line(std::string_view lines, std::size_t begin) {
     return std::min(lines.find('\n', begin), lines.size() - 1);
-  }
-
-  void feed_copy(RawLine line, Audience audience) {
-    line.bytes = copy_.assign(line.bytes);
-    dispatcher_.feed(line, audience);
-  }
-
-  static std::string_view without_launcher_label(std::string_view line) {
-    constexpr std::size_t kLongestLabel = 32;  // a task's number, which srun pads, or pdsh's name for a host
-    const std::string_view start = line.substr(0, kLongestLabel);
-    const std::size_t colon = start.find_first_of(": \n", start.find_first_not_of(' '));
-    return colon != kNotFound && line.substr(colon).starts_with(": ") ? line.substr(colon + 2) : line;
-  }
-
-  // Lines of one log start with the same date; the rest of a wrapped line does not, unless mail quoted both.
-  static bool start_alike(std::string_view one, std::string_view other) {
-    constexpr std::size_t kCompared = 4;  // a year, or a month and a space
-    one = without_launcher_label(one);
-    other = without_launcher_label(other);
-    return other.size() >= kCompared && !one.starts_with('>') && one.starts_with(other.substr(0, kCompared));
   }
 
   static std::size_t start_of_line_before(std::string_view lines, std::size_t begin) {
@@ -129,7 +110,7 @@ class ChunkWalker {
     return next;
   }
 
-  void walk_lines(const Chunk& chunk) {
+  void walk_lines(const Chunk& chunk, ReadAhead* ahead) {
     std::span<const Hit> hits = chunk.hits;
     for (Hit line; line.begin < chunk.lines.size(); line.begin = line.end + 1, ++line.lines_before) {
       const bool is_among_first = lines_done_ + line.lines_before < kFirstLines;
@@ -137,16 +118,25 @@ class ChunkWalker {
       if (!is_among_first && !is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
       if (line.begin >= chunk.lines.size()) return;
       const Audience audience = audience_of(chunk, line.lines_before, hits);
+      ReadyLine* ready = nullptr;
       if (!hits.empty() && hits.front().begin <= line.begin) {
+        if (!is_among_first) ready = ahead->find(chunk.hits.size() - hits.size());
         line = hits.front();
         hits = hits.subspan(1);
       } else {
         line.end = static_cast<std::uint32_t>(end_of_line(chunk.lines, line.begin));
       }
-      feed_copy({chunk.lines.substr(line.begin, line.end - line.begin), lines_done_ + line.lines_before + 1,
-                 !is_among_first && start_alike(chunk.lines.substr(line.begin), chunk.lines.substr(line.end + 1))},
-                audience);
+      const std::uint64_t number = lines_done_ + line.lines_before + 1;
+      if (ready == nullptr || !dispatcher_.take(*ready, number, audience))
+        feed(raw_line_at(chunk.lines, line), number, is_among_first, audience);
     }
+  }
+
+  void feed(RawLine line, std::uint64_t number, bool is_among_first, Audience audience) {
+    line.bytes = copy_.assign(line.bytes);
+    line.number = number;
+    line.next_starts_alike &= !is_among_first;
+    dispatcher_.feed(line, audience);
   }
 
   Dispatcher& dispatcher_;
@@ -164,8 +154,19 @@ std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Disp
   const AnchorFilter filter(dispatcher.anchors(), sample);
   const bool may_be_endless = !stream.plain_file();
   ChunkWalker walker(dispatcher);
-  const auto failure =
-      for_each_chunk(stream, filter, [&](const Chunk& chunk) { return walker.walk(chunk, may_be_endless); });
+  const std::string start(sample);  // reading on may move the stream's own
+  std::vector<std::optional<ReadAhead>> by_slot(kChunksInHand);
+  const auto prepare = [&](const Chunk& chunk) {
+    std::optional<ReadAhead>& ahead = by_slot[chunk.slot];
+    if (chunk.hits.empty()) return std::size_t{0};
+    if (!ahead) ahead.emplace(dispatcher.consumers(), start);
+    return ahead->read(chunk);
+  };
+  const auto consume = [&](const Chunk& chunk) {
+    std::optional<ReadAhead>& ahead = by_slot[chunk.slot];
+    return walker.walk(chunk, ahead ? &*ahead : nullptr, may_be_endless);
+  };
+  const auto failure = for_each_chunk(stream, filter, {prepare, consume});
   std::vector<Gap> gaps = walker.finish(stream.name());
   if (failure) gaps.push_back(make_gap<GapKind::ReadFailed>({stream.name()}, *failure));
   return gaps;

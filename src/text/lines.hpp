@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,6 +40,21 @@ struct Line {
 // Every consumer sees so many lines of a large input: enough to tell what kind of file it is.
 inline constexpr std::uint64_t kFirstLines = 300;
 
+// Does a consumer's work on lines before their turn, as far as that depends on no other line. Several run at once,
+// beside the consumer itself. It changes only the speed.
+class LinePreparer {
+ public:
+  LinePreparer() = default;
+  LinePreparer(const LinePreparer&) = delete;
+  LinePreparer& operator=(const LinePreparer&) = delete;
+  virtual ~LinePreparer() = default;
+
+  // The line has no number yet. Its result replaces any earlier one at `place`.
+  virtual void prepare(const Line& line, std::size_t place) = 0;
+  // Called at most once for a prepared line, in its turn, instead of the consumer's own.
+  virtual void consume(const Line& line, std::size_t place) = 0;
+};
+
 // Sees every line of a small input. Of a large one it sees at least the first lines, those that hold one of its
 // anchors, and those that come while it is in a block. What it finds must not depend on any other line.
 class LineConsumer {
@@ -56,6 +72,8 @@ class LineConsumer {
   virtual bool has_recognised_input() const = 0;
   // It has passed a limit, and its gap says that the rest of the input was not read.
   virtual bool has_refused_rest() const { return false; }
+  // From any thread. Null if nothing can be done ahead.
+  virtual std::unique_ptr<LinePreparer> make_preparer() { return nullptr; }
 };
 
 // Hands the lines to each consumer in file order, then finishes it. Returns the gaps, such as an overlong line.

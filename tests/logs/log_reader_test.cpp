@@ -88,6 +88,7 @@ Result read(std::string log, Window window = {}) {
   input::MemoryStream stream("log", std::move(log));
   text::LineConsumer* const pointer = consumer.get();
   text::read_lines(stream, {&pointer, 1});
+  reader.add_observations_to(result);
   result.is_recognised = consumer->has_recognised_input();
   return result;
 }

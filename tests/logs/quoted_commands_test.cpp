@@ -21,6 +21,7 @@ std::size_t count_messages(std::string log) {
   input::MemoryStream stream("log", std::move(log));
   text::LineConsumer* const pointer = consumer.get();
   text::read_lines(stream, {&pointer, 1});
+  reader.add_observations_to(evidence);
   std::size_t count = evidence.gaps.size();
   for (const Observation& seen : evidence.observations) count += seen.symptom.empty() ? 0 : seen.count;
   return count;

@@ -30,11 +30,16 @@ class NeedleFile final : public input::Stream {
   input::PlainFile file_;
 };
 
+std::optional<std::string> for_each_needle_chunk(NeedleFile& file, std::function<bool(const Chunk&)> consume) {
+  const auto prepare = [](const Chunk& chunk) { return chunk.hits.size(); };
+  return for_each_chunk(file, AnchorFilter({{"needle", 1}}, ""), {prepare, std::move(consume)});
+}
+
 TEST(Chunks, OfAFileHoldEveryByteAndHit) {
   NeedleFile file;
   std::size_t bytes = 0;
   std::size_t needles = 0;
-  const auto failure = for_each_chunk(file, AnchorFilter({{"needle", 1}}, ""), [&](const Chunk& chunk) {
+  const auto failure = for_each_needle_chunk(file, [&](const Chunk& chunk) {
     bytes += chunk.opening.size() + chunk.lines.size() + chunk.closing.size();
     needles += chunk.hits.size() + (chunk.opening.empty() || chunk.opening.ends_with("x\n") ? 0 : 1);
     return true;
@@ -48,7 +53,7 @@ TEST(Chunks, EndWhenTheirFileIsCutShort) {
   NeedleFile file;
   const int descriptor = file.plain_file().value_or(input::PlainFile{}).descriptor;
   std::size_t needles = 0;
-  for_each_chunk(file, AnchorFilter({{"needle", 1}}, ""), [&](const Chunk& chunk) {
+  for_each_needle_chunk(file, [&](const Chunk& chunk) {
     needles += chunk.hits.size();
     return ::ftruncate(descriptor, 0) == 0;
   });

@@ -15,6 +15,8 @@ class QuotedCommands {
  public:
   // What is left of a line that quotes a command, until the next call. Nothing if it quotes none.
   std::optional<std::string_view> strip(const Line& line);
+  // Whether the next line may be the rest of a command.
+  bool may_go_on() const { return unfinished_.has_value(); }
   // Whether a line was the record of a program that logs commands.
   bool has_seen_record() const { return has_seen_record_; }
 

@@ -21,8 +21,9 @@ namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;  // stays in a core's cache from reading to consuming
 constexpr std::size_t kMostThreads = 16;                      // memory, not the cores, sets the pace beyond this
-constexpr std::size_t kChunksInHand = 64;                     // so the others work on while one thread waits for a core
-constexpr std::size_t kMappedBytesInHand = std::size_t{1} << 20U;  // all threads together
+// Nothing of a mapped file is copied, so larger chunks cost no cache, and the matchers stay warm for longer.
+constexpr std::size_t kMappedChunkBytes = 2 * kChunkBytes;
+constexpr std::size_t kPreparedLinesForEachThread = 2048;  // no more is read while so many wait for their turn
 
 std::size_t usable_cores() {
   cpu_set_t allowed;
@@ -35,6 +36,7 @@ struct Slot {
   std::string_view bytes;  // in the buffer, or in the mapped file
   int error = 0;
   Chunk chunk;
+  std::size_t prepared_lines = 0;
   bool is_in_use = false;
 };
 
@@ -70,19 +72,20 @@ void search(const AnchorFilter& filter, Slot& slot) {
   slot.chunk.line_count = filter.search(slot.chunk.lines, slot.chunk.hits);
 }
 
-// Every thread reads and searches. Whichever finds the next chunk in order ready, and nobody consuming, consumes.
+// Every thread reads, searches and prepares. Whichever finds the next chunk in order ready, and nobody consuming, consumes.
 class Pipeline {
  public:
-  Pipeline(input::Stream& stream, const AnchorFilter& filter, const std::function<bool(const Chunk&)>& consume)
-      : stream_(stream), file_(stream.plain_file()), filter_(filter), consume_(consume) {}
+  Pipeline(input::Stream& stream, const AnchorFilter& filter, const ChunkSteps& steps)
+      : stream_(stream), file_(stream.plain_file()), filter_(filter), steps_(steps) {}
 
   std::optional<std::string> run() {
     const std::size_t threads = usable_cores();
-    if (file_ && !mapped_.emplace(*file_).bytes().empty()) {
-      // Nothing is copied, so larger chunks cost no cache, and the matchers stay warm for longer.
-      chunk_bytes_ = std::max(kChunkBytes, kMappedBytesInHand / threads);
-    }
+    if (file_ && !mapped_.emplace(*file_).bytes().empty()) chunk_bytes_ = kMappedChunkBytes;
     slots_.resize(threads, Slots(kChunksInHand / threads));
+    std::size_t number = 0;
+    for (Slots& own : slots_) {
+      for (Slot& slot : own) slot.chunk.slot = number++;
+    }
     searched_.resize(kChunksInHand);
     std::vector<std::thread> helpers;
     while (helpers.size() + 1 < threads && start_helper(helpers)) {
@@ -100,7 +103,7 @@ class Pipeline {
   Slot*& searched(std::uint64_t chunk) { return searched_[chunk % searched_.size()]; }
   bool has_lost_bytes() const { return mapped_ && mapped_->has_lost_bytes(); }
   bool can_consume() { return !is_consuming_ && searched(consumed_) != nullptr; }
-  bool can_read(Slots& own) const { return !is_reading_ && !has_read_all_ && first_free(own) != nullptr; }
+  bool can_read(Slots& own) const { return !is_reading_ && !has_read_all_ && prepared_lines_ <= kPreparedLinesForEachThread * slots_.size() && first_free(own) != nullptr; }
 
   // A job's limit on processes may forbid it.
   bool start_helper(std::vector<std::thread>& helpers) {
@@ -149,7 +152,9 @@ class Pipeline {
       changed_.notify_all();
     }
     search(filter_, slot);
+    slot.prepared_lines = steps_.prepare(slot.chunk);
     lock.lock();
+    prepared_lines_ += slot.prepared_lines;
     has_read_all_ |= slot.bytes.size() < chunk_bytes_;
     searched(chunk) = &slot;
   }
@@ -158,11 +163,12 @@ class Pipeline {
     Slot& slot = *std::exchange(searched(consumed_), nullptr);
     is_consuming_ = true;
     lock.unlock();
-    const bool wants_more = consume_(slot.chunk) && !has_lost_bytes();
+    const bool wants_more = steps_.consume(slot.chunk) && !has_lost_bytes();
     if (mapped_) mapped_->release_before(consumed_ * chunk_bytes_);
     lock.lock();
     is_done_ |= !wants_more || slot.bytes.size() < chunk_bytes_;
     read_error_ = slot.error;
+    prepared_lines_ -= slot.prepared_lines;
     is_consuming_ = slot.is_in_use = false;
     ++consumed_;
   }
@@ -172,7 +178,7 @@ class Pipeline {
   std::optional<MappedFile> mapped_;
   std::size_t chunk_bytes_ = kChunkBytes;
   const AnchorFilter& filter_;
-  const std::function<bool(const Chunk&)>& consume_;
+  const ChunkSteps& steps_;
   std::vector<Slots> slots_;     // by thread
   std::vector<Slot*> searched_;  // a ring, by the number of the chunk
 
@@ -180,6 +186,7 @@ class Pipeline {
   std::condition_variable changed_;
   std::uint64_t started_ = 0;
   std::uint64_t consumed_ = 0;
+  std::size_t prepared_lines_ = 0;
   bool is_reading_ = false;
   bool is_consuming_ = false;
   bool has_read_all_ = false;
@@ -191,8 +198,8 @@ class Pipeline {
 }  // namespace
 
 std::optional<std::string> for_each_chunk(input::Stream& stream, const AnchorFilter& filter,
-                                          const std::function<bool(const Chunk&)>& consume) {
-  return Pipeline(stream, filter, consume).run();
+                                          const ChunkSteps& steps) {
+  return Pipeline(stream, filter, steps).run();
 }
 
 }  // namespace ibwhy::text

@@ -21,11 +21,21 @@ struct Chunk {
   std::string_view closing;  // begins a line
   std::uint32_t line_count = 0;
   std::vector<Hit> hits;  // in `lines`
+  std::size_t slot = 0;   // below kChunksInHand; no other chunk has it from its preparing to its consuming
 };
 
-// Calls `consume` for one chunk at a time, in order, from any thread, until it returns false.
+inline constexpr std::size_t kChunksInHand = 64;  // so the others work on while one thread waits for a core
+
+struct ChunkSteps {
+  // For several chunks at once, in any order. Returns the number of lines that it keeps in memory.
+  std::function<std::size_t(const Chunk&)> prepare;
+  // For one chunk at a time, in order, from any thread, until it returns false.
+  std::function<bool(const Chunk&)> consume;
+};
+
+// Where the chunks are cut does not depend on the number of cores.
 // Returns the reason if a plain file could not be read to its end.
 std::optional<std::string> for_each_chunk(input::Stream& stream, const AnchorFilter& filter,
-                                          const std::function<bool(const Chunk&)>& consume);
+                                          const ChunkSteps& steps);
 
 }  // namespace ibwhy::text

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace ibwhy::diagnose {
@@ -12,15 +11,6 @@ namespace {
 // The two ends of a link, or OpenSM and UFM, tell of one outage within this time. Counters are polled more rarely.
 constexpr double kEchoSeconds = 60;
 constexpr double kPollingSeconds = 600;
-
-constexpr auto kChanges = std::to_array<std::pair<std::string_view, Change>>({
-    {"manager_saw_link_down", Change::Down},
-    {"manager_saw_link_up", Change::Up},
-    {"manager_saw_link_bounce", Change::Bounce},
-    {"manager_counted_link_downs", Change::Counted},
-    {"manager_saw_port_leave", Change::Left},
-    {"manager_saw_node_leave", Change::NodeLeft},
-});
 
 std::string reporter_of(const Observation& message) {
   const Fields& fields = message.fields;
@@ -72,11 +62,6 @@ bool is_active_since(const Outage& outage, const LoggedCables& cables, const Con
 }
 
 }  // namespace
-
-std::optional<Change> change_told_by(const knowledge::Symptom& symptom) {
-  const auto* const found = std::ranges::find(kChanges, symptom.id, &std::pair<std::string_view, Change>::first);
-  return found != kChanges.end() ? std::optional(found->second) : std::nullopt;
-}
 
 Timeline::Timeline(const std::vector<const Observation*>& messages) {
   for (const Observation* message : messages) {

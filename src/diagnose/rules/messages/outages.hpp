@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "diagnose/rules/messages/logged_cables.hpp"
+#include "knowledge/link_change.hpp"
 
 namespace ibwhy::diagnose {
 
@@ -16,17 +17,7 @@ inline constexpr double kSweepSeconds = 10;
 // A driver closes a host's adapters one after another.
 inline constexpr double kShutdownSeconds = 60;
 
-enum class Change : std::uint8_t {
-  Down,
-  Up,
-  Bounce,    // down and up again between two sweeps
-  Counted,   // the port's counter of link-downs grew
-  Left,      // the manager lost sight of a port, which a link further up can cause as well
-  NodeLeft,  // the same of a whole host or switch
-};
-
-// Nothing for a symptom that is no change of a link.
-std::optional<Change> change_told_by(const knowledge::Symptom& symptom);
+using knowledge::Change;
 
 struct LinkEvent {
   const Observation* message = nullptr;

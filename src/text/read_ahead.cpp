@@ -1,0 +1,84 @@
+#include "text/read_ahead.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "text/line_starts.hpp"
+
+namespace ibwhy::text {
+namespace {
+
+constexpr std::size_t kMostLinesAhead = 4096;  // of one chunk, which has more only if they are too short for a log
+constexpr std::size_t kRoomForTexts = std::size_t{32} << 10U;  // more is taken as needed
+
+bool lies_within(std::string_view part, std::string_view whole) {
+  return std::less_equal()(whole.data(), part.data()) &&
+         std::less_equal()(part.data() + part.size(), whole.data() + whole.size());
+}
+
+}  // namespace
+
+ReadAhead::ReadAhead(std::span<LineConsumer* const> consumers, std::string_view start_of_input)
+    : start_of_input_(start_of_input), room_(kRoomForTexts), texts_(room_.data(), room_.size()) {
+  for (LineConsumer* consumer : consumers) preparers_.push_back(consumer->make_preparer());
+  make_cleaner();
+  is_of_use_ = cleaner_->is_at_rest();
+}
+
+void ReadAhead::make_cleaner() {
+  cleaner_.emplace(start_of_input_, [this](const Line& line) { keep(line); });
+}
+
+std::string_view ReadAhead::kept(std::string_view text) {
+  char* const copy = static_cast<char*>(texts_.allocate(text.size() + 1, 1));
+  std::ranges::copy(text, copy);
+  return {copy, text.size()};
+}
+
+// Readers tell by their addresses which of a line's texts are one and the same.
+void ReadAhead::keep(Line line) {
+  const std::array texts{&line.text, &line.host, &line.task, &line.program, &line.file, &line.label, &line.library_host};
+  std::array<std::string_view, texts.size()> originals;
+  for (std::size_t index = 0; index < texts.size(); ++index) {
+    std::string_view& text = *texts.at(index);
+    originals.at(index) = text;
+    if (text.data() == nullptr || lies_within(text, raw_)) continue;
+    std::size_t outer = 0;
+    while (!lies_within(text, originals.at(outer))) ++outer;
+    const auto offset = static_cast<std::size_t>(text.data() - originals.at(outer).data());
+    text = outer == index ? kept(text) : texts.at(outer)->substr(offset, text.size());
+  }
+  cleaned_.push_back(line);
+}
+
+std::optional<Line> ReadAhead::clean(RawLine raw) {
+  raw_ = raw.bytes = kept(raw.bytes);  // the chunk's own bytes may change
+  cleaned_.clear();
+  cleaner_->feed(raw);
+  if (cleaner_->is_at_rest()) return cleaned_.size() == 1 ? std::optional(cleaned_.front()) : std::nullopt;
+  cleaner_->flush();
+  return std::nullopt;
+}
+
+std::size_t ReadAhead::read(const Chunk& chunk) {
+  lines_.clear();
+  if (!is_of_use_) return 0;
+  texts_.release();
+  if (!cleaner_->is_at_rest()) make_cleaner();
+  for (const Hit& hit : chunk.hits) {
+    if (lines_.size() == kMostLinesAhead || !cleaner_->is_at_rest()) break;
+    std::optional<ReadyLine>& ready = lines_.emplace_back();
+    const std::optional<Line> line = clean(raw_line_at(chunk.lines, hit));
+    if (!line) continue;
+    ready = {.line = *line, .place = lines_.size() - 1, .preparers = preparers_};
+    for (std::size_t consumer = 0; consumer < preparers_.size(); ++consumer) {
+      if (!preparers_[consumer] || (hit.audience & bit_of(consumer)) == 0) continue;
+      preparers_[consumer]->prepare(*line, ready->place);
+      ready->prepared_for |= bit_of(consumer);
+    }
+  }
+  return lines_.size();
+}
+
+}  // namespace ibwhy::text

@@ -1,0 +1,55 @@
+// Cleans and prepares the anchored lines of a chunk on any core, before it is their turn.
+#pragma once
+
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "text/clean/line_cleaner.hpp"
+#include "text/lines.hpp"
+#include "text/search/chunks.hpp"
+
+namespace ibwhy::text {
+
+inline Audience bit_of(std::size_t consumer) { return Audience{1} << std::min<std::size_t>(consumer, 31); }
+
+// What a cleaner that is at rest makes of one line, if that is one line and leaves it at rest.
+struct ReadyLine {
+  Line line;
+  Audience prepared_for = 0;
+  std::size_t place = 0;
+  std::span<const std::unique_ptr<LinePreparer>> preparers;  // by consumer
+};
+
+// Holds the lines of one chunk at a time.
+class ReadAhead {
+ public:
+  ReadAhead(std::span<LineConsumer* const> consumers, std::string_view start_of_input);
+
+  // Returns how many lines it holds.
+  std::size_t read(const Chunk& chunk);
+  // Null if that hit of the chunk must be read in its turn.
+  ReadyLine* find(std::size_t hit) { return hit < lines_.size() && lines_[hit] ? &*lines_[hit] : nullptr; }
+
+ private:
+  void make_cleaner();
+  std::optional<Line> clean(RawLine raw);
+  std::string_view kept(std::string_view text);
+  void keep(Line line);
+
+  std::string_view start_of_input_;
+  std::vector<std::unique_ptr<LinePreparer>> preparers_;
+  std::optional<LineCleaner> cleaner_;
+  bool is_of_use_ = true;                        // not in a table whose rows only make sense in order
+  std::vector<std::optional<ReadyLine>> lines_;  // by hit
+  std::vector<char> room_;
+  std::pmr::monotonic_buffer_resource texts_;
+
+  // For the line in hand.
+  std::string_view raw_;
+  std::vector<Line> cleaned_;
+};
+
+}  // namespace ibwhy::text
