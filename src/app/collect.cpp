@@ -12,6 +12,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/format.hpp"
+#include "formats/plans/formats.hpp"
 #include "host/sysfs.hpp"
 #include "input/walk.hpp"
 #include "model/gap_kinds.hpp"
@@ -78,12 +79,11 @@ class Collector final : public input::Visitor {
     const std::optional<input::PlainFile> file = stream.plain_file();
     if (file && file->size > 100 * limits::kMebibyte) progress_.expect_long_work();
     progress_.show("reading " + stream.name());
-    if (read(stream)) {
-      has_known_ = true;
-    } else {
-      unknown_.add(inner_name(stream.name()));
-      is_one_file_ = stream.name() == name_;
-    }
+    note_file(stream.name(), read(stream));
+  }
+
+  void on_workbook(const input::Workbook& workbook) override {
+    note_file(workbook.name, formats::read_plan_workbook(workbook, case_.now));
   }
 
   void on_tree(const input::FileTree& tree, const std::string& name) override {
@@ -133,6 +133,13 @@ class Collector final : public input::Visitor {
     Consumers consumers = make_text_consumers(stream.name(), log_reader_, case_.now);
     consumers.push_back(snapshot::make_snapshot_consumer(stream.name(), case_, saved_gaps_));
     return read_text(stream, consumers, case_.now);
+  }
+
+  void note_file(const std::string& name, bool is_known) {
+    has_known_ |= is_known;
+    if (is_known) return;
+    unknown_.add(inner_name(name));
+    is_one_file_ = name == name_;
   }
 
   std::string inner_name(const std::string& name) const {
@@ -224,6 +231,7 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   for (const std::string& path : paths) {
     Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Keep).now;
     for (Gap& gap : saved.gaps) into.now.gaps.emplace_back(std::move(gap)).is_of_baseline = true;
+    if (std::ranges::any_of(saved.views, is_plan)) into.now.append({.not_checked = std::move(saved.not_checked)});
     if (!shows_cabling(saved)) {
       report_unusable(make_gap<GapKind::BaselineWithoutCabling>({input::name_of_input(path)}), into);
     }

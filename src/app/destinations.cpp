@@ -52,6 +52,7 @@ class ReportCheck final : public input::Visitor {
   void on_report(const std::string& name) override { (name == path_ ? has_report_ : has_more_) = true; }
   void on_stream(input::Stream& /*stream*/) override { has_more_ = true; }
   void on_tree(const input::FileTree& /*tree*/, const std::string& /*name*/) override { has_more_ = true; }
+  void on_workbook(const input::Workbook& /*workbook*/) override { has_more_ = true; }
   void on_gap(Gap /*gap*/) override { has_more_ = true; }
   void on_skipped(const std::string& /*name*/) override { has_more_ = true; }
 

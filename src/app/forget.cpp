@@ -37,6 +37,7 @@ class HistoryFile final : public input::Visitor {
   void on_gap(Gap gap) override { refuse(gap); }
   void on_report(const std::string& /*name*/) override { refuse(); }
   void on_tree(const input::FileTree& /*tree*/, const std::string& /*name*/) override { refuse(); }
+  void on_workbook(const input::Workbook& /*workbook*/) override { refuse(); }
   void on_skipped(const std::string& /*name*/) override { refuse(); }
 
  private:

@@ -23,6 +23,8 @@ inline constexpr std::size_t kTreeFileBytes = kMebibyte;          // one file of
 inline constexpr std::size_t kTreeBytes = 64 * kMebibyte;         // the sys and proc files of one archive
 inline constexpr std::size_t kMailLines = 1'000'000;
 inline constexpr std::size_t kMailParts = 50'000;
+inline constexpr std::size_t kWorkbookBytes = 128 * kMebibyte;  // of its XML, and again of the text in its cells
+inline constexpr std::size_t kWorkbookCells = 4'000'000;        // with the empty ones to the left of others
 
 // Lines and messages.
 inline constexpr std::size_t kLineBytes = 4 * kMebibyte;

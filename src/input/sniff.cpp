@@ -110,6 +110,7 @@ Kind sniff(std::string_view start) {
   if (start.starts_with("\xfd\x37zXZ\0"sv)) return Kind::Xz;
   if (is_compressed(start)) return Kind::Compressed;
   if (start.starts_with("PK\x03\x04")) return Kind::Zip;
+  if (start.starts_with("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")) return Kind::CompoundFile;
   if (is_tar(start)) return Kind::Tar;
   if (start.starts_with(kByteOrderMark)) start.remove_prefix(kByteOrderMark.size());
   if (starts_mailbox_entry(start)) return Kind::Mailbox;

@@ -5,7 +5,7 @@
 
 namespace ibwhy::input {
 
-enum class Kind : std::uint8_t { Text, Gzip, Xz, Compressed, Tar, Zip, Mailbox, Mail, Html };
+enum class Kind : std::uint8_t { Text, Gzip, Xz, Compressed, Tar, Zip, CompoundFile, Mailbox, Mail, Html };
 
 inline constexpr std::size_t kSniffBytes = std::size_t{64} * 1024;  // relayed mail has long headers
 

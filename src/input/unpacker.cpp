@@ -10,6 +10,8 @@
 #include "input/own_report.hpp"
 #include "input/read_all.hpp"
 #include "input/saved_trees.hpp"
+#include "input/workbooks/binary_workbook.hpp"
+#include "input/workbooks/sheet_builder.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::input {
@@ -67,7 +69,10 @@ void Unpacker::unpack(Stream& stream, int nesting) {
   const std::string_view start = stream.peek(kSniffBytes);
   if (start.empty()) return;
   const Kind kind = sniff(start);
-  if (kind == Kind::Text) {
+  if (kind == Kind::CompoundFile) {
+    std::optional<Gap> refusal = refuse_binary_workbook(stream);
+    refusal ? visitor_.on_gap(std::move(*refusal)) : visitor_.on_stream(stream);
+  } else if (kind == Kind::Text) {
     if (is_too_deep_json(start)) {
       visitor_.on_gap(make_gap<GapKind::DocumentTooDeep>({stream.name()}, "JSON", limits::kMarkupDepth));
     }
@@ -102,6 +107,7 @@ void Unpacker::unpack_archive(Stream& stream, Kind kind, int nesting) {
 
 void Unpacker::unpack_members(ArchiveReader& reader, const std::string& name, Kind kind, int nesting) {
   SavedTrees trees;
+  Package package(name);
   while (!has_stopped_) {
     const std::optional<ArchiveReader::Member> member = reader.next_member();
     if (!member || !admit_member(name)) break;
@@ -110,12 +116,28 @@ void Unpacker::unpack_members(ArchiveReader& reader, const std::string& name, Ki
     if (const std::optional<std::size_t> root_size = find_tree_root(path)) {
       trees.add(*member, *root_size, content);
     } else if (member->type == ArchiveReader::Member::Type::File && !is_resource_fork(path)) {
-      unpack(content, nesting);
+      if (kind != Kind::Zip || !package.take(path, content)) unpack(content, nesting);
     }
+    // The rest of the zip file is left alone, since it may take long to skip.
+    if (package.is_too_large()) return visitor_.on_gap(workbook_too_large(name));
     content.skip_rest();
   }
-  // Half a tree would look like missing adapters.
-  if (reader.error().empty() && !has_stopped_) trees.hand_over(name, visitor_);
+  // Half a tree would look like missing adapters, and half a workbook like a whole plan.
+  if (!reader.error().empty() || has_stopped_) return;
+  trees.hand_over(name, visitor_);
+  unpack_package(package, nesting);
+}
+
+void Unpacker::unpack_package(Package& package, int nesting) {
+  if (!package.is_workbook()) {
+    for (auto& [path, bytes] : package.take_parts())
+      unpack_bytes(package.name() + "/" + path, std::move(bytes), nesting);
+    return;
+  }
+  // A few bytes can stand for many cells, so those count as unpacked too.
+  const Package::Content content = package.read_workbook();
+  if (!admit_bytes(package.name(), content.bytes)) return;
+  content.problem ? visitor_.on_gap(*content.problem) : visitor_.on_workbook(content.workbook);
 }
 
 void Unpacker::unpack_document(Stream& stream, Kind kind, int nesting) {

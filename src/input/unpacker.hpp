@@ -6,6 +6,7 @@
 
 #include "input/archive_reader.hpp"
 #include "input/walk.hpp"
+#include "input/workbooks/package.hpp"
 
 namespace ibwhy::input {
 
@@ -21,6 +22,7 @@ class Unpacker {
 
   void unpack_archive(Stream& stream, Kind kind, int nesting);
   void unpack_members(ArchiveReader& reader, const std::string& name, Kind kind, int nesting);
+  void unpack_package(Package& package, int nesting);
   void unpack_document(Stream& stream, Kind kind, int nesting);
   void unpack_mailbox(const std::string& name, std::string_view mailbox, int nesting);
   void unpack_mail(const std::string& name, std::string_view message, int nesting);

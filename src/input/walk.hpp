@@ -1,10 +1,12 @@
-// Opens whatever an operator names, and hands over the text and the sysfs trees in it. Kinds are told by content.
+// Opens whatever an operator names, and hands over the text, sysfs trees and workbooks in it. Kinds are told by
+// content.
 #pragma once
 
 #include <string>
 
 #include "input/file_tree.hpp"
 #include "input/stream.hpp"
+#include "input/workbooks/workbook.hpp"
 #include "model/gap.hpp"
 
 namespace ibwhy::input {
@@ -20,6 +22,7 @@ class Visitor {
   virtual void on_stream(Stream& stream) = 0;
   // A saved copy of one machine's sys and proc.
   virtual void on_tree(const FileTree& tree, const std::string& name) = 0;
+  virtual void on_workbook(const Workbook& workbook) = 0;
   // A report of ibwhy's own, which is not opened further.
   virtual void on_report(const std::string& name) = 0;
   // Something that should have been read and was not.

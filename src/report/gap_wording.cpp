@@ -43,6 +43,14 @@ constexpr GapWording kWordings[] = {
     {MailHeadersUnreadable, "{source} is a mail whose headers cannot be read"},
     {MailTooManyLines, "{source} is a mail with more than the limit of {limit:,} lines"},
     {MailTooManyParts, "{source} is a mail with more than the limit of {limit:,} parts"},
+    {WorkbookDamaged, "{source} is a workbook that is damaged or cut short[ at {part}]; save it again"},
+    {WorkbookTooLarge,
+     "{source} is a workbook past the limit of {mebibytes} MiB unpacked or {cells:,} cells; save the plan's sheets as "
+     "CSV"},
+    {WorkbookTooIntricate,
+     "{source} has XML past the limit of {attributes} attributes on a tag or {names:,} distinct names"},
+    {WorkbookInOtherFormat, "{source} is an {format} workbook, which is not read; save it as .xlsx or CSV"},
+    {WorkbookEncrypted, "{source} is an encrypted Office file; save a copy without the password, as .xlsx or CSV"},
 
     // What an input held.
     {InputEmpty, "{source} is empty"},
@@ -111,6 +119,29 @@ constexpr GapWording kWordings[] = {
     {PlanRowsUnreadable,
      "{source}: {rows:row} of the plan left out for want of a port number from 1 to {highest_port}; line {line} has "
      "\"{cell}\""},
+    {PlanPortsAreDates,
+     "{source}: {rows:row} of the plan left out, as a spreadsheet has turned the port into a date[ ({cell})] that "
+     "does not tell which port it was; format the column as text and type the port again"},
+    {PlanPortsAreDecimals,
+     "{source}: {rows:row} of the plan left out, as a spreadsheet may have dropped a zero from the end of the "
+     "port[ ({cell})]; format the column as text and type the port again"},
+    {PlanNamesUnreadable, "{source}: {rows:row} of the plan left out for want of one device's name[ in \"{cell}\"]"},
+    {PlanRepeatsUnclear,
+     "{source}: {rows:row} of the plan left out, as a blank cell or a ditto mark may not stand for the cell above it; "
+     "write the name, or \"unused\""},
+    {PlanRowsEndAtPanels,
+     "{source}: {rows:row} of the plan left out, as cables are not followed through a patch panel[ ({cell})]; list "
+     "the two devices in one row"},
+    {PlanRowsOutsideTables,
+     "{source}: what may be cables in {rows:row}[ (\"{cell}\")] left out for want of headings such as From, From "
+     "Port, To and To Port"},
+    {PlanWithoutDevices,
+     "{source} lists cables without their devices; export it with the columns Device A and Device B, which NetBox's "
+     "All Data has, or with Side A and Side B"},
+    {PlanCablesOfOtherKinds, "{cables:cable} in {source} for power, consoles or Ethernet"},
+    {PlanCablesNotInUse, "{cables:cable} that {source} marks as planned or out of use"},
+    {SheetsWithoutPlan, "{sheets} of {source}, in which no cabling plan was found"},
+    {HiddenSheetOutdated, "{source}, which seems outdated, as a visible sheet plans the same ports differently"},
 
     // A scheduler's output.
     {SchedulerOutputAlone,

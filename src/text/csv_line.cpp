@@ -2,6 +2,11 @@
 
 #include <csv.h>
 
+#include <algorithm>
+#include <optional>
+
+#include "base/strings.hpp"
+
 namespace ibwhy::text {
 namespace {
 
@@ -14,7 +19,37 @@ void add_cell(void* text, std::size_t size, void* context) {
 
 int is_space(unsigned char letter) { return letter == ' ' ? 1 : 0; }
 
+// The size of the first cell as it is written; none if its quote is not closed.
+std::optional<std::size_t> size_of_cell(std::string_view line, std::string_view separators) {
+  const std::size_t next = std::min(line.find_first_of(separators), line.size());
+  const std::string_view start = trim(line.substr(0, next));
+  if (!start.starts_with('"') || start == "\"") return next;
+  for (std::size_t quote = line.find('"'); (quote = line.find('"', quote + 1)) != std::string_view::npos; ++quote) {
+    if (line.substr(quote + 1, 1) != "\"") return std::min(line.find_first_of(separators, quote), line.size());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+bool ends_inside_quotes(std::string_view line, std::string_view separators) {
+  while (contains(line, "\"")) {
+    const std::optional<std::size_t> size = size_of_cell(line, separators);
+    if (!size) return true;
+    line.remove_prefix(std::min(*size + 1, line.size()));
+  }
+  return false;
+}
+
+std::string with_lone_quotes_quoted(std::string_view line, char separator) {
+  std::string quoted;
+  while (contains(line, "\"")) {
+    const std::string_view cell = line.substr(0, size_of_cell(line, {&separator, 1}).value_or(line.size()));
+    quoted.append(trim(cell) == "\"" ? R"("""")" : cell).append(line.substr(cell.size(), 1));
+    line.remove_prefix(std::min(cell.size() + 1, line.size()));
+  }
+  return quoted.append(line);
+}
 
 std::vector<std::string> split_csv_line(std::string_view line, char separator) {
   std::vector<std::string> cells;

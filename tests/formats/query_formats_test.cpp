@@ -1,4 +1,4 @@
-// The formats that show counters, ports, managers and routes, and cabling plans.
+// The formats that show counters, ports, managers and routes.
 #include <gmock/gmock.h>
 
 #include "formats/fabric_samples.hpp"
@@ -170,54 +170,6 @@ TEST(Ibroute, ReadsTheManagersDumps) {
       "0x000b : 001  : 01   : yes\n0x000c : UNREACHABLE\n");
   EXPECT_EQ(fdbs.view().nodes.at(0).table.exit_port(Lid{11}), 1);
   EXPECT_EQ(fdbs.view().nodes.at(0).table.exit_port(Lid{12}), ForwardingTable::kNoRoute);
-}
-
-TEST(Plans, AreTheSameInEveryUsualLayout) {
-  for (const std::string text : {
-           "Source,Source Port,Destination,Destination Port\ncn1,1,leaf1,3\nleaf1,8,spine1,5\n",
-           "Hall B cabling;;;\n;;;\nFROM;FROM PORT;TO;TO PORT\ncn1;P1;leaf1;Port 3\n;;;\nleaf1;8.0;spine1;05\n",
-           "Cable\tNode A\tPort A\tNode B\tPort B\nC1\tcn1\t1\tleaf1\t3\nC2\tleaf1\tIB1/8\tspine1\t1/3/1\n",
-           "dst_port,dst,src_rack,src_port,src\n3,leaf1,R1,1,cn1\n5,spine1,R1,8,leaf1\n8,leaf1,R2,5,spine1\n",
-           "Device,Port,Device,Port,Note\ncn1,1,leaf1,3,\"short, red\"\nleaf1,4,,,spare\nleaf1,8,spine1,5,\n",
-           "From,To\ncn1:1,leaf1 port 3\nleaf1[8],spine1/P5\n",
-           "End A;End B\n\"cn1 1\";leaf1-p3\nleaf1/U1/P8;spine1 (5)\n",
-           ("# made by hand\nMT4119 cn1\n  P1 -4x-25G-> MSB7800 leaf1 P3\n\nMSB7800 leaf1 CFG: main=x\n"
-            "  P8 -> MSB7800 spine1 U1/P5\n"),
-       }) {
-    const Read read = read_output(text);
-    ASSERT_EQ(read.views.size(), 1U) << text;
-    EXPECT_EQ(read.view().coverage, Coverage::Plan);
-    EXPECT_THAT(cables_of(read.view()), ElementsAre("cn1/1 - leaf1/3", "leaf1/8 - spine1/5")) << text;
-    EXPECT_THAT(read.gaps, IsEmpty()) << text;
-  }
-}
-
-TEST(Plans, UfmNamesAdaptersAndDirectorChipsInThePortColumn) {
-  const Read read = read_output(
-      "#StartDevice,StartPort,EndDevice,EndPort,LinkType\nCN1,CN1 ibp3s0,LEAF1,Port 3, Data\n"
-      "LEAF1,Port 21,CORE-A,Blade 04_Port 2/17,Data\n");
-  EXPECT_THAT(cables_of(read.view()), ElementsAre("CN1/0 - LEAF1/3", "CORE-A/L04/U2/17 - LEAF1/21"));
-  EXPECT_EQ(node_called(read.view(), "CN1").identity.device, "ibp3s0");
-}
-
-TEST(Plans, CagesAreCountedOnlyWhereALabelShowsIt) {
-  const std::string start = "Host,Switch,Switch Port\ncn1,leaf1,1/2\n";
-  EXPECT_THAT(cables_of(read_output(start + "cn2,leaf1,4/1\n").view()),
-              ElementsAre("cn1/0 - leaf1/2", "cn2/0 - leaf1/7"));
-  EXPECT_THAT(cables_of(read_output(start + "cn1,leaf1,1/9\n").view()),
-              ElementsAre("cn1/0 - leaf1/2", "cn1/0 - leaf1/9"));
-}
-
-TEST(Plans, ARowThatMakesNoSenseIsNamedAndTheRestIsKept) {
-  const Read read = read_output("From,Port,To,Port\ncn1,1,leaf1,3-Jan\ncn2,1,leaf1,4\n");
-  EXPECT_THAT(worded(read.gaps), ElementsAre(HasSubstr("line 2 has \"3-Jan\"")));
-  EXPECT_THAT(cables_of(read.view()), ElementsAre("cn2/1 - leaf1/4"));
-}
-
-TEST(Plans, OtherTablesAreNoPlans) {
-  for (const std::string text : {"src,srcport,dst,dstport\n10.0.0.1,50412,10.0.0.2,443\n", "From,To\nBergen,Oslo\n"}) {
-    EXPECT_FALSE(read_output(text).is_recognised) << text;
-  }
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Seen {
   Texts texts;
   std::vector<std::string> plain_files;
   Texts port_states;  // of mlx5_0 in each tree
+  std::vector<Workbook> workbooks;
   std::vector<std::string> reports;
   std::vector<std::string> gaps;
   std::vector<std::string> skipped;
@@ -31,6 +32,7 @@ class Recorder final : public Visitor {
   void on_tree(const FileTree& tree, const std::string& name) override {
     seen.port_states[name] = tree.read("sys/class/infiniband/mlx5_0/ports/1/state").value_or("(none)");
   }
+  void on_workbook(const Workbook& workbook) override { seen.workbooks.push_back(workbook); }
   void on_report(const std::string& name) override { seen.reports.push_back(name); }
   void on_gap(Gap gap) override { seen.gaps.push_back(report::describe(gap)); }
   void on_skipped(const std::string& name) override { seen.skipped.push_back(name); }

@@ -2,30 +2,39 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "base/strings.hpp"
 #include "formats/fabric/cursor.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
+#include "model/address.hpp"
 
 namespace ibwhy::formats {
 namespace {
 
 // What is left of "Port 7", "p7", "swp7", "IB1/7" or a spreadsheet's "7.0". Empty if it is no port's number.
 std::string_view digits_of_port(std::string_view lower) {
-  Cursor text(lower.ends_with(".0") ? lower.substr(0, lower.size() - 2) : lower);
+  const std::size_t point = lower.find_last_not_of('0');
+  const bool is_whole =
+      point != std::string_view::npos && point + 1 < lower.size() && contains(".,", lower.substr(point, 1));
+  Cursor text(is_whole ? lower.substr(0, point) : lower);
   const bool may_be_interface = !contains(lower, "/");  // "ib0"
   if (!text.skip("port") && !text.skip("swp") && !text.skip("p") && !may_be_interface) text.skip("ib");
   text.skip("#");
   return text.at_digit() ? text.rest() : std::string_view();
 }
 
-bool read_number(std::string_view digits, PlanEnd& end) {
+bool read_number(std::string_view number, PlanEnd& end) {
+  std::string digits(number);
+  end.is_decimal = std::ranges::count(digits, '.') == 1;
+  std::ranges::replace(digits, '.', '/');
   const std::optional<int> on_panel = parse_panel_port(digits);
   const auto parts = split(digits, '/');
   if (parts.size() == 2 && parse_number(parts[0]) == 1) {
     end.port = parse_panel_port(parts[1]).value_or(0);
     end.port_in_cage = on_panel;
+    end.is_on_first_chip = true;
   } else {
     end.port = on_panel.value_or(0);
     end.is_in_later_cage = parts.size() == 2;
@@ -70,6 +79,42 @@ bool read_blade(Cursor text, PlanEnd& end) {
   return text.ok() && end.port != 0;
 }
 
+// NVOS calls the second port of cage 4 "sw4p2".
+bool read_cage(std::string_view lower, PlanEnd& end) {
+  Cursor text(lower);
+  const int cage = text.expect("sw").port();
+  const int port = text.expect("p").port();
+  if (!text.ok() || !text.rest().empty()) return false;
+  end.port = parse_panel_port(fmt::format("{}/{}", cage, port)).value_or(0);
+  return end.port != 0;
+}
+
+// NetBox shows a port's label after its name, and people write remarks so. An apostrophe keeps a cell from becoming a
+// date, and so does a formula such as ="1/9".
+std::string_view bare_label(std::string_view label) {
+  if (label.ends_with(')')) label = label.substr(0, label.find(" ("));
+  if (label.starts_with("=\"") && label.size() > 3 && label.ends_with('"')) label = label.substr(2, label.size() - 3);
+  if (label.starts_with('\'')) label.remove_prefix(1);
+  return label;
+}
+
+bool read_label(std::string_view label, PlanEnd& end) {
+  const std::string lower = to_lower(label);
+  if (Cursor text(lower); text.skip("blade")) return read_blade(text, end);
+  if (read_cage(lower, end)) return true;
+  const std::string_view digits = digits_of_port(lower);
+  const bool is_number = !digits.empty() && !contains(digits, "p");
+  if (PlanEnd numbered = end; is_number && read_number(digits, numbered)) {
+    end = std::move(numbered);
+    return true;
+  }
+  // The ports of a table of network flows can pass for the numbers of days.
+  if (!is_ip_address(end.name)) end.date = parse_port_date(label);
+  if (end.date) return true;
+  return !is_number && !contains(label, ",") && std::isalpha(static_cast<unsigned char>(lower[0])) != 0 &&
+         read_path(label, end);
+}
+
 PortRef add_end(ViewBuilder& plan, const PlanEnd& end, bool is_taken) {
   // Two cables at one port are two adapters of a host, which the plan does not tell apart.
   const ViewBuilder::Index index = is_taken ? plan.add_node() : plan.node(to_lower(end.name + "\n" + end.device));
@@ -83,20 +128,13 @@ PortRef add_end(ViewBuilder& plan, const PlanEnd& end, bool is_taken) {
 
 std::optional<PlanEnd> parse_plan_end(std::string_view name, std::string_view label) {
   PlanEnd end{.name = std::string(trim(name))};
-  label = trim(label);
+  label = bare_label(trim(label));
   // UFM gives the description of a host's adapter as its port.
   if (to_lower(label).starts_with(to_lower(end.name) + " ")) label = trim(label.substr(end.name.size()));
   if (label.empty() || label == "-") return end;
-  const std::string lower = to_lower(label);
-  bool is_read = false;
-  if (Cursor text(lower); text.skip("blade")) {
-    is_read = read_blade(text, end);
-  } else if (const std::string_view digits = digits_of_port(lower); !digits.empty() && !contains(digits, "p")) {
-    is_read = read_number(digits, end);
-  } else if (std::isalpha(static_cast<unsigned char>(lower[0])) != 0) {
-    is_read = read_path(label, end);
-  }
-  return is_read ? std::optional(end) : std::nullopt;
+  if (!read_label(label, end)) return std::nullopt;
+  if (end.date || end.is_decimal) end.label = label;
+  return end;
 }
 
 std::optional<PlanEnd> parse_plan_end(std::string_view both) {

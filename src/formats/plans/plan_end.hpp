@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "formats/fabric/view_builder.hpp"
+#include "formats/plans/port_dates.hpp"
 
 namespace ibwhy::formats {
 
@@ -16,9 +17,17 @@ struct PlanEnd {
   // For a label such as "1/2", which is `port` on switches that count chip/port, and this on those that count
   // cage/port.
   std::optional<int> port_in_cage;
+  bool is_on_first_chip = false;  // or in the first cage
   bool is_in_later_cage = false;
+  bool is_decimal = false;       // "1.9" for "1/9"
+  std::optional<PortDate> date;  // in place of a port
+  std::string label;             // as written, if the port may turn out not to be known
 
-  bool says_where() const { return port != 0 || !device.empty(); }
+  bool says_where() const { return port != 0 || !device.empty() || date; }
+  bool is_on_switch() const {
+    constexpr int kMostAdapterPorts = 4;
+    return port > kMostAdapterPorts && device.empty();
+  }
 };
 
 // From a name and a label such as "7", "Port 7", "P7", "1/4/1", "L16/U2/P20", "Blade 16_Port 2/20" or "mlx5_0".

@@ -1,128 +1,124 @@
-// A cabling plan as a spreadsheet saves it, with a row for each cable. UFM's NDT files are of this kind.
+// A cabling plan as a spreadsheet saves it in CSV. UFM's NDT files are of this kind.
 
 #include <algorithm>
+#include <deque>
 
-#include "base/limits.hpp"
 #include "base/strings.hpp"
-#include "formats/fabric/fabric_reader.hpp"
 #include "formats/plans/formats.hpp"
-#include "formats/plans/plan_columns.hpp"
-#include "formats/plans/plan_end.hpp"
+#include "formats/plans/plan_grid.hpp"
+#include "formats/plans/plan_views.hpp"
 #include "model/gap_kinds.hpp"
 #include "text/csv_line.hpp"
 
 namespace ibwhy::formats {
 namespace {
 
-constexpr std::size_t kLongestRow = 4096;  // a longer line is no row, and not worth splitting
+constexpr std::string_view kSeparators = ",;\t|";
+constexpr std::size_t kLongestHeadings = 4096;  // a longer line is not worth splitting
+constexpr std::size_t kLongestRow = 65536;
+constexpr std::size_t kMostRowsAboveHeadings = 100;
 
-struct PlannedCable {
-  std::array<PlanEnd, 2> ends;
+struct TextRow {
+  std::string text;
   std::uint64_t line = 0;
+  std::size_t indent = 0;
+
+  Cells cells(char separator) const {
+    Cells cells = text::split_csv_line(text::with_lone_quotes_quoted(text, separator), separator);
+    for (std::string& cell : cells) cell = trim(cell);
+    // The line was trimmed of the tabs of its empty first cells. A mail's quoting shifts all rows alike.
+    constexpr std::size_t kDeepestIndent = 100;
+    if (separator == '\t') cells.insert(cells.begin(), std::min(indent, kDeepestIndent), "");
+    return cells;
+  }
 };
 
-bool means_no_cable(const std::string& name) {
-  constexpr std::array<std::string_view, 9> kWords{"", "-", "n/a", "none", "empty", "spare", "unused", "free", "tbd"};
-  return std::ranges::count(kWords, to_lower(name)) > 0;
-}
-
-class TableReader final : public FabricReader {
+class TableReader final : public Reader {
  public:
-  TableReader() : FabricReader("cabling plan") {}
-
- private:
-  bool read_line(const text::Line& line) override {
-    if (line.text.size() > kLongestRow || !line.program.empty()) return false;
-    // Headings alone prove nothing: only a row that fits them makes this a plan.
-    if (read_headings(line.text) || !columns_ || line.text.starts_with('#')) return false;
-    cells_ = text::split_csv_line(line.text, separator_);
-    const auto& [first, second] = *columns_;
-    if (means_no_cable(cell(first.name)) || means_no_cable(cell(second.name))) {
-      // A spreadsheet writes every cell, so a row that stops short was cut. Empty ones after a tab get trimmed.
-      if (has_rows() && separator_ != '\t' && cells_.size() > 1 && cells_.size() <= std::max(first.name, second.name)) {
-        short_row_ = line.number;
-      }
-      return has_rows() && cells_.size() > 1;
+  bool read(const text::Line& line) override {
+    if (line.text.empty() || (!line.program.empty() && !open_row_)) return false;
+    if (line.text.size() > (grid_.has_cables() ? kLongestRow : kLongestHeadings)) {
+      if (grid_.has_cables() && line.number == last_line_ + 1) grid_.leave_out(RowFlaw::Name, line.number, line.text);
+      return false;
     }
-    short_row_ = 0;
-    return read_cable(line.number);
+    last_line_ = line.number;
+    TextRow row{std::string(line.text), line.number, line.indent};
+    if (open_row_ && continues_open_row(row)) {
+      open_row_->text.append(" ").append(row.text);
+      row = *std::exchange(open_row_, {});
+    }
+    close_open_row();
+    if (!text::ends_inside_quotes(row.text, separator_ == 0 ? kSeparators : std::string_view(&separator_, 1))) {
+      return read_row(std::move(row));
+    }
+    open_row_ = std::move(row);
+    return grid_.has_cables();
   }
 
-  // "leaf1,3,spine2,4" is made of the same words as "Node 1,Port 1,Node 2,Port 2".
-  bool read_headings(std::string_view line) {
-    if (has_rows() && line.find_first_of("0123456789") != std::string_view::npos) return line == headings_;
-    const auto is_number = [](const std::string& cell) { return !cell.empty() && cell[0] >= '0' && cell[0] <= '9'; };
-    for (const char separator : {',', ';', '\t', '|'}) {
-      if (line.find(separator) == std::string_view::npos) continue;
-      const std::vector<std::string> cells = text::split_csv_line(line, separator);
-      if (std::ranges::any_of(cells, is_number)) continue;
-      if (const auto found = find_plan_columns(cells)) {
-        columns_ = found;
-        headings_ = line;
-        separator_ = separator;
-        return true;
-      }
+  void finish(const std::string& source, Evidence& evidence) override {
+    close_open_row();
+    std::vector<SheetPlan> sheets;
+    sheets.emplace_back(grid_.finish()).source = source;
+    if (add_plan_views(source, std::move(sheets), evidence) && short_row_ != 0) {
+      evidence.gaps.push_back(make_gap<GapKind::OutputDamaged>({source, short_row_}, "cabling plan", 1));
     }
+  }
+
+ private:
+  // A cell may hold line breaks. A quote that is never closed must not swallow the rows after it.
+  bool continues_open_row(const TextRow& row) const {
+    if (open_row_->text.size() + row.text.size() > (separator_ == 0 ? kLongestHeadings : kLongestRow)) return false;
+    const std::string_view text = row.text;
+    const std::size_t quote = text.find('"');
+    const bool closes =
+        std::ranges::count(text, '"') % 2 == 1 && (quote == 0 || !contains(kSeparators, text.substr(quote - 1, 1)));
+    if (closes || text.find_first_of(kSeparators) == std::string_view::npos) return true;
+    if (separator_ == 0) return quote != std::string_view::npos && !contains(text.substr(0, quote), ",");
+    const Cells cells = row.cells(separator_);
+    return cells.size() < 2 || grid_.ends_inside_table(cells);
+  }
+
+  void close_open_row() {
+    if (open_row_) read_row(*std::exchange(open_row_, {}));
+  }
+
+  bool read_row(TextRow row) {
+    if (separator_ == 0 || row.text.find(separator_) == std::string::npos) find_separator(row);
+    if (separator_ != 0) return add(row);
+    if (row.text.find_first_of(kSeparators) != std::string::npos) above_headings_.push_back(std::move(row));
+    if (above_headings_.size() > kMostRowsAboveHeadings) above_headings_.pop_front();
     return false;
   }
 
-  std::string cell(std::optional<std::size_t> column) const {
-    return column && *column < cells_.size() ? std::string(trim(cells_[*column])) : "";
-  }
-
-  std::optional<PlanEnd> read_end(const EndColumns& columns) const {
-    auto end =
-        columns.port ? parse_plan_end(cell(columns.name), cell(columns.port)) : parse_plan_end(cell(columns.name));
-    if (end && end->device.empty()) end->device = cell(columns.adapter);
-    return end;
-  }
-
-  bool read_cable(std::uint64_t line) {
-    const auto first = read_end((*columns_)[0]);
-    const auto second = read_end((*columns_)[1]);
-    if (first && second && (first->says_where() || second->says_where())) {
-      if (cables_.size() <= limits::kNodes) cables_.push_back({.ends = {*first, *second}, .line = line});
-      return true;
-    }
-    const EndColumns& bad = (*columns_)[first && !second ? 1 : 0];
-    if (unread_rows_++ == 0) {
-      first_unread_line_ = line;
-      first_unread_cell_ = cell(bad.port.value_or(bad.name));
-    }
-    return has_rows();
-  }
-
-  bool has_rows() const { return !cables_.empty(); }
-
-  void end_input() override {
-    if (!has_rows()) return;
-    const bool counts_cages = std::ranges::any_of(cables_, [](const PlannedCable& cable) {
-      return cable.ends[0].is_in_later_cage || cable.ends[1].is_in_later_cage;
-    });
-    for (PlannedCable& cable : cables_) {
-      for (PlanEnd& end : cable.ends) end.port = counts_cages ? end.port_in_cage.value_or(end.port) : end.port;
-      views_.set_line(cable.line);
-      add_planned_cable(views_, cable.ends[0], cable.ends[1]);
-    }
-    if (short_row_ != 0) report_damaged(short_row_);
-    if (cables_.size() > limits::kNodes) {
-      report_gap(make_gap<GapKind::PlanTooManyCables>({}, limits::kNodes));
-    }
-    if (unread_rows_ > 0) {
-      report_gap(make_gap<GapKind::PlanRowsUnreadable>({}, unread_rows_, limits::kPorts, first_unread_line_,
-                                                       first_unread_cell_));
+  // It is the one that makes headings of the row.
+  void find_separator(const TextRow& row) {
+    for (const char separator : kSeparators) {
+      if (row.text.find(separator) == std::string::npos) continue;
+      const Cells cells = row.cells(separator);
+      if (std::ranges::none_of(cells, is_heading)) continue;
+      const Cells above = above_headings_.empty() ? Cells() : above_headings_.back().cells(separator);
+      if (find_plan_tables(cells, above).empty()) continue;
+      separator_ = separator;
+      for (const TextRow& earlier : std::exchange(above_headings_, {})) add(earlier);
+      return;
     }
   }
 
-  std::optional<std::array<EndColumns, 2>> columns_;
-  std::string headings_;
-  char separator_ = ',';
-  std::vector<std::string> cells_;
-  std::vector<PlannedCable> cables_;
+  bool add(const TextRow& row) {
+    const Cells cells = row.cells(separator_);
+    if (is_commented_out(cells)) return false;
+    // A spreadsheet writes every cell, so a last row that stops short was cut. Empty ones after a tab get trimmed.
+    const bool is_short = separator_ != '\t' && grid_.has_cables() && grid_.ends_inside_table(cells);
+    if (cells.size() > 1) short_row_ = is_short ? row.line : 0;
+    return grid_.add_row(cells, row.line);
+  }
+
+  PlanGrid grid_;
+  char separator_ = 0;
+  std::deque<TextRow> above_headings_;
+  std::optional<TextRow> open_row_;
+  std::uint64_t last_line_ = 0;
   std::uint64_t short_row_ = 0;  // if it is the last
-  std::uint64_t unread_rows_ = 0;
-  std::uint64_t first_unread_line_ = 0;
-  std::string first_unread_cell_;
 };
 
 }  // namespace

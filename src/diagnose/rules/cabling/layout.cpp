@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/strings.hpp"
 #include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose::cabling {
@@ -13,22 +14,35 @@ void add_cable(Layout& layout, ExpectedCable cable) {
   layout.cables.push_back(std::move(cable));
 }
 
-// A plan is taken as written. Merging its nodes by name would make one adapter of all those in a host.
-void add_plan(Layout& layout, const View& plan) {
+// A plan is taken as written. Merging its nodes by name would make one adapter of all those in a host. Only a switch
+// that several sheets or files name is one node.
+using PlannedSwitches = std::unordered_map<std::string, std::optional<std::size_t>>;
+
+std::vector<std::size_t> add_planned_nodes(Layout& layout, const View& plan, PlannedSwitches& switches) {
   const std::size_t first = layout.nodes.size();
+  std::vector<std::size_t> indexes;
   for (const NodeReading& node : plan.nodes) {
     const NodeIdentity& identity = node.identity;
-    layout.nodes.push_back({.identity = identity,
-                            .name = identity.description + (identity.device.empty() ? "" : " " + identity.device),
-                            .source = {plan.source, node.line},
-                            .is_planned = true});
+    const std::string name = identity.description + (identity.device.empty() ? "" : " " + identity.device);
+    const auto known = switches.find(to_lower(name));
+    if (known != switches.end() && !known->second) known->second = layout.nodes.size();
+    const bool is_in_earlier_plan = known != switches.end() && *known->second < first;
+    indexes.push_back(is_in_earlier_plan ? *known->second : layout.nodes.size());
+    if (is_in_earlier_plan) continue;
+    layout.nodes.push_back(
+        {.identity = identity, .name = name, .source = {plan.source, node.line}, .is_planned = true});
   }
+  return indexes;
+}
+
+void add_plan(Layout& layout, const View& plan, PlannedSwitches& switches) {
+  const std::vector<std::size_t> indexes = add_planned_nodes(layout, plan, switches);
   for (std::uint32_t index = 0; index < plan.nodes.size(); ++index) {
     for (const PortReading& port : plan.nodes[index].ports) {
       if (!port.peer || port.peer->node >= plan.nodes.size()) continue;
       const PortReading* far = plan.nodes[port.peer->node].find_port(port.peer->port);
       if (far != nullptr && far->peer && *port.peer < PortRef{index, port.number}) continue;  // listed from there
-      add_cable(layout, {.ends = {{{first + index, port.number}, {first + port.peer->node, port.peer->port}}},
+      add_cable(layout, {.ends = {{{indexes[index], port.number}, {indexes[port.peer->node], port.peer->port}}},
                          .source = {plan.source, port.line}});
     }
   }
@@ -64,8 +78,15 @@ bool has_no_say_in_port(const ExpectedNode& expected, const join::Node& node) {
 
 Layout layout_of(const join::Cluster& reference) {
   Layout layout;
+  PlannedSwitches switches;
   for (const View* view : reference.views()) {
-    if (view->coverage == Coverage::Plan) add_plan(layout, *view);
+    if (view->coverage != Coverage::Plan) continue;
+    for (const NodeReading& node : view->nodes) {
+      if (node.identity.type == NodeType::Switch) switches.try_emplace(to_lower(node.identity.description));
+    }
+  }
+  for (const View* view : reference.views()) {
+    if (view->coverage == Coverage::Plan) add_plan(layout, *view, switches);
   }
   add_readings(layout, reference);
   return layout;
