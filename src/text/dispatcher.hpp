@@ -28,6 +28,7 @@ class Dispatcher {
     for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
       for (const std::string& word : consumers_[consumer]->anchors()) add_anchor(word, bit_of(consumer), anchors);
     }
+    cleaner_.records().add_spellings(anchors);
     return anchors;
   }
 

@@ -5,6 +5,8 @@
 
 #include "base/strings.hpp"
 #include "model/address.hpp"
+#include "text/clean/container_labels.hpp"
+#include "text/clean/library_prefixes.hpp"
 #include "text/clean/log_prefixes.hpp"
 #include "text/clean/scrub.hpp"
 
@@ -104,19 +106,37 @@ bool take_rank_label(Cursor& cursor, Line& line) {
   return true;
 }
 
-// grep's "/var/log/messages:" or "212:", right before a log's own prefix.
-bool take_grep_label(Cursor& cursor) {
+bool starts_kernel_message(std::string_view text) {
+  return starts_unmistakable_log_prefix(text) || starts_with_pci_device(text);
+}
+
+// A loop over hosts, or GNU parallel, may put "n17", "[n17]" or "n17 |" before a kernel's message.
+bool take_loose_host(Cursor& cursor, Line& line) {
   Cursor at = cursor;
-  for (int labels = 0; labels < 2; ++labels) {
-    const std::string_view word = Cursor(at).take_word();
-    const std::size_t colon = word.find(':');
-    if (colon == std::string_view::npos || colon + 1 == word.size() || word.front() == '[') return false;
-    at.skip(colon + 1);
-    if (!starts_unmistakable_log_prefix(at.rest()) || word.starts_with("kernel:")) continue;
-    cursor = at;
-    return true;
-  }
-  return false;
+  const bool is_bracketed = at.take('[');
+  const std::string_view name = at.take_name();
+  if (name.empty() || (is_bracketed && !at.take(']'))) return false;
+  if (is_bracketed) at.take(':');
+  if (!at.take_blanks()) return false;
+  if (at.take('|')) at.take_blanks();
+  if (!starts_kernel_message(at.rest()) || !looks_like_host(name)) return false;
+  line.host = name;
+  cursor = at;
+  return true;
+}
+
+// Compose numbers the containers of a service: "trainer-1", or "trainer_1" in its first version.
+bool is_named_like_replica(std::string_view name) {
+  const std::size_t mark = name.find_last_not_of("0123456789");
+  return mark != std::string_view::npos && mark + 1 < name.size() && name[mark + 1] != '0' &&
+         (name[mark] == '-' || name[mark] == '_');
+}
+
+bool proves_container(Cursor after) {
+  after.take_blanks();
+  if (Line line; take_rank_label(after, line)) return true;
+  return starts_kernel_message(after.rest()) || after.rest().starts_with("{\"") ||
+         !read_library_prefix(after.rest()).host.empty();
 }
 
 }  // namespace
@@ -128,7 +148,12 @@ bool starts_with_pci_device(std::string_view text) {
          at.take(':') && take_hex(2) && at.take('.') && take_hex(1) && at.take(':');
 }
 
-LauncherPrefixes::LauncherPrefixes(std::string_view start_of_input) {
+bool looks_like_host(std::string_view name) {
+  return !name.empty() && Cursor(name).take_name() == name && has_shape_of_host(name) && !is_known_not_to_be_host(name);
+}
+
+LauncherPrefixes::LauncherPrefixes(std::string_view start_of_input) : grep_(start_of_input) {
+  learn_containers(start_of_input);
   // A launcher also labels the indented lines of a command's output, which no program does to its own.
   constexpr int kConvincingRun = 3;
   std::string_view previous;
@@ -146,10 +171,34 @@ LauncherPrefixes::LauncherPrefixes(std::string_view start_of_input) {
   }
 }
 
+void LauncherPrefixes::learn_containers(std::string_view start_of_input) {
+  for (const std::string_view raw : split(start_of_input, '\n')) {
+    Cursor at(without_quoting(raw));
+    const std::string_view name = take_name_before_bar(at);
+    if (name.empty() || learned_containers_.contains(name)) continue;
+    if (proves_container(at) || (is_named_like_replica(name) && at.rest().starts_with(" \t")))
+      learned_containers_.emplace(name);
+  }
+}
+
+bool LauncherPrefixes::take_container(Cursor& cursor, Line& line) const {
+  if (take_pod_label(cursor, line) || take_worker_label(cursor, line)) return true;
+  Cursor at = cursor;
+  const std::string_view name = take_name_before_bar(at);
+  if (name.empty() || (!learned_containers_.contains(name) && !proves_container(at))) return false;
+  if (!is_named_like_replica(name) && looks_like_host(name)) {
+    line.host = name;
+  } else {
+    note_container(name, line);
+  }
+  cursor = at;
+  return true;
+}
+
 bool LauncherPrefixes::take_host(Cursor& cursor, Line& line) const {
   Cursor at = cursor;
   const std::string_view name = take_label(at);
-  if (name.empty()) return false;
+  if (name.empty()) return take_loose_host(cursor, line);
   const bool is_known = learned_hosts_.contains(name);
   if (!is_known && (!(has_shape_of_host(name) || proves_host(name, at)) || is_known_not_to_be_host(name))) return false;
   line.host = line.label = name;
@@ -158,10 +207,14 @@ bool LauncherPrefixes::take_host(Cursor& cursor, Line& line) const {
 }
 
 void LauncherPrefixes::take(Cursor& cursor, Line& line) const {
-  constexpr int kMostLabels = 4;  // one of each kind: srun's, a rank's, a host's and grep's
+  constexpr int kMostLabels = 5;  // one of each kind: grep's, a container's, srun's, a rank's and a host's
+  bool has_grep_label = false;
   for (int labels = 0; labels < kMostLabels; ++labels) {
-    const bool has_taken = (line.task.empty() && take_srun_label(cursor, line)) || take_rank_label(cursor, line) ||
-                           (line.host.empty() && take_host(cursor, line)) || take_grep_label(cursor);
+    const bool is_from_grep = !has_grep_label && grep_.take(cursor, line);
+    has_grep_label |= is_from_grep;
+    const bool has_taken = is_from_grep || take_container(cursor, line) ||
+                           (line.task.empty() && take_srun_label(cursor, line)) || take_rank_label(cursor, line) ||
+                           (line.host.empty() && take_host(cursor, line));
     if (!has_taken) return;
     cursor.take_blanks();
   }

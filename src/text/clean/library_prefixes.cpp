@@ -99,6 +99,16 @@ std::string_view psm_host(std::string_view word) {
              : "";
 }
 
+// Output that did not end its line: "Loading...n17", "loss 0.25n17".
+std::string_view without_touching_text(std::string_view name) {
+  if (name.find('.') == std::string_view::npos) return name;
+  const std::size_t dots = name.rfind("..");
+  Cursor at(dots == std::string_view::npos ? name : name.substr(dots + 2));
+  if (Cursor number = at; number.take_digits() && number.take('.') && number.take_digits() && is_letter(number.peek()))
+    at = number;
+  return at.is_at_end() ? name : at.rest();
+}
+
 std::string_view take_bare_host(Cursor& at, LibraryPrefix& prefix) {
   const std::string_view name = at.take_name();
   if (name.starts_with("slurmstepd-") && at.peek() == ':') return name.substr(name.find('-') + 1);
@@ -111,7 +121,7 @@ std::string_view take_bare_host(Cursor& at, LibraryPrefix& prefix) {
   // NCCL: "n17:1204:1290 [3] ".
   prefix.is_unmistakable = at.take_digits() && at.take(':') && at.take_digits() && at.take_blanks() && at.take('[') &&
                            (at.take_digits() || at.take("-1")) && at.take(']');
-  return prefix.is_unmistakable ? name : "";
+  return prefix.is_unmistakable ? without_touching_text(name) : "";
 }
 
 }  // namespace

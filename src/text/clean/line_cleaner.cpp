@@ -5,37 +5,19 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
-#include "text/clean/journal.hpp"
 #include "text/clean/library_prefixes.hpp"
 #include "text/clean/log_prefixes.hpp"
+#include "text/clean/message_starts.hpp"
 #include "text/clean/scrub.hpp"
 #include "text/clean/stamps.hpp"
 
 namespace ibwhy::text {
 namespace {
 
-constexpr std::size_t kLongestPrefix = 120;         // a date with its zone, a full host name and a program's tag
-constexpr std::size_t kLongestMendedLine = 16384;   // bounds the work where every line seems to go on
-constexpr std::size_t kLongestOrdinaryLine = 1000;  // about all that the kernel or syslog puts in one message
+constexpr std::size_t kLongestPrefix = 120;        // a date with its zone, a full host name and a program's tag
+constexpr std::size_t kLongestMendedLine = 16384;  // bounds the work where every line seems to go on
 constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kOpenSmError = "ERR";
-
-bool starts_message(std::string_view text) {
-  return starts_unmistakable_log_prefix(text) || read_library_prefix(text).is_unmistakable;
-}
-
-bool holds_json(std::string_view text) {
-  return contains(text, "\":\"") || contains(text, "\": \"") || contains(text, "\" : \"");
-}
-
-// Where the next message starts in a line that holds several.
-std::size_t find_message_start(std::string_view text, std::size_t from) {
-  for (std::size_t at = std::max<std::size_t>(from, 1); at < text.size(); ++at) {
-    const bool starts_word = is_blank(text[at - 1]) && is_alphanumeric(text[at]);
-    if ((starts_word || text[at] == '[') && starts_message(text.substr(at, 2 * kLongestPrefix))) return at;
-  }
-  return kNone;
-}
 
 // Whether one of the last few words could be the first of a time. `is_cut_prefix` decides, given the next line.
 bool may_end_inside_prefix(std::string_view text) {
@@ -74,32 +56,22 @@ bool is_cut_prefix(std::string_view joined, std::size_t size) {
   return false;
 }
 
-std::string_view without_blanks_at_end(std::string_view text) {
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-// A container's runtime stamps every line of output, whatever it is.
-void take_runtime_stamp(Cursor& cursor, Line& line) {
-  Cursor at = cursor;
-  const auto time = at.peek(10) == 'T' ? take_numeric_stamp(at) : std::nullopt;
-  at.take(':');
-  if (!time || !at.is_at_word_end()) return;
-  at.take_blanks();
-  if (at.take("stdout F") || at.take("stderr F")) at.take_blanks();
-  line.time = time;
-  cursor = at;
-}
-
 }  // namespace
 
 LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
     : sink_(std::move(sink)),
-      launchers_(start_of_input),
+      unwrapper_(start_of_input, [this](Line& line) { emit(line); }),
+      records_(
+          start_of_input,
+          [this](Record&& record) {
+            release_held();
+            unwrapper_.read(record);
+          },
+          [this](const SourceLine& line) { clean_text(line); }),
       ufm_export_(start_of_input,
                   [this](std::string_view event, std::uint64_t line) {
                     release_held();
-                    split_into_messages(scrubbed(event, scrubbed_), {.number = line, .next_starts_alike = true});
+                    unwrapper_.read({.text = scrubbed(event, scrubbed_), .number = line, .next_starts_alike = true});
                   }),
       is_quoted_printable_(looks_quoted_printable(start_of_input)) {}
 
@@ -127,6 +99,7 @@ void LineCleaner::release_soft_broken() {
 
 void LineCleaner::flush() {
   if (!soft_broken_line_.empty()) release_soft_broken();
+  records_.flush();
   release_held();
 }
 
@@ -145,26 +118,28 @@ void LineCleaner::split_at_carriage_returns(const RawLine& raw) {
   clean(rest);
 }
 
-void LineCleaner::clean(RawLine raw) {
-  const std::string_view unquoted = without_quoting(raw.bytes);
-  raw.indent = static_cast<std::size_t>(unquoted.data() - raw.bytes.data());
-  raw.quote_depth = static_cast<std::size_t>(std::ranges::count(raw.bytes.substr(0, raw.indent), '>'));
-  if (ufm_export_.read(unquoted, raw.number)) return;
-  if (unquoted.starts_with('{')) {
-    release_held();
-    if (emit_journal_entry(unquoted, {.number = raw.number})) return;
-  }
-  const std::string_view text = without_quoting(scrubbed(unquoted, scrubbed_));
-  if (blocks_.read(text) || blocks_.is_in_heading()) {
-    release_held();
-    Line heading{.text = text, .number = raw.number, .quote_depth = raw.quote_depth};
-    return sink_(heading);
-  }
-  if (!raw.next_starts_alike || !held_line_.empty()) return mend_prefix(text, raw);
-  split_into_messages(text, raw);
+void LineCleaner::clean(const RawLine& raw) {
+  SourceLine line{.text = without_quoting(raw.bytes), .number = raw.number};
+  line.indent = static_cast<std::size_t>(line.text.data() - raw.bytes.data());
+  line.quote_depth = static_cast<std::size_t>(std::ranges::count(raw.bytes.substr(0, line.indent), '>'));
+  line.next_starts_alike = raw.next_starts_alike;
+  if (!ufm_export_.read(line.text, line.number)) records_.read(line);
 }
 
-void LineCleaner::mend_prefix(std::string_view text, const RawLine& raw) {
+void LineCleaner::clean_text(SourceLine line) {
+  if (line.text.starts_with('{')) release_held();
+  line.text = without_quoting(scrubbed(line.text, scrubbed_));
+  if (blocks_.read(line.text) || blocks_.is_in_heading()) {
+    release_held();
+    Line heading{.text = line.text, .number = line.number, .quote_depth = line.quote_depth};
+    return sink_(heading);
+  }
+  if (!line.next_starts_alike || !held_line_.empty()) return mend_prefix(line);
+  unwrapper_.read(line);
+}
+
+void LineCleaner::mend_prefix(const SourceLine& line) {
+  const std::string_view text = line.text;
   if (!held_line_.empty() && !text.empty() && held_line_.size() < kLongestMendedLine && !starts_message(text)) {
     const std::size_t size = held_line_.size();
     held_line_.append(" ").append(text);
@@ -175,73 +150,16 @@ void LineCleaner::mend_prefix(std::string_view text, const RawLine& raw) {
     held_line_.resize(size);
   }
   release_held();
-  if (!may_end_inside_prefix(text)) return split_into_messages(text, raw);
+  if (!may_end_inside_prefix(text)) return unwrapper_.read(line);
   held_line_ = text;
-  held_place_ = {.number = raw.number, .indent = raw.indent, .quote_depth = raw.quote_depth};
+  held_place_ = {.number = line.number, .indent = line.indent, .quote_depth = line.quote_depth};
 }
 
 void LineCleaner::release_held() {
   if (held_line_.empty()) return;
-  split_into_messages(held_line_, held_place_);
+  held_place_.text = held_line_;
+  unwrapper_.read(held_place_);
   held_line_.clear();
-}
-
-void LineCleaner::split_into_messages(std::string_view text, const RawLine& raw) {
-  // JSON, such as a snapshot, may quote log lines.
-  const bool may_be_flattened = (!raw.next_starts_alike || text.size() > kLongestOrdinaryLine) && !holds_json(text);
-  Line outer{.number = raw.number, .indent = raw.indent, .quote_depth = raw.quote_depth};
-  do {
-    Line line = outer;
-    const std::size_t message = read_prefixes(text, line);
-    if (!may_be_flattened && line.text.starts_with('{') && emit_journal_entry(line.text, line)) return;
-    const std::size_t next = may_be_flattened ? find_message_start(line.text, message) : kNone;
-    text = next == kNone ? "" : line.text.substr(next);
-    line.text = without_blanks_at_end(line.text.substr(0, next));
-    line.is_whole = line.has_log_prefix && raw.next_starts_alike && next == kNone;
-    outer.task = line.task;
-    emit(line);
-  } while (!text.empty());
-}
-
-// Returns the size of the library's prefix, which stays in the text.
-std::size_t LineCleaner::read_prefixes(std::string_view text, Line& line) const {
-  Cursor cursor(text);
-  if (!take_log_prefixes(cursor, line)) {
-    take_runtime_stamp(cursor, line);
-    launchers_.take(cursor, line);
-    if (Line logged = line; cursor.rest().size() < text.size()) {
-      logged.label = {};
-      if (take_log_prefixes(cursor, logged)) line = logged;
-    }
-  }
-  line.text = cursor.rest();
-  if (line.program == "kernel") return 0;
-  const LibraryPrefix library = read_library_prefix(line.text);
-  if (!line.time) line.time = library.time;
-  if (line.host.empty()) line.host = library.host;
-  line.library_host = library.host;
-  line.has_log_prefix |= library.size > 0;
-  return library.size;
-}
-
-bool LineCleaner::emit_journal_entry(std::string_view json, Line outer) {
-  const std::optional<JournalEntry> entry = parse_journal_entry(json);
-  if (!entry) return false;
-  if (!entry->host.empty()) outer.host = entry->host;
-  outer.program = entry->program;
-  outer.label = entry->program == "kernel" ? "" : outer.program;
-  outer.time = entry->time;
-  outer.has_log_prefix = true;
-  std::string buffer;
-  const std::vector<std::string_view> lines = split(entry->message, '\n');
-  for (const std::string_view text : lines) {
-    Line line = outer;
-    line.text = trim(scrubbed(text, buffer));
-    line.is_whole = lines.size() == 1;
-    emit(line);
-    outer.has_log_prefix = false;
-  }
-  return true;
 }
 
 void LineCleaner::emit(Line& line) {

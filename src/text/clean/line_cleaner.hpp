@@ -9,9 +9,10 @@
 #include <vector>
 
 #include "text/clean/host_blocks.hpp"
-#include "text/clean/launcher_prefixes.hpp"
 #include "text/clean/ufm_export.hpp"
+#include "text/clean/unwrapper.hpp"
 #include "text/lines.hpp"
+#include "text/records/record_reader.hpp"
 
 namespace ibwhy::text {
 
@@ -20,8 +21,6 @@ struct RawLine {
   std::uint64_t number = 0;
   // Set in a large input. Such a line is from a log, so the slow search for prefixes inside it can be spared.
   bool next_starts_alike = false;
-  std::size_t indent = 0;  // the cleaner measures this and the next
-  std::size_t quote_depth = 0;
 };
 
 class LineCleaner {
@@ -32,38 +31,39 @@ class LineCleaner {
 
   // The words of lines that it must see, to know whose the others are.
   static std::vector<std::string> anchors();
+  const RecordReader& records() const { return records_; }
 
   void feed(const RawLine& raw);
   // Hands over what it held back. Call it before skipping lines.
   void flush();
   void finish();
   bool needs_next_line() const {
-    return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading() || ufm_export_.is_present();
+    return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading() || ufm_export_.is_present() ||
+           records_.needs_next_line();
   }
   // Whether nothing that earlier lines left behind can affect how the next one is cleaned.
-  bool is_at_rest() const { return !needs_next_line() && blocks_.hosts().empty(); }
+  bool is_at_rest() const { return !needs_next_line() && blocks_.hosts().empty() && records_.is_at_rest(); }
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
   void release_soft_broken();
   void split_at_carriage_returns(const RawLine& raw);
-  void clean(RawLine raw);
-  void mend_prefix(std::string_view text, const RawLine& raw);
+  void clean(const RawLine& raw);
+  void clean_text(SourceLine line);
+  void mend_prefix(const SourceLine& line);
   void release_held();
-  void split_into_messages(std::string_view text, const RawLine& raw);
-  std::size_t read_prefixes(std::string_view text, Line& line) const;
-  bool emit_journal_entry(std::string_view json, Line outer);
   void emit(Line& line);
 
   Sink sink_;
-  LauncherPrefixes launchers_;
+  Unwrapper unwrapper_;
+  RecordReader records_;
   HostBlocks blocks_;
   UfmExport ufm_export_;
   bool is_quoted_printable_;
   std::string soft_broken_line_;  // up to a soft line break
   std::uint64_t soft_broken_number_ = 0;
   std::string held_line_;  // a line that may end inside a prefix
-  RawLine held_place_;
+  SourceLine held_place_;
   std::string scrubbed_;
   std::uint64_t copies_ = 0;  // of lines that a heading gave to several hosts
   bool has_dropped_copies_ = false;

@@ -94,6 +94,18 @@ bool take_traditional_header(Cursor& cursor, Line& line) {
   return true;
 }
 
+// The month may be any word, so the rest must leave no doubt.
+bool take_translated_header(Cursor& cursor, Line& line) {
+  Cursor at = cursor;
+  std::optional<Moment> time;
+  if (!take_translated_stamp(at, time) || !at.take_blanks()) return false;
+  const bool has_host = time ? take_host_and_tag(at, line) : take_host_and_certain_tag(at, line);
+  if (!has_host && !(at.rest().starts_with("kernel:") && take_tag(at, line))) return false;
+  line.time = time;
+  cursor = at;
+  return true;
+}
+
 bool take_numeric_header(Cursor& cursor, Line& line) {
   Cursor at = cursor;
   auto time = take_numeric_stamp(at);
@@ -150,7 +162,7 @@ bool take_kmsg_header(Cursor& cursor, Line& line) {
   return true;
 }
 
-// What dmesg puts in brackets in another language, or with -H: "Mär 4 02:17:03 2024", "Mar 4 02:17", "+0.000012".
+// What dmesg puts in brackets in an unknown language, or with -H: "Mar 4 02:17", "+0.000012".
 bool is_undecoded_dmesg_time(std::string_view inside) {
   Cursor at(inside);
   if (at.take('+')) return take_seconds_stamp(at).has_value();
@@ -174,6 +186,9 @@ bool take_dmesg_stamp(Cursor& cursor, Line& line) {
   auto time = take_seconds_stamp(stamp);
   if (time && time->clock != Clock::Uptime) return false;  // UCX's own
   if (!time) time = take_named_month_stamp(stamp);
+  if (Cursor date = stamp; !time && !date.take_word().empty() && date.take_blanks()) {  // after the weekday
+    if (take_translated_stamp(date, time) && time) stamp = date;
+  }
   stamp.take_blanks();
   if (time ? !stamp.is_at_end() && stamp.peek() != '<' : !is_undecoded_dmesg_time(inside)) return false;
   if (!line.time) line.time = time;
@@ -198,8 +213,10 @@ void unwrap_repeats(Cursor& cursor, Line& line) {
 }
 
 bool take_header(Cursor& cursor, Line& line) {
-  if (!is_digit(cursor.peek())) return take_traditional_header(cursor, line) || take_numeric_header(cursor, line);
-  return take_numeric_header(cursor, line) || take_kmsg_header(cursor, line);
+  const bool is_english = is_digit(cursor.peek())
+                              ? take_numeric_header(cursor, line) || take_kmsg_header(cursor, line)
+                              : take_traditional_header(cursor, line) || take_numeric_header(cursor, line);
+  return is_english || take_translated_header(cursor, line);
 }
 
 }  // namespace
@@ -232,7 +249,7 @@ bool starts_unmistakable_log_prefix(std::string_view text) {
   if (at.peek() != '[') return take_header(at, line) && (line.program == kKernel || !line.label.empty());
   if (!take_dmesg_stamp(at, line) || !line.time) return false;
   // The kernel gives an uptime six decimals.
-  return line.time->clock != Clock::Uptime || text.find(']') == text.find('.') + 7;
+  return line.time->clock != Clock::Uptime || text.find_first_of("] ", text.find('.')) == text.find('.') + 7;
 }
 
 }  // namespace ibwhy::text

@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "text/clean/month_names.hpp"
+
 namespace ibwhy::text {
 namespace {
 
@@ -84,6 +86,16 @@ void skip_zone_name(Cursor& cursor) {
   if (is_zone && at.is_at_word_end()) cursor = at;
 }
 
+// Between the date and the host, systemd may write any zone: "WIB", "CHADT", or "+03" where it has no name.
+std::optional<std::int64_t> take_zone_of_journal(Cursor& cursor) {
+  Cursor at = cursor;
+  if (!at.take(' ')) return std::nullopt;
+  const std::optional<std::int64_t> offset = at.peek() == 'Z' ? std::nullopt : take_zone_offset(at);
+  const std::size_t letters = offset ? 0 : at.take_while<is_upper>().size();
+  if (at.is_at_word_end() && (offset || (letters >= 3 && letters <= 5))) cursor = at;
+  return at.is_at_word_end() ? offset : std::nullopt;
+}
+
 std::optional<std::int64_t> take_year(Cursor& cursor) {
   Cursor at = cursor;
   const auto year = at.take_blanks() ? at.take_number(4, 4) : std::nullopt;
@@ -126,6 +138,34 @@ std::optional<Moment> take_named_month_stamp(Cursor& cursor) {
   return moment;
 }
 
+bool take_translated_stamp(Cursor& cursor, std::optional<Moment>& time) {
+  Cursor at = cursor;
+  const std::string_view month = take_month_word(at);
+  const auto day = !month.empty() && at.take_blanks() ? at.take_number(1, 2) : std::nullopt;
+  const auto seconds = day && at.take_blanks() ? take_time_of_day(at) : std::nullopt;
+  if (!seconds) return false;
+  const auto year = take_year(at);
+  const Clock clock = year ? Clock::Local : Clock::Yearless;
+  if (const auto moment = moment_on(clock, year.value_or(kYearOfYearless), month_called(month), *day, *seconds))
+    time = moment;
+  cursor = at;
+  return true;
+}
+
+std::optional<Moment> take_dashboard_stamp(Cursor& cursor) {
+  Cursor at = cursor;
+  const int month = month_number(at.take_while<is_letter>().substr(0, 3));
+  const auto day = month != 0 && at.take_blanks() ? at.take_number(1, 2) : std::nullopt;
+  at.take_while<is_lower>(2);
+  at.take(',');
+  const auto year = day ? take_year(at) : std::nullopt;
+  if (!at.take(',')) at.take(" @");
+  const auto time = year && at.take_blanks() ? take_time_of_day(at) : std::nullopt;
+  const auto moment = time ? moment_on(Clock::Local, *year, month, *day, *time) : std::nullopt;
+  if (moment) cursor = at;
+  return moment;
+}
+
 std::optional<Moment> take_numeric_stamp(Cursor& cursor) {
   Cursor at = cursor;
   const bool has_weekday = is_digit(at.peek(4)) && take_weekday(at);
@@ -135,8 +175,8 @@ std::optional<Moment> take_numeric_stamp(Cursor& cursor) {
   const auto day = month && at.take(separator) ? at.take_number(2, 2) : std::nullopt;
   const auto time = day && (at.take('T') || at.take('_') || at.take_blanks()) ? take_time_of_day(at) : std::nullopt;
   if (!time) return std::nullopt;
-  const auto offset = take_zone_offset(at);
-  if (has_weekday && !offset) skip_zone_name(at);
+  auto offset = take_zone_offset(at);
+  if (has_weekday && !offset) offset = take_zone_of_journal(at);
   const auto moment = moment_on(offset ? Clock::Utc : Clock::Local, *year, *month, *day,
                                 *time - static_cast<double>(offset.value_or(0)));
   if (moment) cursor = at;

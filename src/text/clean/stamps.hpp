@@ -10,6 +10,10 @@ namespace ibwhy::text {
 
 // "Mar  4 02:17:03", with or without a weekday before it, and a fraction, zone name and year after it.
 std::optional<Moment> take_named_month_stamp(Cursor& cursor);
+// The same in any language: "mars 04 02:17:03". A month that is not known leaves `time` as it is.
+bool take_translated_stamp(Cursor& cursor, std::optional<Moment>& time);
+// Kibana's "Mar 4, 2024 @ 02:17:03.250" and "March 4th 2024, 02:17:03.250".
+std::optional<Moment> take_dashboard_stamp(Cursor& cursor);
 // "2024-03-04T02:17:03.5+01:00", also with slashes, with a space or "_" for the "T", and with no zone.
 std::optional<Moment> take_numeric_stamp(Cursor& cursor);
 // "81.012463" is an uptime, and "1709518623.25" a time since 1970.
