@@ -85,6 +85,12 @@ std::optional<MatchLabel> as_match_label(std::string_view text) {
   return label;
 }
 
+// "-12-".
+bool is_context_mark(std::string_view text) {
+  Cursor at(text);
+  return at.take('-') && take_number_label(at, '-');
+}
+
 bool is_all_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
 bool starts_blank(std::string_view text) { return text.empty() || is_blank(text.front()); }
 
@@ -92,6 +98,7 @@ bool starts_blank(std::string_view text) { return text.empty() || is_blank(text.
 class LabelRun {
  public:
   bool is_convincing_with(const MatchLabel& label) {
+    if (label.file.starts_with(file_) && is_context_mark(label.file.substr(file_.size()))) return false;
     if (label.file != file_) *this = {};
     file_ = label.file;
     has_indented_ |= !label.rest.empty() && starts_blank(label.rest);
@@ -129,7 +136,7 @@ void GrepLabels::learn_files(const std::vector<std::string_view>& lines) {
     if (label->file.find_first_of("/.0123456789") == std::string_view::npos && !is_named_like_log(label->file))
       continue;
     const bool is_file = run.is_convincing_with(*label) || size_of_matching_file(line) > 0;
-    if (!is_file) continue;
+    if (!is_file || size_of_file(line) < size_of_matching_file(line)) continue;
     if (!files_.contains(label->file)) files_.emplace(label->file);
     numbers_follow_files_ |= label->number && !starts_blank(label->rest);
   }
@@ -194,10 +201,18 @@ std::size_t GrepLabels::size_of_context_file(std::string_view text) const {
   return proven > 0 ? proven : named;
 }
 
+// A line of context may go on with a word and a colon.
+std::size_t GrepLabels::size_of_file(std::string_view text) const {
+  const std::size_t matching = size_of_matching_file(text);
+  if (matching > 0 && files_.contains(text.substr(0, matching))) return matching;
+  const std::size_t context = size_of_context_file(text);
+  const bool is_known_context = context < matching && files_.contains(text.substr(0, context));
+  return matching == 0 || (is_known_context && is_context_mark(text.substr(context))) ? context : matching;
+}
+
 bool GrepLabels::take(Cursor& cursor, Line& line) const {
   if (numbers_every_line_ && (take_number_label(cursor, ':') || take_number_label(cursor, '-'))) return true;
-  std::size_t size = size_of_matching_file(cursor.rest());
-  if (size == 0) size = size_of_context_file(cursor.rest());
+  const std::size_t size = size_of_file(cursor.rest());
   if (size == 0) return false;
   const std::string_view file = cursor.rest().substr(0, size);
   if (!is_all_digits(file)) line.file = file;

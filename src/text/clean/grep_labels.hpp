@@ -25,6 +25,7 @@ class GrepLabels {
   void learn_files(const std::vector<std::string_view>& lines);
   void learn_numbers(const std::vector<std::string_view>& lines);
   bool take_line_number(Cursor& cursor, char mark) const;
+  std::size_t size_of_file(std::string_view text) const;
   std::size_t size_of_matching_file(std::string_view text) const;
   std::size_t size_of_context_file(std::string_view text) const;
 

@@ -176,8 +176,8 @@ void LauncherPrefixes::learn_containers(std::string_view start_of_input) {
     Cursor at(without_quoting(raw));
     const std::string_view name = take_name_before_bar(at);
     if (name.empty() || learned_containers_.contains(name)) continue;
-    if (proves_container(at) || (is_named_like_replica(name) && at.rest().starts_with(" \t")))
-      learned_containers_.emplace(name);
+    const bool is_indented = is_blank(at.peek(1)) && !contains(at.rest(), "|");  // and is no row of a table
+    if (proves_container(at) || (is_named_like_replica(name) && is_indented)) learned_containers_.emplace(name);
   }
 }
 

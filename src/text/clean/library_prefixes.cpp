@@ -90,7 +90,7 @@ std::string_view take_bracketed_host(Cursor& at, LibraryPrefix& prefix) {
 // PSM: "n17.1124ipath_userinit", with nothing between the process id and the message.
 std::string_view psm_host(std::string_view word) {
   const std::size_t dot = word.rfind('.');
-  if (dot == std::string_view::npos) return "";
+  if (dot == std::string_view::npos || std::ranges::none_of(word.substr(0, dot), is_letter)) return "";
   Cursor at(word.substr(dot + 1));
   const bool has_process = at.take_number(3, 7).has_value();
   const std::string_view message = at.take_while<is_letter>();

@@ -46,6 +46,13 @@ void take_runtime_stamp(Cursor& cursor, Line& line) {
   cursor = at;
 }
 
+// Zero if nothing is in front of it, or there is none. With a quote in front, it is part of a larger document.
+std::size_t start_of_json_at_end(std::string_view text) {
+  if (!text.ends_with('}') && !text.ends_with("}]")) return 0;
+  const std::size_t quote = text.substr(0, kLongestFrontOfRecord).find('"');
+  return quote != kNoStart && quote > 0 && text[quote - 1] == '{' && !text.starts_with("[{") ? quote - 1 : 0;
+}
+
 // In a record that names its host, "p1p1: " is rather a device than pdsh's label.
 bool is_sure_to_be_host(std::string_view label) {
   return label.size() > 2 && is_digit(label.back()) && is_digit(label[label.size() - 2]);
@@ -61,6 +68,7 @@ bool names_container(std::string_view host, std::string_view pod) {
 
 void Unwrapper::read(const SourceLine& line) const {
   read_text(line.text, {.line = {.number = line.number, .indent = line.indent, .quote_depth = line.quote_depth},
+                        .is_other_json = line.is_other_json,
                         .is_amid_log = line.next_starts_alike});
 }
 
@@ -140,7 +148,8 @@ void Unwrapper::inherit(const Wrapping& around, Line& line) {
   if (line.task.empty()) line.task = outer.task;
   if (line.file.empty()) line.file = outer.file;
   if (!outer.host.empty() && (line.host.empty() || line.host.starts_with("localhost"))) line.host = outer.host;
-  if (outer.time && (!line.time || line.time->clock == Clock::Uptime)) line.time = outer.time;
+  // But a date says more than an uptime, unless it is only the date on which a whole log was copied.
+  if (outer.time && (!line.time || (line.time->clock == Clock::Uptime && around.is_amid_log))) line.time = outer.time;
   if (around.records == 0) return;
   if (!outer.host.empty() && !line.library_host.empty() && names_container(line.library_host, around.pod))
     line.host = line.library_host = outer.host;
@@ -155,10 +164,8 @@ void Unwrapper::inherit(const Wrapping& around, Line& line) {
 
 // Returns whether the line's text ended in records, and has been handed over.
 bool Unwrapper::read_records_in(const Line& line, Wrapping around) const {
-  if (line.program == kKernelProgram || around.records >= kMostNestedRecords) return false;
-  const bool may_end_in_json = line.text.ends_with('}') || line.text.ends_with("}]");
-  const std::size_t brace = may_end_in_json ? line.text.substr(0, kLongestFrontOfRecord).find("{\"") : kNoStart;
-  const std::size_t start = brace == kNoStart || line.text.starts_with("[{") ? 0 : brace;
+  if (line.program == kKernelProgram || around.is_other_json || around.records >= kMostNestedRecords) return false;
+  const std::size_t start = start_of_json_at_end(line.text);
   if (start == 0 && !may_start_inner_records(line.text)) return false;
   Line front = line;
   front.text = trim(line.text.substr(0, start));
@@ -211,6 +218,7 @@ void Unwrapper::read_carried(std::string_view message, Wrapping around) const {
     around.line.indent = std::min(plain.find_first_not_of(" \t"), plain.size());
     read_text(trim(plain), around);
     around.line.has_log_prefix = false;
+    ++around.turn;
   }
 }
 

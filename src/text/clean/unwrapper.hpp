@@ -27,7 +27,8 @@ class Unwrapper {
     Line line;
     std::string_view pod;
     std::uint32_t turn = 0;
-    int records = 0;           // inside each other
+    int records = 0;  // inside each other
+    bool is_other_json = false;
     bool is_amid_log = false;  // the text is known to end where the line did
   };
 

@@ -55,7 +55,7 @@ RecordForm::Step JournalRecords::read(const SourceLine& line, const RecordSink& 
   if (line.text.empty()) return Step::Last;
   const bool is_binary = is_field_name(line.text);
   const std::string_view name = is_binary ? line.text : journal_field_in(line.text);
-  if (name.empty() || starts_next_record(name)) return Step::NotMine;
+  if (name.empty() || (!is_first && starts_next_record(name))) return Step::NotMine;
   end_field();
   if (is_first) first_name_ = name;
   has_message_ |= name == kMessageField;

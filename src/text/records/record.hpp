@@ -36,6 +36,7 @@ struct SourceLine {
   std::size_t indent = 0;
   std::size_t quote_depth = 0;
   bool next_starts_alike = false;  // so this one is neither wrapped, nor several lines run together
+  bool is_other_json = false;      // part of a document that holds no records
 };
 
 // A way of writing records, which may take several lines for one.

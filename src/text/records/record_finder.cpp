@@ -43,8 +43,9 @@ void RecordFinder::read(const SourceLine& line) {
 }
 
 // Returns whether the line is dealt with.
-bool RecordFinder::offer(const SourceLine& line, const SourceLine& plain) {
+bool RecordFinder::offer(SourceLine line, const SourceLine& plain) {
   const RecordForm::Step step = open_->read(plain, on_record_);
+  line.is_other_json = open_ == &json_;
   if (step != RecordForm::Step::More) {
     flush();
     if (step == RecordForm::Step::Last && !has_found_) on_text_(line);

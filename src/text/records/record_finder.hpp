@@ -30,7 +30,7 @@ class RecordFinder {
 
   RecordForm* form_starting_at(std::string_view text);
   SourceLine without_colour(SourceLine line);
-  bool offer(const SourceLine& line, const SourceLine& plain);
+  bool offer(SourceLine line, const SourceLine& plain);
   void release_held();
 
   RecordSink on_record_;
