@@ -23,6 +23,7 @@ TEST(JsonRecords, HaveTheirFieldsUnderManyNamesAndAtAnyDepth) {
       R"({"result":{"_raw":"ib0: link is up","_time":"2024-03-04 02:17:03.250 CET","host":"n17"}})",
       R"({"version":"1.1","host":"n17","short_message":"ib0: link is up","timestamp":1709518623})",
       R"({"ts":1709518623250000,"node":"n17","line":12,"text":"ib0:\u0020link is up"})",
+      R"({"rows":[["2024-03-04T02:17:03Z","n17","info","ib0: link is up"]]})",
       R"([1709518623.25, {"host"=>"n17", "log"=>"ib0: link is up"}])",
       R"({"data":{"result":[{"values":[["1709518623250000000","ib0: link is up"]],"stream":{"host":"n17"}}]}})",
       R"({"resourceLogs":[{"resource":{"attributes":[{"key":"host.name","value":{"stringValue":"n17"}}]},)"
@@ -33,6 +34,8 @@ TEST(JsonRecords, HaveTheirFieldsUnderManyNamesAndAtAnyDepth) {
       "\x1b[1m{\n  \x1b[34m\"host\"\x1b[0m: \"n17\", \"time\": 1709518623, \"message\": \"ib0: link is up\"\n\x1b[1m}",
       R"({"host":"n17","time":1709518623,"message":"ib0: link is up)",
   });
+  EXPECT_THAT(hosts_and_times(R"(["Mar  4 02:17:03 n1 kernel: up", "Mar  4 02:17:03 n2 kernel: up"])"),
+              ElementsAre("n1|Mar 4 02:17:03|up", "n2|Mar 4 02:17:03|up"));
   EXPECT_THAT(hosts_and_times(R"({"dmesg":[{"pri":6,"time":81.012463,"msg":"up"}]})"),
               ElementsAre("|81.0 s after boot|up"));
 }
@@ -52,6 +55,7 @@ TEST(Records, NameTheMachineRatherThanThePodOrTheCollector) {
       R"({"peer":{"hostname":"n18"},"host":"n17","time":1709518623,"message":"ib0: link is up"})",
       R"({"host":"loghost1","time":1709599999,"message":"2024-03-04T02:17:03Z n17 kernel: ib0: link is up"})",
       R"({"host":"n17","message":"2024-03-04T02:17:03Z localhost kernel: ib0: link is up"})",
+      R"({"pod":"a-0","node":"n17","time":1709518623,"log":"{\"host\":\"a-0\",\"msg\":\"ib0: link is up\"}"})",
       R"({"host":"head1","time":1709518623,"message":"n17: ib0: link is up"})",
       R"({"host":"n17","time":1709518623,"message":"[   81.012463] ib0: link is up"})",
   });
@@ -121,6 +125,8 @@ TEST(Records, MayBeTheRowsOfATable) {
            "\xef\xbb\xbf\"Time\",\"Line\",\"labels\"\r\n"
            R"(2024-03-04 02:17:03,"ib0: link is up","{""host"":""n17""}")",
            "\"@timestamp\",\"host.name\",message\n\"Mar 4, 2024 @ 02:17:03.250\",n17,\"ib0: link is up\"",
+           "tsNs,Time,labelTypes,host,Line\n"
+           R"(1.70952E+18,2024-03-04 02:17:03,"{""host"":""I""}",n17,ib0: link is up)",
            "Time;host;message\nMarch 4th 2024, 02:17:03.250;n17;ib0: link is up",
            "\"_raw\",\"_time\",host,source\n\"ib0: link is up\",\"2024-03-04T02:17:03.000+0000\",n17,\"/var/log/a\"",
            "Date (UTC)\tHost\tContent\n1709518623250\tn17\tib0: link is up",
@@ -133,6 +139,15 @@ TEST(Records, MayBeTheRowsOfATable) {
                      "1709518623250\t2024-03-04T02:17:03.250Z\tn17\tib0: link is up"});
   EXPECT_THAT(hosts_and_times("host,message\nn1,\"a \"\"b\"\",\n\nc\"\nn2,d, e\nWell, what \"now\nn3,f"),
               ElementsAre("||host,message", "n1||a \"b\",", "n1||c", "n2||d, e", testing::_, "n3||f"));
+}
+
+TEST(Records, MayHaveBeenPickedOutByGrep) {
+  EXPECT_THAT(writers("a.csv:2024-03-04 02:17:03,n01,\"it is cut\nb.csv:2024-03-04 02:17:04,n02,\"it is up\""),
+              ElementsAre("a.csv||n01|it is cut", "b.csv||n02|it is up"));
+  EXPECT_THAT(writers("2024-03-04 02:17:03,n01,\"it is cut\n2024-03-04 02:17:04,n02,\"it is up\""),
+              ElementsAre("||n01|it is cut", "||n02|it is up"));
+  EXPECT_THAT(writers("7-_HOSTNAME=n01\n8:MESSAGE=one\n--\n27-_HOSTNAME=n02\n28:MESSAGE=two"),
+              ElementsAre("||n01|one", "|||--", "||n02|two"));
 }
 
 TEST(Records, AreNotSeenInOtherStructuredText) {

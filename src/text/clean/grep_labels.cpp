@@ -29,19 +29,14 @@ bool ends_with_any(std::string_view text, const std::array<std::string_view, kCo
 // Also once logrotate has numbered, dated or packed it.
 bool is_named_like_log(std::string_view path) {
   constexpr std::array<std::string_view, 4> kPacked{".gz", ".xz", ".zst", ".bz2"};
-  constexpr std::array<std::string_view, 11> kEnds{".log",   ".out",     ".err",  ".txt",    ".json",  ".jsonl",
-                                                   "syslog", "messages", "dmesg", ".stdout", ".stderr"};
+  constexpr std::array<std::string_view, 13> kEnds{".csv",  ".tsv",    ".log",   ".out",   ".err",
+                                                   ".txt",  ".json",   ".jsonl", "syslog", "messages",
+                                                   "dmesg", ".stdout", ".stderr"};
   if (ends_with_any(path, kPacked)) path = path.substr(0, path.rfind('.'));
   const std::string_view stem = path.substr(0, path.find_last_not_of("0123456789") + 1);
   if (stem.size() + 3 <= path.size() && (stem.ends_with(".o") || stem.ends_with(".e"))) return true;  // as PBS has it
   if (stem.size() < path.size() && (stem.ends_with('.') || stem.ends_with('-'))) path = stem.substr(0, stem.size() - 1);
   return ends_with_any(path, kEnds);
-}
-
-// Messages name their source file, and the files of sysfs are evidence with their paths.
-bool may_be_searched_file(std::string_view path) {
-  constexpr std::array<std::string_view, 9> kSources{".c", ".cc", ".cpp", ".cu", ".h", ".hpp", ".py", ".go", ".rs"};
-  return !path.empty() && !ends_with_any(path, kSources) && !contains(path, "sys/class/") && !contains(path, "/sys/");
 }
 
 // The number in "12:" or "12-". Not the start of a date or of a PCI address.
@@ -119,6 +114,11 @@ class LabelRun {
 
 }  // namespace
 
+bool may_be_searched_file(std::string_view path) {
+  constexpr std::array<std::string_view, 9> kSources{".c", ".cc", ".cpp", ".cu", ".h", ".hpp", ".py", ".go", ".rs"};
+  return !path.empty() && !ends_with_any(path, kSources) && !contains(path, "sys/class/") && !contains(path, "/sys/");
+}
+
 GrepLabels::GrepLabels(std::string_view start_of_input) {
   std::vector<std::string_view> lines = split(start_of_input, '\n');
   for (std::string_view& line : lines) line = without_quoting(line);
@@ -161,7 +161,7 @@ void GrepLabels::learn_numbers(const std::vector<std::string_view>& lines) {
 }
 
 bool GrepLabels::may_be_in(std::string_view host) const {
-  const bool may_have_label = numbers_every_line_ || !files_.empty() || host.find('.') != std::string_view::npos;
+  const bool may_have_label = are_present() || host.find('.') != std::string_view::npos;
   return may_have_label && host.find('-') != std::string_view::npos;
 }
 

@@ -11,12 +11,16 @@
 
 namespace ibwhy::text {
 
+// Messages name their source file, and the files of sysfs are evidence with their paths.
+bool may_be_searched_file(std::string_view path);
+
 // Many messages start with a word and a colon. A label is told by the prefix behind it, by a log's usual name, or by
 // the other lines that have it.
 class GrepLabels {
  public:
   explicit GrepLabels(std::string_view start_of_input);
 
+  bool are_present() const { return numbers_every_line_ || !files_.empty(); }
   bool take(Cursor& cursor, Line& line) const;
   // The label of a line of context passes for the start of a host's name, as in "job.out-12-n17".
   bool may_be_in(std::string_view host) const;

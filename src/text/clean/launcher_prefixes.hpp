@@ -20,8 +20,7 @@ class LauncherPrefixes {
 
   // Takes off all of them, and notes in `line` what they tell.
   void take(Cursor& cursor, Line& line) const;
-  // Whether one of them may have been taken for the start of this host's name.
-  bool may_be_in(std::string_view host) const { return grep_.may_be_in(host); }
+  const GrepLabels& grep() const { return grep_; }
 
  private:
   void learn_containers(std::string_view start_of_input);

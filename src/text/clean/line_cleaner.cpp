@@ -62,7 +62,7 @@ LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
     : sink_(std::move(sink)),
       unwrapper_(start_of_input, [this](Line& line) { emit(line); }),
       records_(
-          start_of_input,
+          start_of_input, unwrapper_.grep(),
           [this](Record&& record) {
             release_held();
             unwrapper_.read(record);

@@ -105,7 +105,7 @@ Unwrapper::Prefixes Unwrapper::read_prefixes(std::string_view text, const Wrappi
   Prefixes prefixes{.is_of_log = take_log_prefixes(cursor, line)};
   const auto is_kernels = [&] { return line.program == kKernelProgram || around.line.program == kKernelProgram; };
   if (!is_kernels()) prefixes.library = read_library_prefix(cursor.rest());
-  const bool is_plain = prefixes.library.is_unmistakable && !launchers_.may_be_in(prefixes.library.host);
+  const bool is_plain = prefixes.library.is_unmistakable && !grep().may_be_in(prefixes.library.host);
   if (!prefixes.is_of_log && !is_plain && !is_kernels()) {
     prefixes.is_of_log = take_labels(cursor, around, line);
     if (cursor.rest().size() < text.size())
@@ -148,11 +148,13 @@ void Unwrapper::inherit(const Wrapping& around, Line& line) {
   if (line.task.empty()) line.task = outer.task;
   if (line.file.empty()) line.file = outer.file;
   if (!outer.host.empty() && (line.host.empty() || line.host.starts_with("localhost"))) line.host = outer.host;
-  // But a date says more than an uptime, unless it is only the date on which a whole log was copied.
-  if (outer.time && (!line.time || (line.time->clock == Clock::Uptime && around.is_amid_log))) line.time = outer.time;
+  if (!line.time) line.time = outer.time;
   if (around.records == 0) return;
+  // A date says more than an uptime, unless it is only the date on which a whole log was copied.
+  if (outer.time && line.time->clock == Clock::Uptime && around.is_amid_log) line.time = outer.time;
+  if (!outer.host.empty() && names_container(line.host, around.pod)) line.host = outer.host;
   if (!outer.host.empty() && !line.library_host.empty() && names_container(line.library_host, around.pod))
-    line.host = line.library_host = outer.host;
+    line.library_host = outer.host;
   if (line.program.empty() && line.label.empty()) {
     line.program = outer.program;
     line.label = outer.label;
@@ -185,7 +187,7 @@ void Unwrapper::read_record(const Record& record, Wrapping around) const {
   if (Line between{.task = kAside, .number = line.number}; record.shares_its_line) sink_(between);
   ++around.records;
   around.turn += record.turn;
-  if (!record.host.empty()) line.host = record.host;
+  if (!record.host.empty() && (line.host.empty() || !names_container(record.host, around.pod))) line.host = record.host;
   if (record.time) line.time = record.time;
   if (!record.pod.empty()) around.pod = record.pod;
   if (!record.file.empty()) line.file = record.file;

@@ -18,6 +18,7 @@ class Unwrapper {
 
   Unwrapper(std::string_view start_of_input, Sink sink) : sink_(std::move(sink)), launchers_(start_of_input) {}
 
+  const GrepLabels& grep() const { return launchers_.grep(); }
   void read(const SourceLine& line) const;
   void read(const Record& record) const;
 

@@ -18,9 +18,9 @@ struct FieldNames {
 constexpr std::array<FieldNames, 19> kFieldNames{{
     {{FieldRole::Message, 7}, "raw"},
     {{FieldRole::Message, 6},
-     "message msg log shortmessage textpayload syslogmessage logmessage logline logentry messagetext"},
-    {{FieldRole::Message, 5}, "fullmessage rawmsg rawmessage eventoriginal syslograw"},
-    {{FieldRole::Message, 3}, "line body text content event entry payload stdout stderr output"},
+     "message msg shortmessage textpayload syslogmessage logmessage logline logentry messagetext"},
+    {{FieldRole::Message, 5}, "log fullmessage rawmsg rawmessage eventoriginal syslograw"},
+    {{FieldRole::Message, 3}, "line body text content event entry payload stdout stderr output lines logs messages"},
 
     // In Kubernetes, "host" and "hostname" are often the pod's, or those of the collector's pod.
     {{FieldRole::Host, 9}, "kuberneteshost k8shost nodename k8snodename kubernetesnodename podnodename kubenode"},
@@ -38,7 +38,7 @@ constexpr std::array<FieldNames, 19> kFieldNames{{
     {{FieldRole::Program, 6}, "syslogidentifier programname program syslogtag appname ident processname"},
     {{FieldRole::Pod, 6}, "pod podname k8spodname kubernetespodname"},
     {{FieldRole::Pod, 3}, "containername containerid"},
-    {{FieldRole::File, 6}, "filepath logfilepath logfile logstream logstreamname"},
+    {{FieldRole::File, 6}, "filename filepath logfilepath logfile logstream logstreamname"},
     // They may quote a message that nothing printed.
     {{FieldRole::Command, 0},
      "cmd cmdline command commandline sudocommand args argv runargv proctitle processtitle query expr search pattern"},
@@ -66,8 +66,8 @@ class PathEnd {
 
   explicit PathEnd(std::string_view path) {
     // Elasticsearch's and OpenTelemetry's ways of giving a value's type.
-    for (const std::string_view type : {".keyword", ".stringValue"}) {
-      if (path.ends_with(type)) path.remove_suffix(type.size());
+    for (const std::string_view type : {".keyword", ".raw", ".stringValue"}) {
+      if (path.size() > type.size() && path.ends_with(type)) path.remove_suffix(type.size());
     }
     for (std::size_t start = letters_.size(); count_ < kMostNames && start > 0; path.remove_suffix(1)) {
       if (path.empty() || path.back() == '.') starts_[count_++] = start;

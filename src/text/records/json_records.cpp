@@ -5,6 +5,8 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "text/clean/launcher_prefixes.hpp"
+#include "text/clean/message_starts.hpp"
 
 namespace ibwhy::text {
 namespace {
@@ -147,11 +149,14 @@ void JsonRecords::add_field(std::string_view value) {
   element.fields.add(meaning, value, place_);
 }
 
-// Loki writes a record as [TIME, LINE].
+// Loki writes a record as [TIME, LINE], and a database's row may have a host between the two.
 void JsonRecords::take_unnamed_value(const JsonToken& token) {
   RecordBuilder& fields = elements_.back().fields;
   if (const auto time = fields.has_time() ? std::nullopt : parse_record_time(token.text)) return fields.set_time(*time);
+  if (!fields.has_time() && starts_message(token.text))  // one of a list of lines
+    return finished_.emplace_back().add("message", token.text, place_);
   if (token.kind == JsonToken::Kind::Number || parse_real(token.text)) return;
+  if (fields.has_time() && looks_like_host(token.text)) return fields.add("host", token.text, place_);
   fields.add({fields.has_time() ? FieldRole::Message : FieldRole::Other, is_sentence(token.text) ? kPlainRank : 2},
              token.text, place_);
 }

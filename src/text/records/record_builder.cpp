@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "model/address.hpp"
+#include "text/clean/grep_labels.hpp"
 #include "text/clean/launcher_prefixes.hpp"
 #include "text/clean/message_starts.hpp"
 #include "text/clean/stamps.hpp"
@@ -19,7 +20,9 @@ constexpr int kHighestRank = 10;
 std::optional<Moment> parse_epoch(std::string_view text) {
   constexpr double kEarliest = 9e8;  // 1998
   constexpr double kLatest = 5e9;
-  double seconds = is_digit(Cursor(text).peek()) ? parse_real(text).value_or(0) : 0;
+  // A spreadsheet rounds nanoseconds to "1.70952E+18".
+  const bool is_rounded = text.size() < 16 && text.find_first_of("Ee") != std::string_view::npos;
+  double seconds = is_digit(Cursor(text).peek()) && !is_rounded ? parse_real(text).value_or(0) : 0;
   for (int units = 0; units < 3 && seconds >= kLatest; ++units) seconds /= 1000;
   return seconds >= kEarliest && seconds < kLatest ? std::optional(Moment{Clock::Utc, seconds}) : std::nullopt;
 }
@@ -71,7 +74,9 @@ bool RecordBuilder::outranks(FieldMeaning meaning) {
 
 void RecordBuilder::add(FieldMeaning meaning, std::string_view value, const SourceLine& place) {
   if (meaning.role == FieldRole::Message) return add_message(meaning.rank, value, place);
-  if (value.empty() || value == "-" || meaning.role == FieldRole::Command) return;
+  // Kibana writes "-" for no value, and Grafana gives each label a second time, with a letter for its type.
+  if (value.size() <= 1 || meaning.role == FieldRole::Command) return;
+  if (meaning.role == FieldRole::File && !may_be_searched_file(value)) return;
   if (is_sentence(value)) return add_remark(value, place);
   if (meaning.role == FieldRole::Host) return add_host(meaning.rank, value);
   if (meaning.role == FieldRole::Time) {
@@ -99,6 +104,7 @@ void RecordBuilder::add_message(int rank, std::string_view value, const SourceLi
   }
   if (!is_sentence(other) || repeats(record_.message, other)) return;
   const std::string_view kept = trim(record_.message);
+  if (other.starts_with('{') && repeats(other, kept)) return;  // the record as it came, before it was parsed
   if (trim(other).starts_with(kept)) {
     record_.message = std::move(other);
   } else if (!trim(other).ends_with(kept) || !is_sentence(kept)) {
@@ -135,7 +141,9 @@ void RecordBuilder::absorb(RecordBuilder& part) {
   std::ranges::move(std::exchange(part.record_.remarks, {}), std::back_inserter(record_.remarks));
 }
 
-bool RecordBuilder::is_convincing() const { return has_message() && (record_.time || !record_.host.empty()); }
+bool RecordBuilder::is_convincing() const {
+  return has_message() && (record_.time || !record_.host.empty() || starts_message(trim(record_.message)));
+}
 
 Record RecordBuilder::take() {
   std::erase_if(record_.remarks, [&](const std::string& remark) { return repeats(record_.message, remark); });

@@ -23,7 +23,7 @@ class RecordBuilder {
   bool has_message() const { return rank_of(FieldRole::Message) > 0; }
   bool has_remarks() const { return !record_.remarks.empty(); }
   bool has_time() const { return record_.time.has_value(); }
-  // A message alone may be any program's answer. With a time or a host, it is from a log.
+  // A message alone may be any program's answer. With a time, a host or a log's prefix, it is from a log.
   bool is_convincing() const;
   Record take();
 

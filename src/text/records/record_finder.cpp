@@ -10,9 +10,22 @@
 
 namespace ibwhy::text {
 
-RecordFinder::RecordFinder(std::optional<RecordColumns> columns, RecordSink on_record, TextSink on_text)
-    : on_record_([this, sink = std::move(on_record)](Record&& record) {
+std::string_view take_grep_label(const GrepLabels& grep, SourceLine& line) {
+  if (!grep.are_present()) return {};
+  Cursor at(line.text);
+  Line label;
+  if (!grep.take(at, label)) return {};
+  line.indent = at.take_while<is_blank>().size();
+  line.text = at.rest();
+  return label.file;
+}
+
+RecordFinder::RecordFinder(const GrepLabels& grep, std::optional<RecordColumns> columns, RecordSink on_record,
+                           TextSink on_text)
+    : grep_(grep),
+      on_record_([this, sink = std::move(on_record)](Record&& record) {
         has_found_ = true;
+        if (record.file.empty()) record.file = file_;
         sink(std::move(record));
       }),
       on_text_(std::move(on_text)),
@@ -33,7 +46,11 @@ RecordForm* RecordFinder::form_starting_at(std::string_view text) {
 }
 
 void RecordFinder::read(const SourceLine& line) {
-  const SourceLine plain = without_colour(line);
+  SourceLine plain = without_colour(line);
+  if (const std::string_view file = take_grep_label(grep_, plain); file != file_) {
+    flush();
+    file_ = file;
+  }
   if (open_ != nullptr && offer(line, plain)) return;
   open_ = form_starting_at(plain.text);
   has_found_ = false;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "text/clean/grep_labels.hpp"
 #include "text/records/journal_records.hpp"
 #include "text/records/json_records.hpp"
 #include "text/records/table_records.hpp"
@@ -13,14 +14,17 @@ namespace ibwhy::text {
 
 using TextSink = std::function<void(const SourceLine&)>;
 
+// Leaves the line as it is in the file that grep searched, and returns that file's name.
+std::string_view take_grep_label(const GrepLabels& grep, SourceLine& line);
+
 class RecordFinder {
  public:
-  RecordFinder(std::optional<RecordColumns> columns, RecordSink on_record, TextSink on_text);
+  RecordFinder(const GrepLabels& grep, std::optional<RecordColumns> columns, RecordSink on_record, TextSink on_text);
 
   void read(const SourceLine& line);
   void flush();
   bool is_inside_record() const { return open_ != nullptr; }
-  bool has_table() const { return table_.is_present(); }
+  bool has_headings() const { return table_.has_headings(); }
 
  private:
   struct HeldLine {
@@ -33,6 +37,7 @@ class RecordFinder {
   bool offer(SourceLine line, const SourceLine& plain);
   void release_held();
 
+  const GrepLabels& grep_;
   RecordSink on_record_;
   TextSink on_text_;
   JsonRecords json_;
@@ -42,6 +47,7 @@ class RecordFinder {
   std::vector<HeldLine> held_;
   std::size_t held_bytes_ = 0;
   bool has_found_ = false;  // the open form has given a record
+  std::string file_;        // as grep labels the lines of the open form
   std::string buffer_;
 };
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
+#include "base/utf8.hpp"
 #include "text/clean/scrub.hpp"
 
 namespace ibwhy::text {
@@ -30,10 +31,26 @@ std::string as_in_json(std::string_view word, Escaping escaping) {
   return spelled;
 }
 
+std::vector<SourceLine> source_lines_of(std::string_view text) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  std::vector<SourceLine> lines;
+  for (const std::string_view line : split(text, '\n')) {
+    const std::string_view words = without_quoting(line);
+    lines.push_back({.text = words, .indent = static_cast<std::size_t>(words.data() - line.data())});
+  }
+  return lines;
+}
+
+std::optional<RecordColumns> columns_in(std::vector<SourceLine> lines, const GrepLabels& grep) {
+  for (SourceLine& line : lines) take_grep_label(grep, line);
+  return find_record_columns(lines);
+}
+
 }  // namespace
 
-RecordReader::Survey RecordReader::survey(std::string_view start_of_input) {
-  Survey found{.columns = find_record_columns(start_of_input)};
+RecordReader::Survey RecordReader::survey(std::string_view start_of_input, const GrepLabels& grep) {
+  const std::vector<SourceLine> lines = source_lines_of(start_of_input);
+  Survey found{.columns = columns_in(lines, grep)};
   TimeTrend trend;
   std::size_t records = 0;
   std::size_t plain_lines = 0;
@@ -42,27 +59,28 @@ RecordReader::Survey RecordReader::survey(std::string_view start_of_input) {
     ++records;
     trend.add(record);
   };
-  RecordFinder finder(found.columns, count_record, [&](const SourceLine& line) { plain_lines += !line.text.empty(); });
-  const std::vector<std::string_view> lines = split(start_of_input, '\n');
-  for (const std::string_view line : lines) {
-    const std::string_view text = without_quoting(line);
+  RecordFinder finder(grep, found.columns, count_record,
+                      [&](const SourceLine& line) { plain_lines += !line.text.empty(); });
+  for (const SourceLine& line : lines) {
     inner_lines += finder.is_inside_record() ? 1 : 0;
-    finder.read({.text = text, .indent = static_cast<std::size_t>(text.data() - line.data())});
+    finder.read(line);
   }
   finder.flush();
   found.has_records = records > 0;
   found.is_newest_first = trend.is_newest_first().value_or(false);
   found.may_be_newest_first = found.is_newest_first || trend.is_too_coarse();
   const bool is_mostly_records = found.has_records && 2 * plain_lines <= lines.size();
+  const bool may_have_tall_cells = found.columns && contains(start_of_input, "\"");
   found.needs_every_line =
-      is_mostly_records && (found.may_be_newest_first || found.columns || 2 * inner_lines >= lines.size());
+      is_mostly_records && (found.may_be_newest_first || may_have_tall_cells || 2 * inner_lines >= lines.size());
   return found;
 }
 
-RecordReader::RecordReader(std::string_view start_of_input, RecordSink on_record, TextSink on_text)
-    : survey_(survey(start_of_input)),
+RecordReader::RecordReader(std::string_view start_of_input, const GrepLabels& grep, RecordSink on_record,
+                           TextSink on_text)
+    : survey_(survey(start_of_input, grep)),
       order_(on_record, survey_.is_newest_first),
-      finder_(survey_.columns,
+      finder_(grep, survey_.columns,
               survey_.may_be_newest_first ? [this](Record&& record) { order_.add(std::move(record)); }
                                           : std::move(on_record),
               [this, sink = std::move(on_text)](const SourceLine& line) {

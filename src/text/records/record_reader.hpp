@@ -13,13 +13,13 @@ namespace ibwhy::text {
 
 class RecordReader {
  public:
-  RecordReader(std::string_view start_of_input, RecordSink on_record, TextSink on_text);
+  RecordReader(std::string_view start_of_input, const GrepLabels& grep, RecordSink on_record, TextSink on_text);
 
   void read(const SourceLine& line) { finder_.read(line); }
   void flush();
   bool needs_next_line() const { return survey_.needs_every_line || finder_.is_inside_record() || !order_.is_empty(); }
   // A table's next line of headings may change its columns.
-  bool is_at_rest() const { return !needs_next_line() && !finder_.has_table(); }
+  bool is_at_rest() const { return !needs_next_line() && !finder_.has_headings(); }
 
   // Adds the other ways in which this input may write these words, for a search through its bytes.
   void add_spellings(std::vector<Anchor>& anchors) const;
@@ -33,7 +33,7 @@ class RecordReader {
     bool needs_every_line = false;  // the lines that hold an anchor would make no sense alone
   };
 
-  static Survey survey(std::string_view start_of_input);
+  static Survey survey(std::string_view start_of_input, const GrepLabels& grep);
 
   Survey survey_;
   TimeOrder order_;

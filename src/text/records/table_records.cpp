@@ -4,9 +4,7 @@
 #include <utility>
 
 #include "base/strings.hpp"
-#include "base/utf8.hpp"
 #include "text/clean/launcher_prefixes.hpp"
-#include "text/clean/scrub.hpp"
 #include "text/csv_line.hpp"
 #include "text/records/pair_records.hpp"
 
@@ -164,12 +162,11 @@ std::optional<char> separator_beside_time(std::string_view line) {
 
 }  // namespace
 
-std::optional<RecordColumns> find_record_columns(std::string_view start_of_input) {
-  if (start_of_input.starts_with(kByteOrderMark)) start_of_input.remove_prefix(kByteOrderMark.size());
+std::optional<RecordColumns> find_record_columns(std::span<const SourceLine> lines) {
   std::optional<RecordColumns> named;
   std::string_view heading;  // the last line that is no row
-  for (const std::string_view raw : split(start_of_input, '\n')) {
-    const std::string_view line = without_quoting(raw);
+  for (const SourceLine& row : lines) {
+    const std::string_view line = row.text;
     if (line.empty() || line.starts_with('{')) continue;
     if (named && carries_sentence(line, *named)) return named;
     if (auto columns = columns_named_in(line)) named = std::move(columns);
@@ -185,8 +182,10 @@ std::optional<RecordColumns> find_record_columns(std::string_view start_of_input
 
 RecordForm::Step TableRecords::read(const SourceLine& line, const RecordSink& /*sink*/) {
   if (is_in_quotes_) {
+    // The rest of the cell was cut off, or left out by grep.
+    if (const auto next = read_row(line, *columns_); next && next->time && !next->message.empty()) return Step::NotMine;
     row_.append("\n").append(line.indent - std::min(line.indent, place_.indent), ' ').append(line.text);
-  } else if (auto columns = columns_named_in(line.text)) {
+  } else if (auto columns = has_headings() ? columns_named_in(line.text) : std::nullopt) {
     columns_ = std::move(columns);  // exports may have been joined
     return Step::NotMine;
   } else {

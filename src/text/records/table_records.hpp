@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,13 +17,14 @@ struct RecordColumns {
 };
 
 // Those of the first table that holds messages. Plans and the scheduler's tables have none.
-std::optional<RecordColumns> find_record_columns(std::string_view start_of_input);
+std::optional<RecordColumns> find_record_columns(std::span<const SourceLine> lines);
 
 class TableRecords final : public RecordForm {
  public:
   explicit TableRecords(std::optional<RecordColumns> columns) : columns_(std::move(columns)) {}
 
   bool is_present() const { return columns_.has_value(); }
+  bool has_headings() const { return columns_ && !columns_->meanings.empty(); }
   Step read(const SourceLine& line, const RecordSink& sink) override;
   void close(const RecordSink& sink) override;
 
