@@ -141,6 +141,18 @@ TEST(Records, MayBeTheRowsOfATable) {
               ElementsAre("||host,message", "n1||a \"b\",", "n1||c", "n2||d, e", testing::_, "n3||f"));
 }
 
+TEST(Records, OfATableMayEndInCarriageReturns) {
+  EXPECT_THAT(hosts_and_times("host,message\rn1,is up\r"), ElementsAre("||host,message", "n1||is up"));
+}
+
+// Dated lines would make a quiet log of it.
+TEST(Records, WithoutMessagesHaveNoTime) {
+  EXPECT_THAT(hosts_and_times("Time,host\n2024-03-04 02:17:03,n17"), testing::Each(testing::StartsWith("||")));
+  const auto is_dated = [](const Line& line) { EXPECT_FALSE(line.time); };
+  LineCleaner cleaner("", is_dated);
+  cleaner.feed({R"({"host":"n17","time":1709518623,"message":""})", 1});
+}
+
 TEST(Records, MayHaveBeenPickedOutByGrep) {
   EXPECT_THAT(writers("a.csv:2024-03-04 02:17:03,n01,\"it is cut\nb.csv:2024-03-04 02:17:04,n02,\"it is up\""),
               ElementsAre("a.csv||n01|it is cut", "b.csv||n02|it is up"));

@@ -59,6 +59,7 @@ bool proves_context_label(std::string_view rest) {
 bool proves_label(Cursor at) {
   if (Cursor task = at; (task.take_blanks() || is_digit(task.peek())) && task.take_digits() && task.take(": "))
     at = task;
+  at.take("kernel: ");
   if (Cursor rank = at; rank.take("[rank") && rank.take_digits() && rank.take("]:")) return true;
   return proves_context_label(at.rest()) || starts_with_pci_device(at.rest()) ||
          !read_library_prefix(at.rest()).host.empty();
@@ -177,8 +178,9 @@ std::size_t GrepLabels::size_of_matching_file(std::string_view text) const {
   const std::optional<MatchLabel> label = as_match_label(text);
   if (!label) return 0;
   // Not "a.out: not found", nor "a.out:1204 terminated".
-  const bool starts_text = label->number || (!starts_blank(label->rest) && !is_digit(label->rest.front())) ||
-                           read_library_prefix(label->rest).size > 0;
+  Cursor date(label->rest);
+  const bool starts_text =
+      label->number || (!starts_blank(label->rest) && !is_digit(label->rest.front())) || take_numeric_stamp(date);
   const bool is_file = files_.contains(label->file) || (starts_text && is_named_like_log(label->file)) ||
                        proves_label(Cursor(label->rest));
   return is_file ? label->file.size() : 0;

@@ -32,6 +32,7 @@ void take_time(Cursor& cursor, LibraryPrefix& prefix) {
   if (!time && is_bracketed) time = take_seconds_stamp(at);
   if (!time && (at.take('E') || at.take('W') || at.take('I') || at.take('F'))) time = take_glog_stamp(at);
   if (!time || time->clock == Clock::Uptime) return;
+  if (at.peek() == ',' || at.peek() == ';') return;  // a table's first cell, which makes no log of it
   prefix.is_unmistakable = take_opensm_thread(at, *time);
   prefix.time = time;
   at.take(']');

@@ -217,8 +217,9 @@ void Unwrapper::read_carried(std::string_view message, Wrapping around) const {
     message.remove_prefix(piece.size());
     message.remove_prefix(message.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, message.size()));
     const std::string_view plain = scrubbed(piece, buffer);
-    around.line.indent = std::min(plain.find_first_not_of(" \t"), plain.size());
-    read_text(trim(plain), around);
+    const std::string_view text = without_quoting(plain);
+    around.line.indent = static_cast<std::size_t>(text.data() - plain.data());
+    read_text(text, around);
     around.line.has_log_prefix = false;
     ++around.turn;
   }

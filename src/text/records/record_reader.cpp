@@ -34,7 +34,7 @@ std::string as_in_json(std::string_view word, Escaping escaping) {
 std::vector<SourceLine> source_lines_of(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   std::vector<SourceLine> lines;
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : split(text, contains(text, "\n") ? '\n' : '\r')) {
     const std::string_view words = without_quoting(line);
     lines.push_back({.text = words, .indent = static_cast<std::size_t>(words.data() - line.data())});
   }
