@@ -32,6 +32,7 @@ void take_time(Cursor& cursor, LibraryPrefix& prefix) {
   if (!time && is_bracketed) time = take_seconds_stamp(at);
   if (!time && (at.take('E') || at.take('W') || at.take('I') || at.take('F'))) time = take_glog_stamp(at);
   if (!time || time->clock == Clock::Uptime) return;
+  if (at.peek() == ',' || at.peek() == ';') return;  // a table's first cell, which makes no log of it
   prefix.is_unmistakable = take_opensm_thread(at, *time);
   prefix.time = time;
   at.take(']');
@@ -90,13 +91,23 @@ std::string_view take_bracketed_host(Cursor& at, LibraryPrefix& prefix) {
 // PSM: "n17.1124ipath_userinit", with nothing between the process id and the message.
 std::string_view psm_host(std::string_view word) {
   const std::size_t dot = word.rfind('.');
-  if (dot == std::string_view::npos) return "";
+  if (dot == std::string_view::npos || std::ranges::none_of(word.substr(0, dot), is_letter)) return "";
   Cursor at(word.substr(dot + 1));
   const bool has_process = at.take_number(3, 7).has_value();
   const std::string_view message = at.take_while<is_letter>();
   return has_process && message.size() >= 3 && !std::all_of(message.begin(), message.end(), is_hex_digit)
              ? word.substr(0, dot)
              : "";
+}
+
+// Output that did not end its line: "Loading...n17", "loss 0.25n17".
+std::string_view without_touching_text(std::string_view name) {
+  if (name.find('.') == std::string_view::npos) return name;
+  const std::size_t dots = name.rfind("..");
+  Cursor at(dots == std::string_view::npos ? name : name.substr(dots + 2));
+  if (Cursor number = at; number.take_digits() && number.take('.') && number.take_digits() && is_letter(number.peek()))
+    at = number;
+  return at.is_at_end() ? name : at.rest();
 }
 
 std::string_view take_bare_host(Cursor& at, LibraryPrefix& prefix) {
@@ -111,7 +122,7 @@ std::string_view take_bare_host(Cursor& at, LibraryPrefix& prefix) {
   // NCCL: "n17:1204:1290 [3] ".
   prefix.is_unmistakable = at.take_digits() && at.take(':') && at.take_digits() && at.take_blanks() && at.take('[') &&
                            (at.take_digits() || at.take("-1")) && at.take(']');
-  return prefix.is_unmistakable ? name : "";
+  return prefix.is_unmistakable ? without_touching_text(name) : "";
 }
 
 }  // namespace
