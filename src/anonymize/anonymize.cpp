@@ -121,6 +121,7 @@ class Anonymizer {
   static Holds held_by_field(std::string_view name) {
     if (is_one_of(name, {"host", "peer", "address", "far_host", "part_of"})) return Holds::Host;
     if (is_one_of(name, {"name", "peer_name"})) return Holds::Description;
+    if (name == "host_file") return Holds::Source;
     if (name == "nodes") return Holds::Hostlist;
     if (is_one_of(name, {"process", "serial"})) return Holds::Identifier;
     if (is_one_of(name, {"device", "devices", "interface", "adapter", "peer_adapter"})) return Holds::Device;

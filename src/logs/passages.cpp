@@ -115,12 +115,13 @@ void PassageQueue::push_piece(const text::Line& line, std::string_view piece, bo
   queued.starts_message = is_first && (line.has_log_prefix || text::starts_with_pci_device(piece));
   queued.follows_blank = std::exchange(is_after_blank_, false);
   queued.wraps_since_prefix = 0;
-  if (line.host.empty() && line.task.empty() && !line.has_log_prefix && !queued.follows_blank) {
+  if (line.host.empty() && line.task.empty() && line.file.empty() && !line.has_log_prefix && !queued.follows_blank) {
+    queued.file = at(end_ - 1).file;
     queued.speaker = at(end_ - 1).speaker;  // mail wrapped it after the launcher had labelled it
     queued.task_size = at(end_ - 1).task_size;
   } else {
-    queued.speaker = line.task;
-    queued.task_size = line.task.size();
+    queued.file = line.file;
+    queued.task_size = queued.speaker.assign(line.file).append(line.task).size();
     if (line.host.data() != line.library_host.data()) queued.speaker += line.host;
   }
   equal_lines_ = is_same_in_same_second(at(end_ - 1), queued) ? equal_lines_ + 1 : 0;

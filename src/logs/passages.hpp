@@ -32,7 +32,8 @@ struct QueuedLine {
   std::string text;            // "label: " and the message, with every run of white space as one space
   std::size_t label_size = 0;  // the label may be a host, a program, or the first word of the message
   std::string host;
-  std::string speaker;  // the launcher's task and host, which keep interleaved output apart
+  std::string file;     // grep's label
+  std::string speaker;  // that label, and the launcher's task and host, which keep interleaved output apart
   std::size_t task_size = 0;
   std::optional<Moment> time;
   std::uint64_t number = 0;
