@@ -120,6 +120,7 @@ bool may_be_of_any_pci_device(const Observation& message) { return message.field
 Suspect logging_adapter(const Fields& fields, const join::Cluster& cluster) {
   Suspect adapter{.type = SuspectType::Adapter,
                   .host = fields.text("host"),
+                  .host_file = fields.text("host_file"),
                   .pci = fields.text("pci"),
                   .device = fields.text("device"),
                   .firmware = fields.text("firmware")};
@@ -149,7 +150,7 @@ Candidate candidate_for(const Observation& message, const knowledge::Symptom& sy
                       .is_failed_request = is_failed_request(message)};
   switch (symptom.blames) {
     case Blames::Adapter: candidate.suspects = {logging_adapter(fields, cluster)}; break;
-    case Blames::Host: candidate.suspects = {host_suspect(fields.text("host"))}; break;
+    case Blames::Host: candidate.suspects = {host_suspect(fields.text("host"), fields.text("host_file"))}; break;
     case Blames::OwnLink: blame_own_link(fields, cluster, candidate); break;
     case Blames::Peer:
     case Blames::Pair: blame_peer(fields, cluster, candidate); break;

@@ -11,8 +11,14 @@ std::string label_of(join::PortId port) { return fmt::format("port {}/{}", port.
 
 MachinePart part_of(const join::Node& adapter, int port) {
   const NodeIdentity& identity = adapter.identity;
-  return {identity.host,        std::string(pci_card(identity.pci)), identity.device, port, adapter.id, false,
-          !adapter.rail.empty()};
+  return {identity.host,
+          std::string(pci_card(identity.pci)),
+          identity.device,
+          port,
+          adapter.id,
+          false,
+          !adapter.rail.empty(),
+          adapter.host_file};
 }
 
 }  // namespace
@@ -33,6 +39,7 @@ std::vector<join::NodeId> adapters_matching(const join::Cluster& cluster, const 
   std::erase_if(found, [&](join::NodeId id) {
     const NodeIdentity& known = cluster.node(id).identity;
     if (!suspect.host.empty() && !known.host.empty() && host_key(suspect.host) != host_key(known.host)) return true;
+    if (suspect.host.empty() && !suspect.guid && suspect.host_file != cluster.node(id).host_file) return true;
     if (!suspect.pci.empty() && !known.pci.empty()) return pci_card(suspect.pci) != pci_card(known.pci);
     return !suspect.device.empty() && !known.device.empty() && suspect.device != known.device;
   });
@@ -87,11 +94,13 @@ void PlaceFinder::add_link(const Suspect& link, Place& place) const {
 void PlaceFinder::add_machine(const Suspect& suspect, Place& place) const {
   const std::vector<join::NodeId> adapters = adapters_matching(cluster_, suspect);
   MachinePart part{suspect.host, std::string(pci_card(suspect.pci)), suspect.device};
+  part.host_file = suspect.host_file;
   part.has_several_adapters = adapters.size() > 1;
   part.is_rail = rail_devices_.contains(part.device);
   if (suspect.type == SuspectType::Adapter && adapters.size() == 1) {
     const MachinePart known = part_of(cluster_.node(adapters.front()), 0);
     if (part.host.empty()) part.host = known.host;
+    if (part.host_file.empty()) part.host_file = known.host_file;
     if (part.card.empty()) part.card = known.card;
     if (part.device.empty()) part.device = known.device;
     part.node = known.node;
@@ -157,8 +166,9 @@ std::string part_key(const Suspect& suspect) {
   // A dead card has no GUID to read, so its place in the host names it where that is known.
   const std::string& slot = suspect.pci.empty() ? suspect.device : suspect.pci;
   if (suspect.guid && (suspect.host.empty() || slot.empty())) return to_string(suspect.guid);
-  if (suspect.host.empty()) return slot.empty() ? suspect.name : slot;
-  return slot.empty() ? host_key(suspect.host) : host_key(suspect.host) + "/" + slot;
+  const std::string host = suspect.host.empty() ? suspect.host_file : host_key(suspect.host);
+  if (host.empty()) return slot.empty() ? suspect.name : slot;
+  return slot.empty() ? host : host + "/" + slot;
 }
 
 }  // namespace ibwhy::diagnose

@@ -21,6 +21,9 @@ struct MachinePart {
   std::optional<join::NodeId> node;
   bool has_several_adapters = false;  // that it may mean
   bool is_rail = false;               // of a fabric that is wired by rail
+  std::string host_file = {};         // stands for a host that has no name
+
+  std::string machine_key() const { return join::HostRef{host, host_file}.key(); }
 };
 
 inline bool is_whole_host(const MachinePart& part) { return part.card.empty() && part.device.empty() && !part.node; }

@@ -62,12 +62,15 @@ Suspect node_suspect(const join::Node& node) {
   }
   suspect.type = SuspectType::Adapter;
   suspect.host = identity.host;
+  suspect.host_file = node.host_file;
   suspect.pci = identity.pci;
   suspect.device = identity.device;
   return suspect;
 }
 
-Suspect host_suspect(const std::string& host) { return {.type = SuspectType::Host, .host = host}; }
+Suspect host_suspect(const std::string& host, const std::string& host_file) {
+  return {.type = SuspectType::Host, .host = host, .host_file = host_file};
+}
 
 Suspect endpoint_suspect(const join::Cluster& cluster, const join::Endpoint& endpoint) {
   if (endpoint.is_host) return host_suspect(endpoint.name);

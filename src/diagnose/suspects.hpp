@@ -20,7 +20,7 @@ Suspect link_suspect(const join::Cluster& cluster, const join::Link& link);
 // The cable at a port, and beside it the port's adapter if its place on the PCI bus is known.
 std::vector<Suspect> cable_and_adapter(const join::Cluster& cluster, join::PortId port);
 Suspect node_suspect(const join::Node& node);  // a switch or an adapter
-Suspect host_suspect(const std::string& host);
+Suspect host_suspect(const std::string& host, const std::string& host_file = "");
 // The host if the endpoint has a name, or else the adapter at its address.
 Suspect endpoint_suspect(const join::Cluster& cluster, const join::Endpoint& endpoint);
 

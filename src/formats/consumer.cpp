@@ -77,15 +77,38 @@ const AnchorIndex& anchor_index() {
   return kIndex;
 }
 
+// The values that a reader takes from one line by itself, and one more if it misses nothing.
+std::size_t values_in(std::string_view text, const Format& format) {
+  const std::unique_ptr<Reader> reader = format.make_reader();
+  if (!reader->read({.text = text})) return 0;
+  Evidence read;
+  reader->finish("", read);
+  std::size_t values = read.gaps.empty() ? 1 : 0;
+  for (const View& view : read.views) {
+    values += view.managers.size() + view.machine.pci.size();
+    for (const NodeReading& node : view.nodes) {
+      for (const PortReading& port : node.ports) {
+        values += 1 + (port.status.state != PortState::Unknown ? 1 : 0) +
+                  (port.status.physical != PhysicalState::Unknown ? 1 : 0) + (port.status.rate.is_known() ? 1 : 0);
+        for (int counter = 0; counter < kCounterCount; ++counter)
+          values += port.counters.get(static_cast<Counter>(counter)).value_or(0) > 0 ? 1 : 0;
+      }
+    }
+  }
+  return values;
+}
+
 struct RunningReader {
   std::size_t format = 0;
   std::unique_ptr<Reader> reader;
-  int patience = 0;  // zero: asleep
+  int patience = 0;                             // zero: asleep
+  std::optional<std::string> prompt_host = {};  // above all the lines that it has read; empty if they differ
 };
 
-// The lines behind one host or task prefix.
+// The lines behind one host or task prefix, or behind grep's label of one file.
 struct Speaker {
   std::string host;
+  std::string file;
   std::vector<RunningReader> readers;
 };
 
@@ -117,9 +140,16 @@ class FormatConsumer final : public text::LineConsumer {
     for (RunningReader& running : speaker->readers) show(running, line);
   }
 
+  text::Fit fit(std::string_view text) override {
+    anchor_index().find(text, anchored_);
+    text::Fit fit;
+    for (const std::size_t format : anchored_) fit.parts += values_in(text, all_formats()[format]);
+    return fit;
+  }
+
   void finish() override {
     for (Speaker& speaker : speakers_) {
-      for (RunningReader& running : speaker.readers) collect(running, speaker.host);
+      for (RunningReader& running : speaker.readers) collect(running, speaker);
       speaker.readers.clear();
     }
     if (has_too_many_speakers_) {
@@ -130,14 +160,14 @@ class FormatConsumer final : public text::LineConsumer {
  private:
   Speaker* find_speaker(const text::Line& line, bool may_add) {
     if (!may_add && speakers_.empty()) return nullptr;
-    key_.assign(line.host).append(1, ' ').append(line.task);
+    key_.assign(line.host).append(1, ' ').append(line.task).append(1, ' ').append(line.file);
     if (const auto found = by_prefix_.find(key_); found != by_prefix_.end()) return found->second;
     if (!may_add) return nullptr;
     if (speakers_.size() >= limits::kListedHosts) {
       has_too_many_speakers_ = true;
       return nullptr;
     }
-    speakers_.push_back({.host = std::string(line.host), .readers = {}});
+    speakers_.push_back({.host = std::string(line.host), .file = std::string(line.file), .readers = {}});
     return by_prefix_[key_] = &speakers_.back();
   }
 
@@ -156,6 +186,8 @@ class FormatConsumer final : public text::LineConsumer {
       is_thread_ |= has_read_ && line.quote_depth != quote_depth_;
       quote_depth_ = line.quote_depth;
       has_read_ = true;
+      if (!running.prompt_host) running.prompt_host = line.prompt.is_interrupted ? "" : line.prompt.host;
+      if (running.prompt_host != line.prompt.host) running.prompt_host = "";
       has_full_reader_ |= running.reader->is_full();
       running.patience = patience_ = kPatience;
     } else if (!line.text.empty()) {
@@ -163,13 +195,16 @@ class FormatConsumer final : public text::LineConsumer {
     }
   }
 
-  void collect(RunningReader& running, const std::string& host) {
+  void collect(RunningReader& running, const Speaker& speaker) {
+    const std::string source = with_label(source_, speaker.host.empty() && speakers_.size() > 1 ? speaker.file : "");
     Evidence read;
-    running.reader->finish(source_, read);
+    running.reader->finish(source, read);
     for (View& view : read.views) {
-      view.source = source_;
+      view.source = source;
       view.is_in_a_thread = is_thread_;
-      if (view.host.empty()) view.host = host;
+      if (view.host.empty()) view.host = speaker.host;
+      // The readers of one host's tools follow the prompts themselves, since each may start another machine.
+      if (view.host.empty() && view.origin) view.host = running.prompt_host.value_or("");
     }
     evidence_.append(std::move(read));
   }

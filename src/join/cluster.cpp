@@ -7,6 +7,7 @@
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
 #include "join/roles.hpp"
+#include "join/unnamed_hosts.hpp"
 #include "model/description.hpp"
 #include "model/measured.hpp"
 
@@ -16,6 +17,8 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
     : evidence_(&evidence), views_(distinct_views(evidence)), observations_(distinct_observations(evidence)) {
   MergedNodes merged = merge_nodes(views_);
   name_nodes(merged.nodes, settings);
+  place_unnamed_hosts(merged, settings);
+  drop_copies_in_other_sources(observations_);
   links_ = connect_nodes(merged, views_);
   nodes_ = std::move(merged.nodes);
   node_ids_ = std::move(merged.ids);
@@ -27,6 +30,43 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
   find_rails();
   build_machines(settings.expected_ports);
   gather_aspects();
+}
+
+void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings) {
+  std::vector<HostRef> writers(observations_.size());
+  bool has_placed_adapter = false;
+  for (const UnnamedHost& host : find_unnamed_hosts(observations_, views_, merged, evidence_->aliases)) {
+    const HostRef known{host.name, host.file};
+    for (const HostlessFile& file : host.files) {
+      for (const std::size_t message : file.messages) writers[message] = known;
+      for (const View* view : file.views) hosts_of_unnamed_views_.emplace(view, known);
+      for (const NodeId id : file.adapters) {
+        Node& adapter = merged.nodes[id];
+        if (!adapter.identity.host.empty() || known.key().empty()) continue;
+        adapter.identity.host = host.name;
+        adapter.host_file = host.file;
+        has_placed_adapter = true;
+      }
+    }
+  }
+  for (std::size_t message = 0; message < writers.size(); ++message) {
+    if (!observations_[message]->fields.has("host")) set_writer(message, writers[message]);
+  }
+  if (has_placed_adapter) name_nodes(merged.nodes, settings);
+}
+
+void Cluster::set_writer(std::size_t message, const HostRef& host) {
+  if (writer_of(observations_[message]->fields).key() == host.key()) return;
+  Observation& copy = renamed_.emplace_back(*observations_[message]);
+  copy.fields.erase("host_file");
+  copy.fields.set("host", host.name);
+  copy.fields.set("host_file", host.file);
+  observations_[message] = &copy;
+}
+
+HostRef Cluster::host_of(const View& view) const {
+  const auto found = hosts_of_unnamed_views_.find(&view);
+  return found != hosts_of_unnamed_views_.end() ? found->second : HostRef{view.host, ""};
 }
 
 void Cluster::index_addresses() {
@@ -64,7 +104,8 @@ void Cluster::index_hosts() {
     }
     if (view->coverage != Coverage::Host) continue;
     const bool is_named_by_adapter = view->host.empty() && !view->nodes.empty();
-    host_called(is_named_by_adapter ? node(node_of(*view, 0)).identity.host : view->host).views.push_back(view);
+    host_called(is_named_by_adapter ? node(node_of(*view, 0)).identity.host : host_of(*view).name)
+        .views.push_back(view);
   }
 }
 
@@ -111,7 +152,8 @@ void Cluster::name_hosts() {
 void Cluster::build_machines(const ExpectedPorts& expected) {
   for (const auto& [key, host] : hosts_) {
     if (host.name.empty()) {
-      for (const View* view : host.views) machines_.push_back(build_machine(*this, "", {view}));
+      for (const View* view : host.views)
+        machines_.emplace_back(build_machine(*this, "", {view})).host_file = host_of(*view).file;
     } else if (!host.views.empty()) {
       machines_.push_back(build_machine(*this, host.name, host.views));
     }

@@ -18,6 +18,18 @@
 
 namespace ibwhy::join {
 
+struct MergedNodes;
+
+// What is known of the host of a view or a message.
+struct HostRef {
+  std::string name;
+  std::string file;  // stands for one of several that have no name
+
+  std::string key() const { return name.empty() && !file.empty() ? "/" + file : host_key(name); }
+};
+
+inline HostRef writer_of(const Fields& fields) { return {fields.text("host"), fields.text("host_file")}; }
+
 class Cluster {
  public:
   Cluster(const Evidence& evidence, const Settings& settings);
@@ -51,6 +63,7 @@ class Cluster {
   std::vector<PortId> ports_with_lid(Lid lid) const;  // anywhere in a port's LMC range; port 0 of a switch
   const Host* find_host(std::string_view name_or_address) const;
   const Machine* find_machine(std::string_view name) const;  // for no name, the first that has none
+  HostRef host_of(const View& view) const;
   const Machine* machine_of(const Node& adapter) const;
   const View* host_check_of(std::string_view name_or_address) const;  // the host's newest view, if that is a live one
   // The name of the host that an address or alias stands for; anything else comes back as it is.
@@ -60,6 +73,8 @@ class Cluster {
   NodeId node_of(const View& view, std::uint32_t index) const { return node_ids_.at(&view).at(index); }
 
  private:
+  void place_unnamed_hosts(MergedNodes& merged, const Settings& settings);
+  void set_writer(std::size_t message, const HostRef& host);
   void index_addresses();
   void index_hosts();
   void name_hosts();
@@ -82,7 +97,8 @@ class Cluster {
   std::multimap<Guid, NodeId> by_guid_;
   std::multimap<Lid, PortId> by_base_lid_;
   HostSpellings spellings_;
-  std::deque<Observation> renamed_;  // whose host was logged under an alias
+  std::deque<Observation> renamed_;  // whose host was logged under an alias, or not at all
+  std::unordered_map<const View*, HostRef> hosts_of_unnamed_views_;
   std::map<Lid, std::string> former_hosts_;
 };
 

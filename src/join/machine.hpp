@@ -55,6 +55,7 @@ struct HostPort {
 
 struct Machine {
   std::string name;                // empty for a paste that does not say where it was taken
+  std::string host_file;           // stands for it, if it is one of several such
   std::string family;              // what the names of similar hosts have in common
   std::vector<const View*> views;  // the newest first; without those that a live one supersedes
   Aspects aspects;                 // that were measured of it, or of its PCI functions

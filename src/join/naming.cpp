@@ -22,10 +22,11 @@ std::string address_of(const Node& node) {
   return node.lid().is_assigned() ? fmt::format("LID {}", node.lid().value) : "";
 }
 
-std::string adapter_name(const NodeIdentity& identity, std::string_view description) {
+std::string adapter_name(const Node& node, std::string_view description) {
+  const NodeIdentity& identity = node.identity;
   if (!is_factory_description(description)) return std::string(trim(description));
   const std::string& device = identity.device.empty() ? identity.pci : identity.device;
-  return std::string(trim(identity.host + " " + device));
+  return std::string(trim((identity.host.empty() && !device.empty() ? node.host_file : identity.host) + " " + device));
 }
 
 void name_node(Node& node, const Settings& settings) {
@@ -41,7 +42,7 @@ void name_node(Node& node, const Settings& settings) {
     if (node.label.empty()) node.label = label_in_description(mapped);
   }
   if (node.is_host_adapter() || description.empty()) {
-    node.name = adapter_name(identity, description);
+    node.name = adapter_name(node, description);
   } else if (!is_factory_description(description) || address_of(node).empty()) {
     node.name = switch_name_in_description(description);
   }

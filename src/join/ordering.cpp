@@ -61,21 +61,6 @@ std::vector<const Item*> sorted_without_repeats(const std::vector<Item>& items, 
   return distinct;
 }
 
-// A log and its copy, or "messages" and "kern.log", tell of the same events. Only a time shows that they are the same.
-void drop_copies_in_other_sources(std::vector<const Observation*>& observations) {
-  const auto is_before = [](const Observation* left, const Observation* right) {
-    const auto key = [](const Observation& seen) {
-      return std::tie(seen.when->first.seconds, seen.when->last.seconds, seen.count, seen.kind, seen.symptom,
-                      seen.fields, seen.excerpt);
-    };
-    return key(*left) < key(*right);
-  };
-  std::set<const Observation*, decltype(is_before)> firsts;
-  std::erase_if(observations, [&](const Observation* seen) {
-    return seen->when && (*firsts.insert(seen).first)->source.name != seen->source.name;
-  });
-}
-
 }  // namespace
 
 std::vector<const View*> distinct_views(const Evidence& evidence) {
@@ -108,12 +93,24 @@ bool supersedes(const View& one, const View& other) {
 }
 
 std::vector<const Observation*> distinct_observations(const Evidence& evidence) {
-  auto distinct = sorted_without_repeats(evidence.observations, [](const Observation& seen) {
+  return sorted_without_repeats(evidence.observations, [](const Observation& seen) {
     return std::tuple_cat(std::tuple(origin_of(seen.source.name)),
                           std::tie(seen.source.line, seen.kind, seen.symptom, seen.fields));
   });
-  drop_copies_in_other_sources(distinct);
-  return distinct;
+}
+
+void drop_copies_in_other_sources(std::vector<const Observation*>& observations) {
+  const auto is_before = [](const Observation* left, const Observation* right) {
+    const auto key = [](const Observation& seen) {
+      return std::tie(seen.when->first.seconds, seen.when->last.seconds, seen.count, seen.kind, seen.symptom,
+                      seen.fields, seen.excerpt);
+    };
+    return key(*left) < key(*right);
+  };
+  std::set<const Observation*, decltype(is_before)> firsts;
+  std::erase_if(observations, [&](const Observation* seen) {
+    return seen->when && (*firsts.insert(seen).first)->source.name != seen->source.name;
+  });
 }
 
 }  // namespace ibwhy::join

@@ -10,6 +10,8 @@ namespace ibwhy::join {
 // What this run read itself, then the others from the newest, then the undated, and hearsay last.
 std::vector<const View*> distinct_views(const Evidence& evidence);
 std::vector<const Observation*> distinct_observations(const Evidence& evidence);  // by origin and line
+// A log and its copy, or "messages" and "kern.log", tell of the same events. Only a time shows that they are the same.
+void drop_copies_in_other_sources(std::vector<const Observation*>& observations);
 
 bool is_one_text(const View& one, const View& other);
 // Whether a view of another text is known to be the newer: by its time, or by the time at which it was saved. What

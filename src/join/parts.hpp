@@ -80,6 +80,7 @@ struct Node {
   NodeIdentity identity;  // merged, with `host` and `device` filled in from a description that gives them
   std::string name;       // for people: "leaf07", "cn012 mlx5_0"; never empty
   std::string rack;
+  std::string host_file;           // stands for its host, if that is one of several with no name
   std::string label;               // what an adapter's description has after the host: "mlx5_4", "HCA-3"
   bool is_device_assumed = false;  // from the rail of its leaf, so it cannot show that the cable is right
   // Where the fabric is wired by rail: an adapter's place in its host ("mlx5_4", "HCA-3"), or the place of a leaf's

@@ -147,6 +147,7 @@ void MessageFinder::fill_message(const SignatureMatch& found, const Passage& pas
   message_.signature = found.signature;
   message_.fields = found.signature->first_line.fields_of(match);
   message_.host = uses_label && head.is_label_host ? std::string_view() : head.host;
+  if (message_.host.empty()) message_.host = head.prompt_host;
   if (!head.file.empty() && message_.host.empty() && !message_.fields.has("host"))
     message_.fields.set("host_file", head.file);
   message_.time = head.time;

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "logs/fit.hpp"
 #include "logs/message.hpp"
 #include "logs/open_messages.hpp"
 #include "logs/passages.hpp"
@@ -29,6 +30,7 @@ class MessageFinder final : public text::LineConsumer {
   bool is_in_block() const override { return (queue_.holds_anchor() || !open_.empty()) && !sink_->is_full(); }
   void finish() override;
   bool has_recognised_input() const override { return is_recognised_ || commands_.has_seen_record(); }
+  text::Fit fit(std::string_view text) override { return fit_to_signatures(text, index_); }
 
  private:
   struct SignatureMatch {

@@ -109,6 +109,7 @@ void PassageQueue::push_piece(const text::Line& line, std::string_view piece, bo
   queued.has_library_host = !line.library_host.empty();
   queued.host = queued.has_library_host ? line.library_host : line.host;
   queued.is_label_host = !line.label.empty() && line.label.data() == line.host.data() && !queued.has_library_host;
+  queued.prompt_host = line.prompt.is_interrupted ? std::string_view() : line.prompt.host;
   queued.time = line.time;
   queued.number = line.number;
   queued.repeats = line.repeats;

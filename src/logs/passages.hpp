@@ -32,8 +32,9 @@ struct QueuedLine {
   std::string text;            // "label: " and the message, with every run of white space as one space
   std::size_t label_size = 0;  // the label may be a host, a program, or the first word of the message
   std::string host;
-  std::string file;     // grep's label
-  std::string speaker;  // that label, and the launcher's task and host, which keep interleaved output apart
+  std::string prompt_host;  // for a message that names none
+  std::string file;         // grep's label
+  std::string speaker;      // that label, and the launcher's task and host, which keep interleaved output apart
   std::size_t task_size = 0;
   std::optional<Moment> time;
   std::uint64_t number = 0;

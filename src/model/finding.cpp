@@ -24,12 +24,17 @@ std::optional<Enum> parse(const std::array<std::string_view, Size>& names, std::
 
 std::string in_rack(const std::string& rack) { return rack.empty() ? "" : fmt::format(" ({})", rack); }
 
+std::string describe_host(const Suspect& part) {
+  return part.host.empty() && !part.host_file.empty() ? "the host of " + part.host_file : part.host;
+}
+
 std::string describe_adapter(const Suspect& adapter) {
   std::string name = adapter.device.empty() ? adapter.pci : adapter.device;
   if (!adapter.device.empty() && !adapter.pci.empty()) name += fmt::format(" ({})", adapter.pci);
   if (name.empty() && adapter.host.empty() && adapter.guid) name = to_string(adapter.guid);
   if (name.empty() && adapter.host.empty() && !adapter.name.empty()) return "the adapter at " + adapter.name;
-  const std::string place = adapter.host.empty() ? "" : " in " + adapter.host;
+  const std::string host = describe_host(adapter);
+  const std::string place = host.empty() ? "" : " in " + host;
   return (name.empty() ? "the adapter" : "adapter " + name) + place + in_rack(adapter.rack);
 }
 
@@ -94,7 +99,8 @@ std::string describe(const Suspect& suspect) {
     case SuspectType::Switch:
       return "switch " + (suspect.name.empty() ? to_string(suspect.guid) : suspect.name) + in_rack(suspect.rack);
     case SuspectType::Adapter: return describe_adapter(suspect);
-    case SuspectType::Host: return suspect.host.empty() ? "the host" : suspect.host + in_rack(suspect.rack);
+    case SuspectType::Host:
+      return describe_host(suspect).empty() ? "the host" : describe_host(suspect) + in_rack(suspect.rack);
   }
   return {};
 }

@@ -69,6 +69,7 @@ struct Suspect {
   Guid guid;
   std::string name;  // of a switch
   std::string host;
+  std::string host_file;  // stands for a host that has no name, where the input shows several such
   std::string pci;
   std::string device;
   std::string rack;

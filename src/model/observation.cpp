@@ -37,6 +37,10 @@ std::string_view file_of(std::string_view name) {
   return first == std::string_view::npos ? name : without_line(name.substr(0, first));
 }
 
+std::string with_label(const std::string& name, const std::string& label) {
+  return label.empty() ? name : name + std::string(kLabelled) + label;
+}
+
 Fields::Fields(std::initializer_list<Map::value_type> values) {
   for (const auto& [name, value] : values) set(name, value);
 }

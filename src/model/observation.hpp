@@ -32,6 +32,10 @@ std::string_view origin_of(std::string_view name);    // the same in every copy 
 std::string_view carriers_of(std::string_view name);  // empty for what was read at first hand
 std::string_view file_of(std::string_view name);      // the one that this run read
 
+// One of the files whose lines `grep -H` gathered: "found.txt, from cn012.dmesg".
+inline constexpr std::string_view kLabelled = ", from ";
+std::string with_label(const std::string& name, const std::string& label);  // the name itself for no label
+
 // Named values: what a message said, or what a rule measured.
 class Fields {
  public:

@@ -53,6 +53,7 @@ void write_suspect(JsonWriter& json, const Suspect& suspect) {
   if (suspect.guid) json.key("guid").text(to_string(suspect.guid));
   json.text_if_known("name", suspect.name);
   json.text_if_known("host", suspect.host);
+  json.text_if_known("host_file", suspect.host_file);
   json.text_if_known("pci", suspect.pci);
   json.text_if_known("device", suspect.device);
   json.text_if_known("rack", suspect.rack);

@@ -337,6 +337,7 @@ void fields(Of<Suspect>, auto field) {
   field("guid", &Suspect::guid);
   field("name", &Suspect::name, Holds::Description);
   field("host", &Suspect::host, Holds::Host);
+  field("host_file", &Suspect::host_file, Holds::Source);
   field("pci", &Suspect::pci, Holds::Nothing);
   field("device", &Suspect::device, Holds::Device);
   field("rack", &Suspect::rack, Holds::Identifier);

@@ -6,6 +6,7 @@
 #include "model/gap_kinds.hpp"
 #include "text/dispatcher.hpp"
 #include "text/large_input.hpp"
+#include "text/wraps/unwrap.hpp"
 
 namespace ibwhy::text {
 namespace {
@@ -23,13 +24,33 @@ void read_small(std::string_view bytes, Dispatcher& dispatcher) {
   }
 }
 
-}  // namespace
+// All of a small input.
+std::string_view start_of(input::Stream& stream) {
+  const std::string_view start = stream.peek(kSampleBytes);
+  return start.size() == kSampleBytes ? stream.peek(kSmallInput + 1) : start;
+}
 
-std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers) {
-  std::string_view start = stream.peek(kSampleBytes);
-  if (start.size() == kSampleBytes) start = stream.peek(kSmallInput + 1);
+// Null if the input was not wrapped.
+std::unique_ptr<input::Stream> with_lines_rejoined(input::Stream& stream, std::span<LineConsumer* const> consumers) {
+  const FitOf fit_of = [&](std::string_view text) {
+    Fit sum;
+    for (LineConsumer* consumer : consumers) {
+      const Fit fit = consumer->fit(text);
+      sum = {sum.parts + fit.parts, sum.letters + fit.letters};
+    }
+    return sum;
+  };
+  const std::string_view start = start_of(stream);
+  if (start.size() > kSmallInput) return unwrapping_stream(stream, start, fit_of);
+  std::optional<std::string> text = unwrapped(start, fit_of);
+  return text ? std::make_unique<input::MemoryStream>(stream.name(), std::move(*text)) : nullptr;
+}
+
+std::vector<Gap> read_whole_lines(input::Stream& stream, std::span<LineConsumer* const> consumers) {
+  const std::string_view start = start_of(stream);
   const bool is_small = start.size() <= kSmallInput;
-  Dispatcher dispatcher(consumers, is_small ? start : start.substr(0, kSampleBytes));
+  const std::string sample = without_vacated_rows(is_small ? start : start.substr(0, kSampleBytes));
+  Dispatcher dispatcher(consumers, sample);
   std::vector<Gap> gaps;
   if (is_small) {
     read_small(start, dispatcher);
@@ -42,6 +63,13 @@ std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const
   }
   for (LineConsumer* consumer : consumers) consumer->finish();
   return gaps;
+}
+
+}  // namespace
+
+std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers) {
+  const std::unique_ptr<input::Stream> rejoined = with_lines_rejoined(stream, consumers);
+  return read_whole_lines(rejoined ? *rejoined : stream, consumers);
 }
 
 }  // namespace ibwhy::text

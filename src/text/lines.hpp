@@ -14,6 +14,14 @@
 
 namespace ibwhy::text {
 
+// The last command line above a line, in a pasted session.
+struct Prompt {
+  std::string_view command;
+  std::string_view host;        // on which the command ran, if it reports on that host
+  std::uint64_t serial = 0;     // another for each command; zero above the first
+  bool is_interrupted = false;  // someone has written in between, so what follows may be from elsewhere
+};
+
 // The views last only for the call that hands the line over.
 struct Line {
   // Trimmed, and without quoting, colour, Markdown escapes, or the prefixes of syslog, dmesg, pdsh, clush and srun.
@@ -34,6 +42,13 @@ struct Line {
   bool follows_unseen_lines = false;
   std::size_t indent = 0;  // the blanks and quoting that were trimmed from its start
   std::size_t quote_depth = 0;
+  Prompt prompt;
+};
+
+// How much of a text a consumer can read.
+struct Fit {
+  std::size_t parts = 0;    // messages, and the values in them
+  std::size_t letters = 0;  // that those messages cover, without blanks
 };
 
 // Every consumer sees so many lines of a large input: enough to tell what kind of file it is.
@@ -56,6 +71,8 @@ class LineConsumer {
   virtual bool has_recognised_input() const = 0;
   // It has passed a limit, and its gap says that the rest of the input was not read.
   virtual bool has_refused_rest() const { return false; }
+  // Asked before the first line, to tell which way of joining some rows gives what was printed. It records nothing.
+  virtual Fit fit(std::string_view /*text*/) { return {}; }
 };
 
 // Hands the lines to each consumer in file order, then finishes it. Returns the gaps, such as an overlong line.

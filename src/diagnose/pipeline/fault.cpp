@@ -156,8 +156,9 @@ bool is_scattered(const std::vector<Fault>& faults) {
 bool share_machine_part(const Place& one, const Place& other, bool is_one_input) {
   for (const MachinePart& left : one.machine_parts) {
     for (const MachinePart& right : other.machine_parts) {
-      const bool lacks_a_name = left.host.empty() || right.host.empty();
-      const bool is_one_host = host_key(left.host) == host_key(right.host) || (lacks_a_name && is_one_input);
+      const bool lacks_a_name =
+          (left.host.empty() || right.host.empty()) && (left.host_file.empty() || right.host_file.empty());
+      const bool is_one_host = left.machine_key() == right.machine_key() || (lacks_a_name && is_one_input);
       if (is_one_host && may_coincide(left, right)) return true;
     }
   }

@@ -89,8 +89,8 @@ std::optional<double> age_of(const Fault& fault, const View& reading);
 bool is_scattered(const std::vector<Fault>& faults);
 // As against a neighbour, or one of the many parts that a dead switch takes with it.
 bool is_on_same_part(const Fault& one, const Fault& other);
-// Whether two faults can be on one machine part. A message that names no host is taken to be about the host of
-// others that name none, and of those in its own input.
+// Whether two faults can be on one machine part. A message that names no host is taken to be about the host for
+// which its file stands, and about those of the others in its own input.
 bool share_machine_part(const Place& one, const Place& other, bool is_one_input);
 
 }  // namespace ibwhy::diagnose

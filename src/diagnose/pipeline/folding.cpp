@@ -40,8 +40,8 @@ class CauseIndex {
   explicit CauseIndex(const std::vector<Fault>& faults) {
     std::set<std::string> hosts;
     for (const Fault& fault : faults) {
-      for (const MachinePart& part : fault.place.machine_parts) hosts.insert(host_key(part.host));
-      hosts.insert(host_key(fault.candidate.details.text("host")));
+      for (const MachinePart& part : fault.place.machine_parts) hosts.insert(part.machine_key());
+      hosts.insert(join::writer_of(fault.candidate.details).key());
     }
     hosts.erase("");
     has_one_host_ = hosts.size() == 1;
@@ -62,8 +62,9 @@ class CauseIndex {
 
   void add(Explainer explainer) {
     std::vector<std::string> labels = explainer.reach.fabric_parts;
-    for (const MachinePart& part : explainer.reach.machine_parts) labels.push_back("host " + host_key(part.host));
+    for (const MachinePart& part : explainer.reach.machine_parts) labels.push_back("host " + part.machine_key());
     labels.push_back("input " + explainer.fault->input);
+    if (explainer.fault->candidate.details.has("host_file")) labels.push_back("unnamed in " + explainer.fault->input);
     if (explainer.fault->family->reaches_whole_subnet) labels.emplace_back("subnet");
     const Margins margins{kEarliestVictimSeconds, seconds_of_effect(*explainer.fault)};
     for (const std::string& label : labels)
@@ -81,10 +82,11 @@ class CauseIndex {
 
   std::vector<std::string> labels_to_search(const Fault& victim, const Place& needs) const {
     std::vector<std::string> labels = needs.fabric_parts;
-    labels.insert(labels.end(), {"subnet", "host "});
+    labels.insert(labels.end(), {"subnet", "host ", "unnamed in " + victim.input});
     if (victim.candidate.suspects.empty()) labels.push_back("input " + victim.input);
     for (const MachinePart& part : needs.machine_parts) {
-      labels.push_back(part.host.empty() ? "input " + victim.input : "host " + host_key(part.host));
+      if (part.host.empty()) labels.push_back("input " + victim.input);
+      if (!part.machine_key().empty()) labels.push_back("host " + part.machine_key());
     }
     return labels;
   }

@@ -136,7 +136,7 @@ void note_recoveries(std::vector<Fault>& faults, const Context& context, const P
   for (const Observation* message : context.cluster.observations()) {
     const knowledge::Symptom* symptom = context.catalog.refine(message->symptom, message->fields);
     if (symptom == nullptr || symptom->recovers.empty()) continue;
-    std::vector<Recovery>& known = by_host[host_key(message->fields.text("host"))];
+    std::vector<Recovery>& known = by_host[join::writer_of(message->fields).key()];
     std::vector<Suspect> parts = candidate_for(*message, *symptom, context.cluster).suspects;
     if (parts.empty()) parts.push_back(logging_adapter(message->fields, context.cluster));
     known.push_back(
@@ -145,7 +145,7 @@ void note_recoveries(std::vector<Fault>& faults, const Context& context, const P
   for (auto& [host, known] : by_host) std::ranges::stable_sort(known, {}, &Recovery::at);
   for (Fault& fault : faults) {
     if (fault.messages.empty()) continue;
-    const std::vector<Recovery>& known = by_host[host_key(fault.candidate.details.text("host"))];
+    const std::vector<Recovery>& known = by_host[join::writer_of(fault.candidate.details).key()];
     fault.recovery = recovery_of(fault, known, timescale);
     fault.lapses = lapses_of(fault, known, timescale);
     fault.is_over = is_over(fault, context);

@@ -48,7 +48,8 @@ class PartNumbers {
   static void place_in_machine(const std::vector<MachinePart>& places, const std::string& input, ChargedPart& part,
                                std::vector<std::string>& names) {
     part.host = places.front().host;
-    part.owner = part.host.empty() ? "input " + input : "host " + host_key(part.host);
+    const std::string machine = places.front().machine_key();
+    part.owner = machine.empty() ? "input " + input : "host " + machine;
     for (const MachinePart& place : places) {
       if (!place.card.empty()) names.push_back(part.owner + " " + place.card);
       if (!place.device.empty()) names.push_back(part.owner + " " + place.device);

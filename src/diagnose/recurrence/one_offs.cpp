@@ -11,7 +11,7 @@ namespace ibwhy::diagnose {
 namespace {
 
 std::string card_key(const Fields& fields) {
-  return host_key(fields.text("host")) + " " + std::string(pci_card(fields.text("pci")));
+  return join::writer_of(fields).key() + " " + std::string(pci_card(fields.text("pci")));
 }
 
 bool is_dated(const std::optional<TimeSpan>& when) { return when && when->first.clock != Clock::Uptime; }
@@ -44,7 +44,8 @@ std::size_t count_bursts(const std::vector<const Fault*>& faults, double gap) {
 // Notes are not worth a finding for each incident, and uptimes of different hosts say nothing of each other.
 std::optional<TimeSpan> comparable_time(const Fault& fault) {
   const std::optional<TimeSpan>& when = fault.candidate.when;
-  const bool is_foreign_uptime = when && when->first.clock == Clock::Uptime && fault.candidate.details.has("host");
+  const bool is_foreign_uptime =
+      when && when->first.clock == Clock::Uptime && !join::writer_of(fault.candidate.details).key().empty();
   return fault.severity == Severity::Info || is_foreign_uptime ? std::nullopt : when;
 }
 

@@ -23,9 +23,11 @@ Fact fact_about(const Machine& machine, const PciFunction& function, const std::
 
 Suspect card_suspect(const Machine& machine, const PciFunction& function) {
   const auto adapter = machine.adapter_at.find(function.address);
-  Suspect suspect = adapter != machine.adapter_at.end()
-                        ? node_suspect(*adapter->second)
-                        : Suspect{.type = SuspectType::Adapter, .host = machine.name, .pci = function.address};
+  Suspect suspect = adapter != machine.adapter_at.end() ? node_suspect(*adapter->second)
+                                                        : Suspect{.type = SuspectType::Adapter,
+                                                                  .host = machine.name,
+                                                                  .host_file = machine.host_file,
+                                                                  .pci = function.address};
   if (is_all_ones_firmware(suspect.firmware)) suspect.firmware.clear();
   return suspect;
 }

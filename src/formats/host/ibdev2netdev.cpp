@@ -17,7 +17,7 @@ namespace {
 class Ibdev2netdevReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
-    machines_.note_prefix(line.host);
+    machines_.note(line);
     const std::size_t arrow = line.text.find("==>");
     if (arrow == std::string_view::npos) return false;
     const std::vector<std::string_view> words = split_words(line.text.substr(0, arrow));
@@ -51,7 +51,7 @@ class Ibdev2netdevReader final : public Reader {
     const bool is_same_port = node != nullptr && node == &machines_.view().nodes.back() && !node->ports.empty() &&
                               node->ports.back().number == number;
     if (node != nullptr && node->find_port(number) != nullptr && !is_same_port) {
-      machines_.start_next();
+      machines_.start_repeat_of(words[1]);
       node = nullptr;
     }
     if (node == nullptr) node = &machines_.add_adapter(words[1], line);
@@ -64,7 +64,7 @@ class Ibdev2netdevReader final : public Reader {
     return port;
   }
 
-  Machines machines_{"ibdev2netdev", Coverage::Host};
+  Machines machines_{"ibdev2netdev", "ibdev2netdev", Coverage::Host};
   bool has_short_form_ = false;
 };
 

@@ -12,23 +12,6 @@ namespace {
 constexpr std::size_t kLongestLabel = 100;    // with its padding
 constexpr std::size_t kLongestCommand = 400;  // a longer line is a paste that was run together
 
-std::string_view host_name_at(std::string_view text) {
-  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-  return text.substr(0, text.find_first_not_of(kLetters));
-}
-
-// `before` is the command line up to the tool's name.
-std::string_view host_of(std::string_view prompt, const std::vector<std::string_view>& before) {
-  if (before.empty()) {
-    const std::size_t at = prompt.find('@');
-    return at == std::string_view::npos ? "" : host_name_at(prompt.substr(at + 1));
-  }
-  // Any other launcher, such as srun, hides where the tool ran.
-  if (before.size() != 2 || before[0] != "ssh") return "";
-  const std::string_view target = before[1].substr(before[1].find('@') + 1);
-  return host_name_at(target) == target ? target : "";
-}
-
 }  // namespace
 
 std::string plain_label(std::string_view text) {
@@ -70,8 +53,7 @@ std::optional<Invocation> find_invocation(std::string_view text, std::string_vie
   const auto name =
       std::ranges::find_if(words, [&](std::string_view word) { return word.substr(word.rfind('/') + 1) == tool; });
   if (name == words.end() || (prompt.empty() && name != words.begin())) return std::nullopt;
-  return Invocation{.host = std::string(host_of(prompt, {words.begin(), name})),
-                    .arguments = {name + 1, std::find(name + 1, words.end(), "|")}};
+  return Invocation{.arguments = {name + 1, std::find(name + 1, words.end(), "|")}};
 }
 
 }  // namespace ibwhy::formats

@@ -25,7 +25,6 @@ std::string_view enclosed(std::string_view text, char open, char close);
 
 // A command line in a paste, such as "[root@cn01 ~]# sudo ibstat mlx5_0" or "$ ssh cn02 ibstat".
 struct Invocation {
-  std::string host;  // where it ran, if the line tells
   std::vector<std::string_view> arguments;
 
   std::string_view option(std::string_view name, std::string_view long_name) const;  // its value, or empty

@@ -16,7 +16,8 @@ constexpr int kForeignLinesInRecord = 2;  // a wrapped value or a "..." does not
 bool ListingReader::read(const text::Line& line) {
   if (line.text.empty()) return false;
   line_ = line.number;
-  machines_.note_prefix(line.host);
+  if (machines_.is_new_command(line)) close_record();
+  machines_.note(line);
   if (read_heading(line.text) || (is_open_ && (read_field(line.text) || is_other_detail(line.text)))) {
     foreign_lines_ = 0;
     // A lone "State:" line does not yet show that the input is of a known kind.
@@ -24,13 +25,13 @@ bool ListingReader::read(const text::Line& line) {
   }
   const ListingField* next = field_at(place_ + 1);
   ends_in_cut_label_ = (next != nullptr ? next->label : "port 1").starts_with(plain_label(line.text.substr(0, 40)));
-  const auto invocation = find_invocation(line.text, machines_.tool());
-  if (++foreign_lines_ > kForeignLinesInRecord || invocation) {
-    apply_last_value();
-    is_open_ = false;
-  }
-  if (invocation) machines_.start_command(invocation->host);
+  if (++foreign_lines_ > kForeignLinesInRecord) close_record();
   return false;
+}
+
+void ListingReader::close_record() {
+  apply_last_value();
+  is_open_ = false;
 }
 
 void ListingReader::finish(const std::string& source, Evidence& evidence) {
@@ -74,7 +75,8 @@ void ListingReader::begin_unheaded_port() {
 
 void ListingReader::move_to_next_machine() {
   const std::string device = layout_.adapter.empty() ? adapter().identity.device : "";
-  machines_.start_next();
+  if (device.empty()) machines_.start_again(false);
+  machines_.start_repeat_of(device);
   machines_.add_adapter(device, line_);
   adapter_ = 0;
 }

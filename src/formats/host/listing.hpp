@@ -29,8 +29,8 @@ class ListingReader : public Reader {
   void finish(const std::string& source, Evidence& evidence) final;
 
  protected:
-  ListingReader(std::string tool, const ListingLayout& layout)
-      : layout_(layout), machines_(std::move(tool), Coverage::Host) {}
+  ListingReader(const std::string& tool, const ListingLayout& layout)
+      : layout_(layout), machines_(tool, tool, Coverage::Host) {}
 
   // For read_heading. A port that is listed a second time starts the next machine.
   void begin_adapter(std::string_view device);
@@ -49,6 +49,7 @@ class ListingReader : public Reader {
   bool read_field(std::string_view text);
   void move_to_place(std::size_t place);
   void apply_last_value();
+  void close_record();
   void move_to_next_machine();
   bool is_cut_short();
 

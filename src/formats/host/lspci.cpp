@@ -18,11 +18,13 @@ constexpr int kMostForeignLines = 60;
 class LspciReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
-    machines_.note_prefix(line.host);
+    if (machines_.is_new_command(line)) begin_command(line);
+    machines_.note(line);
     if (line.text.empty()) return false;
     // First, as "root@cn012:~#" looks like a label.
     if (const auto invocation = find_invocation(line.text, "lspci")) {
-      begin_command(*invocation);
+      selected_ = parse_pci_address(invocation->option("-s", "-s")).value_or("");
+      selects_adapters_ = invocation->option("-d", "-d").starts_with("15b3:");
       return false;
     }
     if (read_own(line)) {
@@ -76,7 +78,7 @@ class LspciReader final : public Reader {
       if (known != by_address_.end() && (known->second >= command_start_ || records_[known->second].has_link())) {
         const bool is_read_again = known->second < command_start_;
         end_machine();
-        machines_.start_next(is_read_again ? host_ : "");
+        machines_.start_again(is_read_again);
       }
       by_address_[record.address()] = records_.size();
     }
@@ -84,14 +86,8 @@ class LspciReader final : public Reader {
     return true;
   }
 
-  void begin_command(const Invocation& invocation) {
-    if (invocation.host != host_) {
-      end_machine();
-      machines_.start_next(invocation.host);
-    }
-    host_ = invocation.host;
-    selected_ = parse_pci_address(invocation.option("-s", "-s")).value_or("");
-    selects_adapters_ = invocation.option("-d", "-d").starts_with("15b3:");
+  void begin_command(const text::Line& line) {
+    if (!machines_.is_on_host_of(line)) end_machine();
     command_start_ = records_.size();
     foreign_lines_ = kMostForeignLines + 1;
   }
@@ -154,12 +150,11 @@ class LspciReader final : public Reader {
     command_start_ = 0;
   }
 
-  Machines machines_{"lspci", Coverage::Host};
+  Machines machines_{"lspci", "lspci", Coverage::Host};
   std::vector<LspciRecord> records_;  // of the current machine
   std::map<std::string, std::size_t> by_address_;
   int foreign_lines_ = 0;  // in a row
   // From the last command line.
-  std::string host_;
   std::string selected_;
   bool selects_adapters_ = false;
   std::size_t command_start_ = 0;  // its first record

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "base/strings.hpp"
+#include "formats/host/labels.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
 
@@ -34,14 +36,30 @@ void Machines::start_next(std::string host) {
   adapters_before_command_ = 0;
 }
 
-void Machines::start_command(const std::string& host) {
-  if (host != host_) start_next(host);
-  adapters_before_command_ = is_between_machines_ ? 0 : views_.back().nodes.size();
+// Some people paste the command without its prompt.
+bool Machines::is_new_command(const text::Line& line) const {
+  if (line.prompt.serial != prompt_serial_) return contains(line.prompt.command, command_);
+  return find_invocation(line.text, command_).has_value();
 }
+
+std::string_view Machines::host_of_command(const text::Line& line) const {
+  return line.prompt.serial != prompt_serial_ ? line.prompt.host : "";
+}
+
+void Machines::note(const text::Line& line) {
+  host_in_prefix_ = line.host;
+  if (is_new_command(line)) {
+    if (!is_on_host_of(line)) start_next(std::string(host_of_command(line)));
+    adapters_before_command_ = is_between_machines_ ? 0 : views_.back().nodes.size();
+  }
+  prompt_serial_ = line.prompt.serial;
+}
+
+void Machines::start_again(bool is_of_new_command) { start_next(is_of_new_command ? host_ : ""); }
 
 void Machines::start_repeat_of(std::string_view device) {
   const auto known = adapters_.find(device);
-  if (known != adapters_.end()) start_next(known->second < adapters_before_command_ ? host_ : "");
+  if (known != adapters_.end()) start_again(known->second < adapters_before_command_);
 }
 
 View& Machines::view() {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/evidence.hpp"
+#include "text/lines.hpp"
 
 namespace ibwhy::formats {
 
@@ -14,17 +15,22 @@ namespace ibwhy::formats {
 // the reader starts the next machine when something repeats.
 class Machines {
  public:
-  Machines(std::string tool, Coverage coverage) : tool_(std::move(tool)), coverage_(coverage) {}
+  // `command` is a word of every command line that runs the tool.
+  Machines(std::string tool, std::string command, Coverage coverage)
+      : tool_(std::move(tool)), command_(std::move(command)), coverage_(coverage) {}
 
   const std::string& tool() const { return tool_; }
-  // A `node:` prefix, which is the same on all of one reader's lines, names every machine.
-  void note_prefix(std::string_view host) { host_in_prefix_ = host; }
-  // Whatever comes next belongs to another machine, of this name if it is known.
-  void start_next(std::string host = "");
-  // The same if a command line names another host than the one before; more output of one host stays together.
-  void start_command(const std::string& host);
-  // For an adapter that comes again: the same host's if a new command has named it, and otherwise another machine's.
+  // Whether the tool was run again since the last line that was noted. The reader must then end its record first.
+  bool is_new_command(const text::Line& line) const;
+  // For every line. A `node:` prefix, which is the same on all of one reader's lines, names every machine, and a prompt
+  // names the next. More output of one host stays together.
+  void note(const text::Line& line);
+  // Starts the next view for output that comes again: the same host's if a new command asked for it, and otherwise
+  // another machine's.
+  void start_again(bool is_of_new_command);
+  // The same, if the current machine has this adapter.
   void start_repeat_of(std::string_view device);
+  bool is_on_host_of(const text::Line& line) const { return host_ == host_of_command(line); }
   View& view();
 
   NodeReading* find_adapter(std::string_view device);  // on the current machine
@@ -35,12 +41,17 @@ class Machines {
   void finish(const std::string& source, Evidence& evidence);
 
  private:
+  std::string_view host_of_command(const text::Line& line) const;
+  void start_next(std::string host);
+
   std::string tool_;
+  std::string command_;
   Coverage coverage_;
   std::vector<View> views_;
   std::map<std::string, std::size_t, std::less<>> adapters_;  // of the last view
   std::string host_in_prefix_;
   std::string host_;
+  std::uint64_t prompt_serial_ = 0;
   bool is_between_machines_ = true;
   std::size_t adapters_before_command_ = 0;  // in the last view
   std::size_t parts_ = 0;

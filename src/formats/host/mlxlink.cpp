@@ -34,7 +34,7 @@ bool is_common_label(std::string_view label) {
 class MlxlinkReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
-    reports_.note_prefix(line.host);
+    reports_.note(line);
     if (line.text.empty() || line.text.starts_with('"')) return false;
     if (section_ != nullptr && line.text.find_first_not_of('-') == std::string_view::npos) return true;
     if (begin_section(line.text)) return true;

@@ -27,7 +27,7 @@ std::string text_of(const nlohmann::json& value) {
 class MlxlinkJsonReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
-    reports_.note_prefix(line.host);
+    reports_.note(line);
     if (reports_.read_command(line.text)) return false;
     bool is_own = false;
     for (std::string_view rest = line.text; !rest.empty();) {

@@ -64,11 +64,15 @@ void observe_module(const std::string& source, const NodeReading& node, Evidence
 
 }  // namespace
 
+void MlxlinkReports::note(const text::Line& line) {
+  if (machines_.is_new_command(line)) end_report();
+  machines_.note(line);
+}
+
 bool MlxlinkReports::read_command(std::string_view text) {
   const auto invocation = find_invocation(text, "mlxlink");
   if (!invocation) return false;
   end_report();
-  machines_.start_command(invocation->host);
   const std::string_view device = invocation->option("-d", "--device");
   identity_.pci = parse_pci_address(device).value_or("");
   if (device.starts_with("mlx")) identity_.device = device;

@@ -15,7 +15,7 @@ namespace ibwhy::formats {
 // Gathers reports, each about one port. Only the command line above one says which.
 class MlxlinkReports {
  public:
-  void note_prefix(std::string_view host) { machines_.note_prefix(host); }
+  void note(const text::Line& line);  // for every line
   bool read_command(std::string_view text);
   // `label` is as plain_label leaves it. Returns whether it is one that we use. A label that comes a second time
   // starts the next report.
@@ -28,7 +28,7 @@ class MlxlinkReports {
   bool set_signal(std::string_view label, std::string_view value);
   bool set_module(std::string_view label, std::string_view value);
 
-  Machines machines_{"mlxlink", Coverage::Fragment};
+  Machines machines_{"mlxlink", "mlxlink", Coverage::Fragment};
   // The report under way.
   std::set<std::string> labels_;
   NodeIdentity identity_;

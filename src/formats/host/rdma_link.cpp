@@ -14,7 +14,7 @@ namespace {
 class RdmaLinkReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
-    machines_.note_prefix(line.host);
+    machines_.note(line);
     const std::vector<std::string_view> words = split_words(line.text);
     const bool is_heading = words.size() > 2 && (words[0] == "link" || words[0].ends_with(':')) &&
                             (words[2] == "subnet_prefix" || words[2] == "state") && begin_port(words[1], line.number);
@@ -38,7 +38,7 @@ class RdmaLinkReader final : public Reader {
     is_open_ = true;
     NodeReading* node = machines_.find_adapter(parts[0]);
     if (node != nullptr && node->find_port(static_cast<int>(*number)) != nullptr) {
-      machines_.start_next();
+      machines_.start_repeat_of(parts[0]);
       node = nullptr;
     }
     if (node == nullptr) node = &machines_.add_adapter(parts[0], line);
@@ -61,7 +61,7 @@ class RdmaLinkReader final : public Reader {
     key_ = word;
   }
 
-  Machines machines_{"rdma link", Coverage::Host};
+  Machines machines_{"rdma link", "rdma", Coverage::Host};
   PortReading* port_ = nullptr;  // the newest, so nothing has moved it
   std::string key_;
   bool is_open_ = false;

@@ -22,15 +22,17 @@ std::string_view pop_name(std::string_view& path) {
 class SysfsGrepReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
-    machines_.note_prefix(line.host);
+    if (machines_.is_new_command(line) && !machines_.is_on_host_of(line)) first_file_.clear();
+    machines_.note(line);
     const std::size_t colon = line.text.find(':');
     if (!line.text.starts_with(kFolder) || colon == std::string_view::npos) return false;
     std::string_view file = line.text.substr(kFolder.size(), colon - kFolder.size());
     const std::string_view value = line.text.substr(colon + 1);
     // The next machine's listing starts with the same file as this one's.
-    if (file == first_file_) machines_.start_next();
+    const bool starts_again = file == first_file_;
     if (first_file_.empty()) first_file_ = file;
     const std::string_view device = pop_name(file);
+    if (starts_again) machines_.start_repeat_of(device);
     if (device.empty() || file.empty() || contains(device, "*")) return false;
     NodeReading* node = machines_.find_adapter(device);
     if (node == nullptr && !machines_.has_room()) return true;
@@ -56,7 +58,7 @@ class SysfsGrepReader final : public Reader {
     set_from_sysfs(node.port(number), file, value);
   }
 
-  Machines machines_{"sysfs listing", Coverage::Host};
+  Machines machines_{"sysfs listing", "/sys/class/infiniband", Coverage::Host};
   std::string first_file_;
 };
 

@@ -8,6 +8,9 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "text/clean/cursor.hpp"
+#include "text/clean/launcher_prefixes.hpp"
+#include "text/clean/log_prefixes.hpp"
+#include "text/clean/prompts.hpp"
 
 namespace ibwhy::text {
 namespace {
@@ -34,13 +37,31 @@ std::string_view ansible_host_in(std::string_view line) {
   return at.take(" | ") && contains(at.rest(), "rc=") ? host : "";
 }
 
-bool is_shell_prompt(std::string_view line) {
-  const std::string_view start = line.substr(0, 80);
-  const std::size_t end = std::min(start.find("$ "), start.find("# "));
-  return line.starts_with("$ ") || (end != std::string_view::npos && contains(Cursor(start).take_word(), "@"));
+// Such as "And on the other node:".
+bool introduces_other_text(std::string_view line, bool is_after_blank) {
+  if (starts_unmistakable_log_prefix(line) || starts_with_pci_device(line)) return false;
+  return is_after_blank || (is_upper(line.front()) && line.find(':') == line.size() - 1);
 }
 
 }  // namespace
+
+std::vector<std::string> HostBlocks::anchors() {
+  return {std::string(kRule), "CHANGED", "SUCCESS", "FAILED", "dmesg", "]# ", "]$ ", "~# ", "~$ "};
+}
+
+void HostBlocks::follow_session(std::string_view line) {
+  const bool was_after_blank = std::exchange(is_after_blank_, line.empty());
+  if (const std::optional<CommandLine> typed = read_command_line(line)) {
+    hosts_.clear();
+    command_ = typed->command;
+    prompt_host_ = typed->host;
+    ++commands_;
+    has_output_ = is_interrupted_ = false;
+  } else if (!line.empty() && !prompt_host_.empty() && !is_interrupted_) {
+    is_interrupted_ = introduces_other_text(line, was_after_blank && has_output_);
+    has_output_ = true;
+  }
+}
 
 bool HostBlocks::is_past_limit() const { return hosts_named_ > limits::kCopiedLines; }
 
@@ -68,7 +89,7 @@ bool HostBlocks::read(std::string_view line) {
     hosts_.assign(1, std::string(host));
     return true;
   }
-  if (!hosts_.empty() && is_shell_prompt(line)) hosts_.clear();
+  follow_session(line);
   return false;
 }
 

@@ -10,6 +10,7 @@
 #include "text/clean/log_prefixes.hpp"
 #include "text/clean/scrub.hpp"
 #include "text/clean/stamps.hpp"
+#include "text/wraps/unwrap.hpp"
 
 namespace ibwhy::text {
 namespace {
@@ -103,11 +104,10 @@ LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
                   }),
       is_quoted_printable_(looks_quoted_printable(start_of_input)) {}
 
-std::vector<std::string> LineCleaner::anchors() {
-  return {std::string(HostBlocks::kRule), "CHANGED", "SUCCESS", "FAILED"};
-}
+std::vector<std::string> LineCleaner::anchors() { return HostBlocks::anchors(); }
 
 void LineCleaner::feed(const RawLine& raw) {
+  if (raw.bytes == kVacatedRow) return;
   RawLine line = raw;
   while (line.bytes.ends_with('\r')) line.bytes.remove_suffix(1);
   if (!is_quoted_printable_) return split_at_carriage_returns(line);
@@ -245,6 +245,7 @@ bool LineCleaner::emit_journal_entry(std::string_view json, Line outer) {
 }
 
 void LineCleaner::emit(Line& line) {
+  line.prompt = blocks_.prompt();
   if (blocks_.hosts().empty() || !line.host.empty()) return sink_(line);
   for (const std::string& host : blocks_.hosts()) {
     if (&host != &blocks_.hosts().front() && ++copies_ > limits::kCopiedLines) {

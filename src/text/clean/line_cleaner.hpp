@@ -41,7 +41,7 @@ class LineCleaner {
     return !soft_broken_line_.empty() || !held_line_.empty() || blocks_.is_in_heading() || ufm_export_.is_present();
   }
   // Whether nothing that earlier lines left behind can affect how the next one is cleaned.
-  bool is_at_rest() const { return !needs_next_line() && blocks_.hosts().empty(); }
+  bool is_at_rest() const { return !needs_next_line() && blocks_.is_at_rest(); }
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:

@@ -45,7 +45,11 @@ std::set<std::string> find_cards_off_the_bus(const Machine& machine, Results& re
 void find_hung_reads(const Machine& machine, Results& results) {
   for (const HungRead& read : machine.reading().hung_reads) {
     const auto adapter = machine.adapter_at.find(read.pci);
-    const Suspect unread{.type = SuspectType::Adapter, .host = machine.name, .pci = read.pci, .device = read.device};
+    const Suspect unread{.type = SuspectType::Adapter,
+                         .host = machine.name,
+                         .host_file = machine.host_file,
+                         .pci = read.pci,
+                         .device = read.device};
     Candidate candidate{.symptom = read.is_of_ethernet_port ? "host_ethernet_read_slow" : "host_read_hangs",
                         .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
                         .facts = {{"reading " + read.path + " had not returned by the deadline", machine.source()}}};

@@ -81,10 +81,12 @@ void find_missing_names(const Machine& machine, const Settings& settings, Result
     if (std::ranges::any_of(machine.adapters, is_it) || std::ranges::count(machine.reading().excluded, device) > 0)
       continue;
     // A card that has no device has no name either. If the bus shows such a card, this is taken to be that one.
-    results.add({.symptom = "host_expected_port_missing",
-                 .suspects = {{.type = SuspectType::Adapter, .host = machine.name, .device = device}},
-                 .details = {{"wanted", name}},
-                 .facts = {{fmt::format("--expect-ports lists {}, which does not exist", name), machine.source()}}});
+    results.add(
+        {.symptom = "host_expected_port_missing",
+         .suspects =
+             {{.type = SuspectType::Adapter, .host = machine.name, .host_file = machine.host_file, .device = device}},
+         .details = {{"wanted", name}},
+         .facts = {{fmt::format("--expect-ports lists {}, which does not exist", name), machine.source()}}});
   }
 }
 
@@ -97,7 +99,7 @@ Candidate missing_rails(const Machine& machine, std::size_t missing, const Conte
   const ExpectedPorts& expected = context.settings.expected_ports;
   const std::string& source = machine.source();
   Candidate candidate{.symptom = "host_expected_port_missing",
-                      .suspects = {host_suspect(machine.name)},
+                      .suspects = {host_suspect(machine.name, machine.host_file)},
                       .details = {{"wanted", fmt::format("{} of its {}", missing, expectation(expected))}},
                       .facts = {{fmt::format("--expect-ports asks for {}, and the host has {}", expectation(expected),
                                              machine.rails().size()),

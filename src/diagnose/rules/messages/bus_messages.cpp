@@ -54,7 +54,7 @@ void learn_from_messages(const Context& context, std::map<std::string, Bus>& bus
     const bool is_of_any_device = may_be_of_any_pci_device(*message) || !pci_id.empty() ||
                                   (symptom != nullptr && symptom->blames == knowledge::Blames::Host);
     if (pci.empty()) continue;
-    Bus& bus = buses[host_key(message->fields.text("host"))];
+    Bus& bus = buses[join::writer_of(message->fields).key()];
     const std::string driver = message->fields.text("driver");
     if (!may_be_a_bridge(driver) && !is_rdma_driver(driver)) {
       if (bus.other_devices.size() < kMostMessages) bus.other_devices.push_back(message);
@@ -80,7 +80,7 @@ void learn_from_views(const join::Cluster& cluster, std::map<std::string, Bus>& 
   for (const View* view : cluster.views()) {
     for (const PciFunction& function : view->machine.pci) {
       if (function.is_bridge) continue;
-      Bus& bus = buses[host_key(view->host)];
+      Bus& bus = buses[cluster.host_of(*view).key()];
       bus.adapter_cards.emplace(pci_card(function.address));
       if (function.is_virtual_function) bus.virtual_functions.insert(function.address);
       if (!function.parent.empty()) bus.adapter_below.emplace(function.parent, function.address);
@@ -140,7 +140,7 @@ void keep_adapters_bus_messages(std::vector<Candidate>& candidates, const Contex
   learn_from_views(context.cluster, buses);
   std::vector<Candidate> kept;
   for (Candidate& candidate : candidates) {
-    const Bus& bus = buses[host_key(candidate.details.text("host"))];
+    const Bus& bus = buses[join::writer_of(candidate.details).key()];
     // The PCIe link that a guest sees is the hypervisor's invention.
     const bool is_invented = bus.virtual_functions.contains(candidate.details.text("pci")) &&
                              context.catalog.find_symptom(candidate.symptom)->finding == "pcie.degraded";

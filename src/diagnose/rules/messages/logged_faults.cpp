@@ -34,11 +34,11 @@ void weigh_bandwidth_notices(std::vector<Candidate>& candidates, const Context& 
   std::map<std::string, std::vector<Candidate*>> notices;  // by host
   for (Candidate& candidate : candidates) {
     if (candidate.observation->kind == "pcie.degraded")
-      notices[host_key(candidate.details.text("host"))].push_back(&candidate);
+      notices[join::writer_of(candidate.details).key()].push_back(&candidate);
   }
   if (notices.empty()) return;
   for (const Machine& machine : context.cluster.machines()) {
-    for (Candidate* notice : notices[host_key(machine.name)]) {
+    for (Candidate* notice : notices[join::HostRef{machine.name, machine.host_file}.key()]) {
       const std::string pci = notice->details.text("pci");
       if (!machine.adapter_at.contains(pci)) continue;
       const double needed = machine.port_gigabits(pci_card(pci));

@@ -1,0 +1,206 @@
+#include "join/unnamed_hosts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "base/strings.hpp"
+#include "join/file_names.hpp"
+#include "join/readings.hpp"
+
+namespace ibwhy::join {
+namespace {
+
+// Sets of files, each of one machine. The first of a set leads it.
+class FileSets {
+ public:
+  explicit FileSets(const std::vector<HostlessFile>& files) : leaders_(files.size()) {
+    std::iota(leaders_.begin(), leaders_.end(), 0);
+    for (const HostlessFile& file : files) sets_.push_back({telling_words(file.name), file.claims});
+  }
+
+  std::size_t leader_of(std::size_t file) {
+    while (leaders_[file] != file) file = leaders_[file] = leaders_[leaders_[file]];
+    return file;
+  }
+
+  void unite(std::size_t one, std::size_t other) {
+    const std::size_t first = std::min(leader_of(one), leader_of(other));
+    const std::size_t second = std::max(leader_of(one), leader_of(other));
+    if (first == second) return;
+    leaders_[second] = first;
+    sets_[first].claims.merge(sets_[second].claims);
+    if (sets_[first].words.empty()) sets_[first].words = sets_[second].words;
+  }
+
+  bool are_named_apart(std::size_t one, std::size_t other) {
+    return name_sibling_hosts(sets_[leader_of(one)].words, sets_[leader_of(other)].words);
+  }
+
+  // Among the files with one key, unites those that have no rival, as one dmesg and one ibstat have not.
+  void unite_unrivalled(const std::function<std::optional<std::string>(std::size_t)>& key_of) {
+    std::map<std::string, std::set<std::size_t>> neighbours;
+    for (std::size_t file = 0; file < sets_.size(); ++file) {
+      if (const auto key = key_of(file)) neighbours[*key].insert(leader_of(file));
+    }
+    for (const auto& [key, leaders] : neighbours) {
+      const std::vector<std::size_t> alone = unrivalled(leaders);
+      for (const std::size_t leader : alone) unite(alone.front(), leader);
+    }
+  }
+
+ private:
+  struct Set {
+    NameWords words;
+    std::set<std::string> claims;
+  };
+
+  std::vector<std::size_t> unrivalled(const std::set<std::size_t>& members) {
+    std::set<std::size_t> leaders;
+    for (const std::size_t member : members) leaders.insert(leader_of(member));
+    std::map<std::string_view, int> claimants;
+    for (const std::size_t leader : leaders) {
+      for (const std::string& claim : sets_[leader].claims) ++claimants[claim];
+    }
+    std::vector<std::size_t> alone;
+    for (const std::size_t leader : leaders) {
+      const auto is_disputed = [&](const std::string& claim) { return claimants[claim] > 1; };
+      const auto is_sibling = [&](std::size_t other) { return are_named_apart(leader, other); };
+      if (std::ranges::none_of(sets_[leader].claims, is_disputed) && std::ranges::none_of(leaders, is_sibling))
+        alone.push_back(leader);
+    }
+    return alone;
+  }
+
+  std::vector<std::size_t> leaders_;
+  std::vector<Set> sets_;
+};
+
+void unite_by_adapters(const std::vector<HostlessFile>& files, const MergedNodes& merged, FileSets& sets) {
+  std::map<NodeId, std::size_t> first_shown;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    for (const NodeId adapter : files[file].adapters) {
+      if (merged.nodes[adapter].any_guid()) sets.unite(first_shown.try_emplace(adapter, file).first->second, file);
+    }
+  }
+}
+
+// One message in the same microsecond shows one machine. In the same second, a switch may have told many hosts the
+// same, so that takes several such times, or two files that agree in all.
+void unite_by_messages(const std::vector<HostlessFile>& files, const std::vector<const Observation*>& observations,
+                       FileSets& sets) {
+  constexpr std::size_t kConvincingSeconds = 4;
+  constexpr std::size_t kMostCompared = 8;  // files with one message; all pairs of thousands would take too long
+  using Event = std::pair<double, std::string_view>;
+  std::map<Event, std::vector<std::size_t>> witnesses;
+  std::map<std::set<Event>, std::size_t> by_all_events;
+  const auto unite = [&](std::size_t one, std::size_t other) {
+    if (!sets.are_named_apart(one, other)) sets.unite(one, other);
+  };
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    std::set<Event> events;
+    for (const std::size_t index : files[file].messages) {
+      const Observation& message = *observations[index];
+      if (message.when) events.emplace(message.when->first.seconds, message.excerpt);
+    }
+    std::map<std::size_t, std::set<double>> shared;
+    for (const Event& event : events) {
+      std::vector<std::size_t>& earlier = witnesses[event];
+      for (const std::size_t other : earlier) shared[other].insert(event.first);
+      if (earlier.size() < kMostCompared) earlier.push_back(file);
+    }
+    for (const auto& [other, times] : shared) {
+      const auto is_exact = [](double time) { return time != std::floor(time); };
+      if (times.size() >= kConvincingSeconds || std::ranges::any_of(times, is_exact)) unite(other, file);
+    }
+    if (!events.empty()) unite(by_all_events.try_emplace(std::move(events), file).first->second, file);
+  }
+}
+
+// By `as_host_name`.
+std::map<std::string, std::string> known_hosts(const std::vector<const Observation*>& observations,
+                                               const MergedNodes& merged, const std::vector<HostAlias>& aliases) {
+  std::set<std::string> names;
+  for (const Observation* message : observations) names.insert(message->fields.text("host"));
+  for (const Node& node : merged.nodes) names.insert(node.identity.host);
+  for (const HostAlias& alias : aliases) names.insert(alias.host);
+  std::map<std::string, std::string> hosts;
+  for (const std::string& name : names) {
+    const NameWords words = telling_words(host_key(name));
+    if (!names_a_host(name) || words.empty() || as_host_name(words) != host_key(name)) continue;
+    hosts.emplace(as_host_name(words), name);
+  }
+  return hosts;
+}
+
+// A guess could have the wrong node drained. So the file or its folder must bear just the name of a known host.
+std::string host_in_name_of(const HostlessFile& file, const std::map<std::string, std::string>& known) {
+  if (!file.is_of_one_host || file.names_other_hosts) return {};
+  std::string_view path = file.name;
+  path.remove_prefix(contains(path, kLabelled) ? path.find(kLabelled) + kLabelled.size() : 0);
+  for (; !path.empty(); path = folder_of(path), path.remove_suffix(path.empty() ? 0 : 1)) {
+    const NameWords words = telling_words(path.substr(folder_of(path).size()));
+    if (words.empty()) continue;
+    const auto found = known.find(as_host_name(words));
+    return found != known.end() ? found->second : "";
+  }
+  return {};
+}
+
+// Nothing if they give different names.
+std::string name_of(const UnnamedHost& host, const MergedNodes& merged,
+                    const std::map<std::string, std::string>& known) {
+  std::map<std::string, std::string> names;
+  const auto add = [&](const std::string& name) {
+    if (!name.empty()) names.emplace(host_key(name), name);
+  };
+  for (const HostlessFile& file : host.files) {
+    add(host_in_name_of(file, known));
+    for (const NodeId adapter : file.adapters) add(merged.nodes[adapter].identity.host);
+  }
+  return names.size() == 1 ? names.begin()->second : "";
+}
+
+std::vector<UnnamedHost> hosts_of_sets(std::vector<HostlessFile> files, FileSets& sets) {
+  std::map<std::size_t, UnnamedHost> by_leader;
+  for (std::size_t file = 0; file < files.size(); ++file)
+    by_leader[sets.leader_of(file)].files.push_back(std::move(files[file]));
+  std::vector<UnnamedHost> hosts;
+  hosts.reserve(by_leader.size());
+  for (auto& [leader, host] : by_leader) hosts.push_back(std::move(host));
+  return hosts;
+}
+
+}  // namespace
+
+std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*>& observations,
+                                            const std::vector<const View*>& views, const MergedNodes& merged,
+                                            const std::vector<HostAlias>& aliases) {
+  std::vector<HostlessFile> files = find_hostless_files(observations, views, merged);
+  if (files.empty()) return {};
+  FileSets sets(files);
+  unite_by_adapters(files, merged, sets);
+  unite_by_messages(files, observations, sets);
+  sets.unite_unrivalled([&](std::size_t file) {
+    const std::string name = as_host_name(telling_words(files[file].name));
+    return name.empty() ? std::nullopt : std::optional(name);
+  });
+  sets.unite_unrivalled([&](std::size_t file) { return std::string(folder_of(files[file].name)); });
+  sets.unite_unrivalled([](std::size_t /*file*/) { return ""; });
+
+  std::vector<UnnamedHost> hosts = hosts_of_sets(std::move(files), sets);
+  const std::map<std::string, std::string> known = known_hosts(observations, merged, aliases);
+  for (UnnamedHost& host : hosts) {
+    const auto bears_a_name = [&](const HostlessFile& file) { return !host_in_name_of(file, known).empty(); };
+    if (hosts.size() == 1 && std::ranges::none_of(host.files, bears_a_name)) continue;
+    host.name = name_of(host, merged, known);
+    if (host.name.empty() && hosts.size() > 1) host.file = host.files.front().name;
+  }
+  return hosts;
+}
+
+}  // namespace ibwhy::join

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "logs/signature_index.hpp"
+#include "text/lines.hpp"
+
+namespace ibwhy::logs {
+
+// How much of one line the catalog can read.
+text::Fit fit_to_signatures(std::string_view line, SignatureIndex& index);
+
+}  // namespace ibwhy::logs

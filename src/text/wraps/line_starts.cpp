@@ -1,0 +1,72 @@
+#include "text/wraps/line_starts.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "text/clean/library_prefixes.hpp"
+#include "text/clean/log_prefixes.hpp"
+
+namespace ibwhy::text {
+namespace {
+
+constexpr std::size_t kOpeningLetters = 7;  // a word or two: fewer would often agree by chance
+
+std::string opening_of(const Row& row) { return shape_of(row.bytes.substr(0, row.margin + kOpeningLetters)); }
+
+// A cut inside the first word would leave the same prefix with another host, so only whole words count.
+bool starts_with_prefix(const Row& above, const Row& row) {
+  const std::string_view words = row.words();
+  if (starts_unmistakable_log_prefix(words)) return above.bytes.back() != ' ';
+  return read_library_prefix(words).is_unmistakable && above.bytes.back() != ' ';
+}
+
+// Its punctuation, with one space for each run of blanks.
+std::string skeleton_of(std::string_view text) {
+  std::string skeleton;
+  for (const char letter : text) {
+    const char mark = is_blank(letter) ? ' ' : letter;
+    if (!is_alphanumeric(letter) && letter != '_' && !skeleton.ends_with(mark)) skeleton += mark;
+  }
+  return skeleton;
+}
+
+// As two rows of a table are, or two labels with their values.
+bool are_laid_out_alike(const Row& one, const Row& other) {
+  constexpr std::size_t kShortestLabel = 8;
+  if (one.margin != other.margin) return false;
+  for (const std::string_view mark : {": ", ":.", " = "}) {
+    const std::size_t at = one.words().find(mark);
+    if (at != std::string_view::npos && at >= kShortestLabel && at == other.words().find(mark)) return true;
+  }
+  const std::string skeleton = skeleton_of(one.words());
+  return skeleton.size() >= 2 && skeleton == skeleton_of(other.words());
+}
+
+}  // namespace
+
+bool LineStarts::starts_line(std::size_t index) {
+  const Row& above = rows_[index - 1];
+  const Row& row = rows_[index];
+  if (above.is_empty() || row.is_empty() || row.words().starts_with("```")) return true;
+  // A text that was quoted first and wrapped afterwards has no marks on the rest of a line.
+  if (above.quoting > 0 && row.quoting > 0 && row.quoting < above.quoting) return true;
+  return opening_of(above) == opening_of(row) || starts_with_prefix(above, row) || are_laid_out_alike(above, row) ||
+         starts_like_known_line(index);
+}
+
+// Another row opens in the same way below one that was too short to have been wrapped.
+bool LineStarts::starts_like_known_line(std::size_t index) {
+  constexpr std::size_t kMostLost = 8;  // trimmed blanks, or bytes that take no column
+  if (shortest_above_.empty()) {
+    for (std::size_t at = 0; at < rows_.size(); ++at) {
+      const std::size_t above = at > 0 ? rows_[at - 1].bytes.size() : 0;
+      std::size_t& shortest = shortest_above_.try_emplace(opening_of(rows_[at]), above).first->second;
+      shortest = std::min(shortest, above);
+    }
+  }
+  const std::string opening = opening_of(rows_[index]);
+  const bool has_word = std::ranges::any_of(opening, [](char letter) { return letter != '0' && letter != ' '; });
+  return has_word && shortest_above_.at(opening) + kMostLost < rows_[index - 1].bytes.size();
+}
+
+}  // namespace ibwhy::text

@@ -1,0 +1,54 @@
+// A seam is where a row ends and the next may go on with the same line. This weighs one seam by itself.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "text/lines.hpp"
+#include "text/wraps/rows.hpp"
+
+namespace ibwhy::text {
+
+using FitOf = std::function<Fit(std::string_view)>;
+
+// What speaks for joining two rows with nothing in between.
+enum class Sign : std::uint8_t {
+  ReadsWorse,    // a message that is known with a blank there is not known without
+  PartsWords,    // the text has the words on either side elsewhere, and not what they make together
+  None,          // nothing either way
+  ReadsFurther,  // a known message takes in more
+  MendsWord,     // the text has the joined word elsewhere
+  ReadsBetter,   // only so is a message known, or a value in it
+};
+
+// Whether the second text starts as the rest of a line often does, and a line of its own seldom.
+bool looks_like_rest(std::string_view before, std::string_view after);
+
+class SeamJudge {
+ public:
+  // `fit_of` may be empty.
+  SeamJudge(std::span<const Row> rows, FitOf fit_of) : rows_(rows), fit_of_(std::move(fit_of)) {}
+
+  // Each is as much of the line as is known on that side of the seam.
+  Sign sign_at(std::string_view before, std::string_view after);
+  bool can_read() const { return static_cast<bool>(fit_of_); }
+
+ private:
+  Sign sign_by_reading(std::string_view before, std::string_view after);
+  Sign sign_by_words(std::string_view before, std::string_view after);
+  Fit fit_of_line(std::string_view line) const;
+  void learn_words();
+
+  std::span<const Row> rows_;
+  FitOf fit_of_;
+  std::unordered_map<std::string, Sign> readings_;  // by the shape of the text around the seam
+  std::unordered_set<std::string_view> words_;
+  bool has_learned_words_ = false;
+};
+
+}  // namespace ibwhy::text
