@@ -124,12 +124,16 @@ void MessageFinder::read(const Passage& passage) {
   sink_->add(UnknownFailure{finds.failing, text, head.time, head.number});
 }
 
-void MessageFinder::fill_message(const Finds::Known& found, bool is_only_one, const Passage& passage) {
+void MessageFinder::fill_message(Finds::Known& found, bool is_only_one, const Passage& passage) {
   const QueuedLine& head = *passage.head;
   const Stretch match = found.match;
   const bool uses_label = match.begin < head.label_size;
   message_.signature = found.signature;
+  std::swap(message_.fields, found.fields);
   message_.host = uses_label && head.is_label_host ? std::string_view() : head.host;
+  if (message_.host.empty()) message_.host = head.prompt_host;
+  if (!head.file.empty() && message_.host.empty() && !message_.fields.has("host"))
+    message_.fields.set("host_file", head.file);
   message_.time = head.time;
   message_.line = head.number;
   message_.repeats = head.repeats;
@@ -149,7 +153,6 @@ void MessageFinder::report_known(const Passage& passage, Finds& finds) {
   }
   for (auto found = known.begin(); found != known.end(); ++found) {
     fill_message(*found, known.size() == 1, passage);
-    std::swap(message_.fields, found->fields);
     if (found->signature->follows.empty()) {
       sink_->add(message_);
       continue;

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "logs/fit.hpp"
 #include "logs/message.hpp"
 #include "logs/open_messages.hpp"
 #include "logs/passage_matcher.hpp"
@@ -30,6 +31,7 @@ class MessageFinder final : public text::LineConsumer {
   void finish() override;
   std::unique_ptr<text::LinePreparer> make_preparer() override;
   bool has_recognised_input() const override { return is_recognised_ || commands_.has_seen_record(); }
+  text::Fit fit(std::string_view text) override { return fit_to_signatures(text, index_); }
 
  private:
   class Preparer;
@@ -39,7 +41,7 @@ class MessageFinder final : public text::LineConsumer {
   void read(const Passage& passage);
   void watch_for_boot(const QueuedLine& line);
   void report_known(const Passage& passage, Finds& finds);
-  void fill_message(const Finds::Known& found, bool is_only_one, const Passage& passage);
+  void fill_message(Finds::Known& found, bool is_only_one, const Passage& passage);
 
   const SignatureIndex& index_;
   PassageMatcher matcher_;

@@ -45,7 +45,9 @@ struct QueuedLine : MatchedText {
   };
 
   std::string host;
-  std::string speaker;  // the launcher's task and host, which keep interleaved output apart
+  std::string prompt_host;  // for a message that names none
+  std::string file;         // grep's label
+  std::string speaker;      // that label, and the launcher's task and host, which keep interleaved output apart
   std::size_t task_size = 0;
   std::optional<Moment> time;
   std::uint64_t number = 0;

@@ -53,6 +53,7 @@ class Dispatcher {
     if (!cleaner_.is_at_rest()) return false;
     audience_ = audience;
     ready.line.number = number;
+    ready.line.prompt = cleaner_.prompt();
     deliver(ready.line, &ready);
     return true;
   }

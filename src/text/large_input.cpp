@@ -154,12 +154,11 @@ std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Disp
   const AnchorFilter filter(dispatcher.anchors(), sample);
   const bool may_be_endless = !stream.plain_file();
   ChunkWalker walker(dispatcher);
-  const std::string start(sample);  // reading on may move the stream's own
   std::vector<std::optional<ReadAhead>> by_slot(kChunksInHand);
   const auto prepare = [&](const Chunk& chunk) {
     std::optional<ReadAhead>& ahead = by_slot[chunk.slot];
     if (chunk.hits.empty()) return std::size_t{0};
-    if (!ahead) ahead.emplace(dispatcher.consumers(), start);
+    if (!ahead) ahead.emplace(dispatcher.consumers(), sample);
     return ahead->read(chunk);
   };
   const auto consume = [&](const Chunk& chunk) {

@@ -15,6 +15,14 @@
 
 namespace ibwhy::text {
 
+// The last command line above a line, in a pasted session.
+struct Prompt {
+  std::string_view command;
+  std::string_view host;        // on which the command ran, if it reports on that host
+  std::uint64_t serial = 0;     // another for each command; zero above the first
+  bool is_interrupted = false;  // someone has written in between, so what follows may be from elsewhere
+};
+
 // The views last only for the call that hands the line over.
 struct Line {
   // Trimmed, and without quoting, colour, Markdown escapes, or the prefixes of syslog, dmesg, pdsh, clush and srun.
@@ -35,6 +43,13 @@ struct Line {
   bool follows_unseen_lines = false;
   std::size_t indent = 0;  // the blanks and quoting that were trimmed from its start
   std::size_t quote_depth = 0;
+  Prompt prompt;
+};
+
+// How much of a text a consumer can read.
+struct Fit {
+  std::size_t parts = 0;    // messages, and the values in them
+  std::size_t letters = 0;  // that those messages cover, without blanks
 };
 
 // Every consumer sees so many lines of a large input: enough to tell what kind of file it is.
@@ -74,6 +89,8 @@ class LineConsumer {
   virtual bool has_refused_rest() const { return false; }
   // From any thread. Null if nothing can be done ahead.
   virtual std::unique_ptr<LinePreparer> make_preparer() { return nullptr; }
+  // Asked before the first line, to tell which way of joining some rows gives what was printed. It records nothing.
+  virtual Fit fit(std::string_view /*text*/) { return {}; }
 };
 
 // Hands the lines to each consumer in file order, then finishes it. Returns the gaps, such as an overlong line.

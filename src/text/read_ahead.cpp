@@ -23,7 +23,7 @@ ReadAhead::ReadAhead(std::span<LineConsumer* const> consumers, std::string_view 
     : start_of_input_(start_of_input), room_(kRoomForTexts), texts_(room_.data(), room_.size()) {
   for (LineConsumer* consumer : consumers) preparers_.push_back(consumer->make_preparer());
   make_cleaner();
-  is_of_use_ = cleaner_->is_at_rest();
+  is_of_use_ = is_as_new();
 }
 
 void ReadAhead::make_cleaner() {
@@ -56,7 +56,7 @@ std::optional<Line> ReadAhead::clean(RawLine raw) {
   raw_ = raw.bytes = kept(raw.bytes);  // the chunk's own bytes may change
   cleaned_.clear();
   cleaner_->feed(raw);
-  if (cleaner_->is_at_rest()) return cleaned_.size() == 1 ? std::optional(cleaned_.front()) : std::nullopt;
+  if (is_as_new()) return cleaned_.size() == 1 ? std::optional(cleaned_.front()) : std::nullopt;
   cleaner_->flush();
   return std::nullopt;
 }
@@ -65,9 +65,9 @@ std::size_t ReadAhead::read(const Chunk& chunk) {
   lines_.clear();
   if (!is_of_use_) return 0;
   texts_.release();
-  if (!cleaner_->is_at_rest()) make_cleaner();
+  if (!is_as_new()) make_cleaner();
   for (const Hit& hit : chunk.hits) {
-    if (lines_.size() == kMostLinesAhead || !cleaner_->is_at_rest()) break;
+    if (lines_.size() == kMostLinesAhead || !is_as_new()) break;
     std::optional<ReadyLine>& ready = lines_.emplace_back();
     const std::optional<Line> line = clean(raw_line_at(chunk.lines, hit));
     if (!line) continue;

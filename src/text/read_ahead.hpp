@@ -35,6 +35,7 @@ class ReadAhead {
 
  private:
   void make_cleaner();
+  bool is_as_new() const { return cleaner_->is_at_rest() && cleaner_->prompt().serial == 0; }
   std::optional<Line> clean(RawLine raw);
   std::string_view kept(std::string_view text);
   void keep(Line line);
