@@ -105,13 +105,13 @@ class DocumentReader {
   }
 
   // For the tables in which each key defines one entry.
-  template <typename Entry, typename Read>
-  void add_members(std::string_view key, const std::string& noun, ById<Entry>& entries, const Read& read_entry) {
+  template <typename Entries, typename Read>
+  void add_members(std::string_view key, const std::string& noun, Entries& entries, const Read& read_entry) {
     for_each(key, [&](const Value& table) { add_entries(table, noun, entries, read_entry); });
   }
 
-  template <typename Entry, typename Read>
-  void add_entries(const Value& table, const std::string& noun, ById<Entry>& entries, const Read& read_entry) {
+  template <typename Entries, typename Read>
+  void add_entries(const Value& table, const std::string& noun, Entries& entries, const Read& read_entry) {
     for (const Value& member : table.members()) {
       noting_mistakes([&] {
         claim(noun, member.key(), member);

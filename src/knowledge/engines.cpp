@@ -60,7 +60,8 @@ bool LinearRegex::search(std::string_view text, std::size_t from, Groups& groups
   pieces.resize(groups.size());
   if (!regex_->Match(piece(text), from, text.size(), RE2::UNANCHORED, pieces.data(), static_cast<int>(pieces.size())))
     return false;
-  std::ranges::transform(pieces, groups.begin(), [](auto group) { return std::string_view(group.data(), group.size()); });
+  std::ranges::transform(pieces, groups.begin(),
+                         [](auto group) { return std::string_view(group.data(), group.size()); });
   return true;
 }
 

@@ -18,7 +18,11 @@ constexpr std::array<std::string_view, 7> kTypeNames{"text", "name", "number", "
 std::string_view without_final_stop(std::string_view name) { return name.substr(0, name.find_last_not_of('.') + 1); }
 
 std::optional<std::string> normalised_guid(std::string_view text) {
+  constexpr std::size_t kUsualSize = 18;
   const auto guid = parse_guid(text);
+  const bool is_normal = text.size() == kUsualSize && text.starts_with("0x") &&
+                         std::ranges::none_of(text, [](char letter) { return letter >= 'A' && letter <= 'F'; });
+  if (guid && *guid && is_normal) return std::string(text);
   return guid && *guid ? std::optional(to_string(*guid)) : std::nullopt;
 }
 

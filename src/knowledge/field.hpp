@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "model/observation.hpp"
 
@@ -21,8 +22,12 @@ struct FieldDeclaration {
   std::string meaning;
 };
 
-// By name.
-using FieldDeclarations = std::map<std::string, FieldDeclaration, std::less<>>;
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming)
+};
+
+// By name. Every capture is looked up.
+using FieldDeclarations = std::unordered_map<std::string, FieldDeclaration, TextHash, std::equal_to<>>;
 
 // A site's files need not declare their fields, which are then text.
 FieldType type_of(std::string_view field, const FieldDeclarations& declarations);

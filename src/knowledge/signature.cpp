@@ -23,6 +23,7 @@ std::string lookup_key(std::string_view text) {
 
 Fields Extractor::fields_of(const Pattern::Match& match) const {
   Fields fields;
+  fields.reserve(match.captures.size() + set.all().size());
   for (const auto& [field, captured] : match.captures) {
     if (fields.has(field)) continue;
     const bool is_hex = std::ranges::find(hex, field) != hex.end();

@@ -53,6 +53,7 @@ struct Producer {
   Pattern pattern;
   std::optional<Pattern> failure;
   std::optional<Pattern> harmless;
+  std::vector<std::string> chatter;  // phrases of its commonest lines, in which an anchor marks no message
 };
 
 struct SignatureSet {

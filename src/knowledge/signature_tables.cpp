@@ -87,11 +87,12 @@ FieldDeclaration read_field(const Value& table) {
 }
 
 Producer read_producer(const Value& table, Catalog::Contents& contents) {
-  table.allow_only({"id", "anchors", "pattern", "failure", "harmless"});
+  table.allow_only({"id", "anchors", "pattern", "failure", "harmless", "chatter"});
   Producer producer{.id = table.require("id").text(), .pattern = contents.read_pattern(table.require("pattern"))};
   if (const Value* failure = table.find("failure")) producer.failure = contents.read_pattern(*failure);
   if (const Value* harmless = table.find("harmless")) producer.harmless = contents.read_pattern(*harmless);
   if (producer.failure || table.find("anchors") != nullptr) producer.anchors = read_anchors(table.require("anchors"));
+  table.read("chatter", producer.chatter);
   return producer;
 }
 

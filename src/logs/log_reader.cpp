@@ -9,7 +9,10 @@ namespace ibwhy::logs {
 
 struct LogReader::Shared {
   Shared(const knowledge::Catalog& catalog_to_keep, Window window_of_run)
-      : catalog(catalog_to_keep), index(catalog.signatures()), window(window_of_run), store(catalog, window, {Clock::Utc, static_cast<double>(std::time(nullptr))}) {}
+      : catalog(catalog_to_keep),
+        index(catalog.signatures()),
+        window(window_of_run),
+        store(catalog, window, {Clock::Utc, static_cast<double>(std::time(nullptr))}) {}
 
   knowledge::Catalog catalog;
   SignatureIndex index;

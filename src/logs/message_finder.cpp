@@ -9,7 +9,7 @@
 namespace ibwhy::logs {
 namespace {
 
-constexpr std::size_t kLongestExcerpt = 300;       // a few lines of a report
+constexpr std::size_t kLongestExcerpt = 300;  // a few lines of a report
 
 }  // namespace
 
@@ -55,6 +55,13 @@ MessageFinder::MessageFinder(const SignatureIndex& index, std::unique_ptr<Messag
       queue_(index.anchors(), [this](const Passage& passage) { read(passage); }),
       open_(*sink_) {
   anchors_.emplace_back("repeated");  // of syslogd's "last message repeated"
+}
+
+std::vector<std::string> MessageFinder::chatter() const {
+  std::vector<std::string> phrases;
+  for (const knowledge::Producer& producer : index_.set().producers)
+    phrases.insert(phrases.end(), producer.chatter.begin(), producer.chatter.end());
+  return phrases;
 }
 
 void MessageFinder::consume(const text::Line& line) {
@@ -159,8 +166,8 @@ void MessageFinder::report_known(const Passage& passage, Finds& finds) {
     }
     open_.open(message_, *passage.head);
     // A flattened message has its later lines in the same one.
-    const auto next =
-        std::find_if(found, known.end(), [&](const Finds::Known& other) { return other.match.begin >= found->match.end; });
+    const auto next = std::find_if(found, known.end(),
+                                   [&](const Finds::Known& other) { return other.match.begin >= found->match.end; });
     open_.follow(passage, found->match.end, next == known.end() ? passage.head_size() : next->match.begin);
   }
 }

@@ -26,6 +26,7 @@ class MessageFinder final : public text::LineConsumer {
   MessageFinder(const SignatureIndex& index, std::unique_ptr<MessageSink> sink);
 
   const std::vector<std::string>& anchors() const override { return anchors_; }
+  std::vector<std::string> chatter() const override;
   void consume(const text::Line& line) override;
   bool is_in_block() const override { return queue_.holds_anchor() || !open_.empty(); }
   void finish() override;

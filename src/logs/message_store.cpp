@@ -1,7 +1,7 @@
 #include "logs/message_store.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "logs/secrets.hpp"
@@ -17,28 +17,13 @@ constexpr std::size_t kMostEpisodes = 750;  // one in every hour of a month
 constexpr std::size_t kMostEpisodesInAFlood = 50;
 constexpr std::uint32_t kMostSinglesInARow = 500;  // of a message whose repeats are kept apart
 constexpr std::size_t kEpisodesBetweenThinnings = 80'000;
+constexpr std::size_t kMostIdleTopics = 80'000;  // with no episode; they are dear to make again
 constexpr double kUndated = 1e12;
 
 bool is_within_pause(const std::optional<TimeSpan>& span, const std::optional<Moment>& time) {
   if (!span || !time) return true;
   return seconds_between(span->last, *time).value_or(0) <= kLongestPause &&
          seconds_between(*time, span->first).value_or(0) <= kLongestPause;
-}
-
-// The one that a message repeats. Its place `at` is nothing if it has no date.
-Episode* find_episode(Topic& topic, const Message& message, std::optional<double> at, std::uint64_t boot) {
-  if (topic.episodes.empty()) return nullptr;
-  if (topic.role == Role::Listing) return &topic.episodes.back();
-  if (at && *at > topic.latest + kLongestPause) {
-    topic.singles_in_a_row = 0;
-    return nullptr;
-  }
-  if (topic.signature->keeps_each_time)
-    return ++topic.singles_in_a_row >= kMostSinglesInARow ? &topic.episodes.back() : nullptr;
-  for (Episode& episode : topic.episodes | std::views::reverse | std::views::take(kMostEpisodes)) {
-    if (episode.boot == boot && is_within_pause(episode.when, message.time)) return &episode;
-  }
-  return nullptr;
 }
 
 void fold_into(Episode& episode, const Episode& more) {
@@ -71,63 +56,96 @@ std::uint32_t MessageStore::add_input(std::string name) {
   return static_cast<std::uint32_t>(inputs_.size() - 1);
 }
 
-Topic* MessageStore::find_topic(const Message& message, std::uint32_t input, std::string_view host) {
+MessageStore::Topics::value_type* MessageStore::find_topic(const Message& message, std::uint32_t input,
+                                                           std::string_view host) {
   const auto signature = static_cast<std::uint32_t>(message.signature - catalog_.signatures().signatures.data());
   write_key(input, signature, host, message.fields, key_);
-  if (const auto known = topics_.find(key_); known != topics_.end()) return &known->second;
-  Topic topic = make_topic(*message.signature, fields_in_key(key_), catalog_);
+  if (const auto known = topics_.find(key_); known != topics_.end()) return &*known;
+  Traits traits = traits_of(*message.signature, fields_in_key(key_), catalog_);
   // It is no fault, so it takes no fault's place, and to leave one out is no gap.
-  if (topic.role == Role::Listing && listings_++ >= limits::kListedHosts) return nullptr;
-  topic.input = input;
-  return &topics_.emplace(key_, std::move(topic)).first->second;
+  if (traits.role == Role::Listing && listings_++ >= limits::kListedHosts) return nullptr;
+  traits.signature = signature;
+  traits.input = input;
+  return &*topics_.emplace(key_, Topic{traits}).first;
 }
 
-void MessageStore::add(const Message& message, std::uint32_t input, std::string_view host, std::uint64_t boot) {
+Episode* MessageStore::find_episode(Topic& topic, const Message& message, std::optional<double> at,
+                                    std::uint32_t boot) {
+  if (topic.episodes == 0) return nullptr;
+  if (topic.traits.role == Role::Listing) return &episodes_[topic.newest];
+  if (at && *at > topic.latest + kLongestPause) {
+    topic.singles_in_a_row = 0;
+    return nullptr;
+  }
+  if (message.signature->keeps_each_time)
+    return ++topic.singles_in_a_row >= kMostSinglesInARow ? &episodes_[topic.newest] : nullptr;
+  std::size_t tries = kMostEpisodes;
+  for (std::uint32_t index = topic.newest; index != kNoEpisode && tries-- > 0; index = episodes_[index].previous) {
+    Episode& episode = episodes_[index];
+    if (episode.boot == boot && is_within_pause(episode.when, message.time)) return &episode;
+  }
+  return nullptr;
+}
+
+void MessageStore::add(const Message& message, std::uint32_t input, std::string_view host, std::uint32_t boot) {
   Calendar& calendar = inputs_[input].calendar;
   const std::optional<double> at = message.time ? calendar.place(*message.time) : std::nullopt;
   if (!window_.holds(message.time) &&
       !(at && need_years(calendar.months_without_year()) && window_.holds(calendar.with_year(*message.time, *at))))
     return;
-  Topic* topic = find_topic(message, input, host);
-  if (topic == nullptr) return;
-  Episode episode{.count = message.repeats, .line = message.line, .serial = ++serial_, .boot = boot};
-  episode.from = episode.until = at.value_or(kUndated + static_cast<double>(serial_));
+  Episode episode{
+      .topic = find_topic(message, input, host), .count = message.repeats, .boot = boot, .line = message.line};
+  if (episode.topic == nullptr) return;
+  Topic& topic = episode.topic->second;
+  episode.from = episode.until = at.value_or(kUndated + static_cast<double>(++serial_));
   if (message.time) episode.when = {*message.time, *message.time};
-  if (Episode* known = find_episode(*topic, message, at, boot)) {
+  if (Episode* known = find_episode(topic, message, at, boot)) {
     fold_into(*known, episode);
-    topic->latest = std::max(topic->latest, known->until);
+    topic.latest = std::max(topic.latest, known->until);
     return;
   }
-  make_room_for_episode(*topic);
   episode.excerpt = message.excerpt;
-  topic->latest = std::max(topic->latest, episode.until);
-  topic->episodes.push_back(std::move(episode));
-  if (episodes_ >= kept_by_thinning_ + kEpisodesBetweenThinnings) thin(false);
+  append(std::move(episode));
+  if (topic.traits.role == Role::Fault && !message.signature->keeps_each_time) fold_oldest_if_too_many(topic);
+  if (episodes_.size() >= kept_by_thinning_ + kEpisodesBetweenThinnings) thin(false);
 }
 
-void MessageStore::make_room_for_episode(Topic& topic) {
-  if (topic.role == Role::Fault && !topic.signature->keeps_each_time) {
-    std::size_t& of_signature = faults_[topic.signature];
-    const bool is_flood = 2 * of_signature >= limits::kObservationsOfOneKind;
-    if (topic.episodes.size() >= (is_flood ? kMostEpisodesInAFlood : kMostEpisodes)) {
-      fold_into(topic.episodes[0], topic.episodes[1]);
-      topic.episodes.erase(topic.episodes.begin() + 1);
-      return;
-    }
+void MessageStore::append(Episode episode) {
+  Topic& topic = episode.topic->second;
+  topic.latest = std::max(topic.latest, episode.until);
+  episode.previous = std::exchange(topic.newest, static_cast<std::uint32_t>(episodes_.size()));
+  ++topic.episodes;
+  episodes_.push_back(std::move(episode));
+}
+
+void MessageStore::fold_oldest_if_too_many(Topic& topic) {
+  std::size_t& of_signature = faults_[topic.traits.signature];
+  const bool is_flood = 2 * of_signature >= limits::kObservationsOfOneKind;
+  if (topic.episodes <= (is_flood ? kMostEpisodesInAFlood : kMostEpisodes)) {
     ++of_signature;
+    return;
   }
-  ++episodes_;
+  Episode* third = &episodes_[topic.newest];
+  for (std::uint32_t place = topic.episodes; place > 3; --place) third = &episodes_[third->previous];
+  Episode& second = episodes_[third->previous];
+  fold_into(episodes_[second.previous], second);
+  second.count = 0;
+  third->previous = second.previous;
+  --topic.episodes;
 }
 
 void MessageStore::thin(bool is_final) {
-  std::vector<Topic*> topics;
-  topics.reserve(topics_.size());
-  for (auto& [key, topic] : topics_) topics.push_back(&topic);
-  thin_out(topics, is_final, losses_);
-  episodes_ = 0;
-  for (const Topic* topic : topics) episodes_ += topic->episodes.size();
-  kept_by_thinning_ = episodes_;
-  std::erase_if(topics_, [](const auto& known) { return known.second.episodes.empty(); });
+  thin_out(episodes_, is_final, losses_);
+  for (const Episode& episode : episodes_) {
+    episode.topic->second.newest = kNoEpisode;
+    episode.topic->second.episodes = 0;
+  }
+  for (std::deque<Episode> old = std::exchange(episodes_, {}); !old.empty(); old.pop_front()) {
+    if (old.front().count > 0) append(std::move(old.front()));
+  }
+  kept_by_thinning_ = episodes_.size();
+  if (topics_.size() > episodes_.size() + kMostIdleTopics)
+    std::erase_if(topics_, [](const auto& known) { return known.second.episodes == 0; });
 }
 
 bool MessageStore::needs_years() const {
@@ -137,29 +155,23 @@ bool MessageStore::needs_years() const {
 }
 
 void MessageStore::add_observations(Evidence& evidence) {
-  struct Place {
-    const std::string* key;
-    const Topic* topic;
-    Episode* episode;
-  };
-  std::vector<Place> places;
-  for (auto& [key, topic] : topics_) {
-    for (Episode& episode : topic.episodes) places.push_back({&key, &topic, &episode});
-  }
-  std::ranges::sort(places, {}, [](const Place& place) {
-    return std::tuple(place.topic->input, place.episode->line, place.episode->serial);
+  std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
+  std::ranges::stable_sort(episodes_, {}, [](const Episode& episode) {
+    return std::pair(episode.topic->second.traits.input, episode.line);
   });
   const bool gives_years = needs_years();
-  evidence.observations.reserve(evidence.observations.size() + places.size());
-  for (const auto& [key, topic, episode] : places) {
-    const Input& input = inputs_[topic->input];
-    Observation observation{.fields = fields_in_key(*key),
-                            .count = episode->count,
-                            .when = gives_years && episode->when ? with_years(*episode, input.calendar) : episode->when,
-                            .source = {input.name, episode->line},
-                            .excerpt = with_keys_masked(std::exchange(episode->excerpt, {}))};
+  evidence.observations.reserve(evidence.observations.size() + episodes_.size());
+  for (; !episodes_.empty(); episodes_.pop_front()) {
+    const Episode& episode = episodes_.front();
+    const auto& [key, topic] = *episode.topic;
+    const Input& input = inputs_[topic.traits.input];
+    Observation observation{.fields = fields_in_key(key),
+                            .count = episode.count,
+                            .when = gives_years && episode.when ? with_years(episode, input.calendar) : episode.when,
+                            .source = {input.name, episode.line},
+                            .excerpt = with_keys_masked(episode.excerpt)};
     observation.fields.set("reason", with_keys_masked(observation.fields.text("reason")));
-    add_for_each_kind(std::move(observation), *topic->signature, evidence);
+    add_for_each_kind(std::move(observation), catalog_.signatures().signatures[topic.traits.signature], evidence);
   }
 }
 
@@ -176,18 +188,19 @@ void MessageStore::add_losses(Evidence& evidence) const {
     return;
   }
   const Moment time = needs_years() ? input.calendar.with_year(last.when->last, last.until) : last.when->last;
-  evidence.not_checked.push_back(make_gap<GapKind::OldRoutinePassedOver>({input.name}, losses_.routine, to_string(time)));
+  evidence.not_checked.push_back(
+      make_gap<GapKind::OldRoutinePassedOver>({input.name}, losses_.routine, to_string(time)));
 }
 
 void MessageStore::move_to(Evidence& evidence) {
-  if (episodes_ > limits::kRoutineMessages) thin(true);
+  if (episodes_.size() > limits::kRoutineMessages) thin(true);
   add_observations(evidence);
   add_losses(evidence);
   inputs_ = {};
-  topics_ = decltype(topics_)();
+  topics_ = Topics();
   faults_ = {};
   losses_ = {};
-  episodes_ = kept_by_thinning_ = listings_ = serial_ = 0;
+  kept_by_thinning_ = listings_ = serial_ = 0;
 }
 
 }  // namespace ibwhy::logs

@@ -23,7 +23,7 @@ class MessageStore {
 
   std::uint32_t add_input(std::string name);
   // `boot` counts how often the host's uptime has started again.
-  void add(const Message& message, std::uint32_t input, std::string_view host, std::uint64_t boot);
+  void add(const Message& message, std::uint32_t input, std::string_view host, std::uint32_t boot);
   // Leaves it empty.
   void move_to(Evidence& evidence);
 
@@ -33,8 +33,13 @@ class MessageStore {
     Calendar calendar;
   };
 
-  Topic* find_topic(const Message& message, std::uint32_t input, std::string_view host);
-  void make_room_for_episode(Topic& topic);
+  using Topics = std::unordered_map<std::string, Topic>;
+
+  Topics::value_type* find_topic(const Message& message, std::uint32_t input, std::string_view host);
+  // The one that a message repeats. Its place `at` is nothing if it has no date.
+  Episode* find_episode(Topic& topic, const Message& message, std::optional<double> at, std::uint32_t boot);
+  void append(Episode episode);
+  void fold_oldest_if_too_many(Topic& topic);
   void thin(bool is_final);
   bool needs_years() const;
   void add_observations(Evidence& evidence);
@@ -44,9 +49,9 @@ class MessageStore {
   Window window_;
   Moment now_;
   std::deque<Input> inputs_;
-  std::unordered_map<std::string, Topic> topics_;
-  std::map<const knowledge::Signature*, std::size_t> faults_;  // their episodes
-  std::size_t episodes_ = 0;
+  Topics topics_;
+  std::deque<Episode> episodes_;                 // in the order of their reading
+  std::map<std::uint32_t, std::size_t> faults_;  // their episodes, by signature
   std::size_t kept_by_thinning_ = 0;
   std::size_t listings_ = 0;
   std::uint64_t serial_ = 0;

@@ -35,7 +35,7 @@ class ObservationCollector final : public MessageSink {
   MessageStore& store_;
   std::uint32_t number_;  // of the input, in the store
   Evidence& evidence_;
-  std::map<std::string, std::uint64_t, std::less<>> boots_;  // by host
+  std::map<std::string, std::uint32_t, std::less<>> boots_;  // by host
   std::set<HostAlias> aliases_;
   std::map<std::string, std::size_t> unknown_shapes_;  // each with its place in the list below
   std::vector<Gap> unknown_failures_;

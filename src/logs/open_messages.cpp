@@ -42,13 +42,14 @@ std::uint64_t bit_of(std::size_t follow) { return std::uint64_t{1} << std::min<s
 
 }  // namespace
 
-void OpenMessages::close_superseded(const knowledge::Signature& signature, const Fields& fields, const QueuedLine& line) {
+void OpenMessages::close_superseded(const knowledge::Signature& signature, const Fields& fields,
+                                    const QueuedLine& line) {
   if (empty() || signature.follows.empty()) return;
   const auto opens = by_writer_.find(writer_of(line.task(), line.host));
   if (opens == by_writer_.end()) return;
   for (Open& open : opens->second) {
-    open.has_ended |= open.message.signature == &signature &&
-                      !name_different_pci_functions(open.message.fields, fields);
+    open.has_ended |=
+        open.message.signature == &signature && !name_different_pci_functions(open.message.fields, fields);
   }
   close_ended(opens->second);
 }

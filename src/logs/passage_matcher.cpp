@@ -62,7 +62,8 @@ bool PassageMatcher::is_claimed(const Match& match, const Passage& passage, cons
     return other.match.begin < match.end && match.begin < other.match.end;
   };
   return first_match_after_head_ < match.end ||
-         std::ranges::any_of(passage.head->claims, [&](const auto& claim) { return match.begin < claim.end; }) ||
+         std::ranges::any_of(
+             passage.head->claims, [&](const auto& claim) { return match.begin < claim.end; }) ||
          std::ranges::any_of(finds.known, overlaps);
 }
 
@@ -72,7 +73,8 @@ void PassageMatcher::find_unknown_failure(const Passage& passage, bool is_known_
   const bool is_part_of_known =
       !head.claims.empty() || (head.starts_message && first_match_after_head_ <= passage.head_size() + 1);
   if (is_part_of_known) return;
-  const std::string_view whole = passage.text.substr(0, std::min(end_of_wrapped_head(passage), first_match_after_head_));
+  const std::string_view whole =
+      passage.text.substr(0, std::min(end_of_wrapped_head(passage), first_match_after_head_));
   for (const knowledge::Producer* producer : candidates_.producers) {
     if ((is_known_for_log || finds.shows_producer) && !producer->failure->is_found_in(whole)) continue;
     const std::optional<Match> match = search(producer->pattern, passage, 0);

@@ -25,11 +25,11 @@ inline constexpr int kMostWraps = 2;
 
 // What depends on one line alone, and so can be worked out on any core.
 struct MatchedText {
-  std::string text;            // "label: " and the message, with every run of white space as one space
-  std::size_t label_size = 0;  // the label may be a host, a program, or the first word of the message
+  std::string text;                    // "label: " and the message, with every run of white space as one space
+  std::size_t label_size = 0;          // the label may be a host, a program, or the first word of the message
   std::vector<std::uint32_t> anchors;  // their numbers in the SignatureIndex
-  bool starts_message = false;    // it cannot be the rest of a wrapped line
-  bool has_finds = false;  // already, for a passage of this line alone
+  bool starts_message = false;         // it cannot be the rest of a wrapped line
+  bool has_finds = false;              // already, for a passage of this line alone
   Finds finds;
 
   void set_text(const text::Line& line, std::string_view piece, bool is_first);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
-#include <span>
 
 #include "logs/topic.hpp"
 
@@ -14,11 +14,12 @@ namespace ibwhy::logs {
 struct Losses {
   std::map<std::uint32_t, std::uint64_t> by_input;  // messages that may have changed the diagnosis
   std::uint64_t routine = 0;                        // notes and changes of links, as restarts bring them
-  std::optional<Episode> last_routine;
+  std::optional<Episode> last_routine;              // only its times
   std::uint32_t input_of_last_routine = 0;
 };
 
-// Topics may be left with no episode. Until `is_final`, later lines may yet show that links came back.
-void thin_out(std::span<Topic* const> topics, bool is_final, Losses& losses);
+// Sets the count of those that are to be dropped to zero. Until `is_final`, later lines may yet show that links came
+// back.
+void thin_out(std::deque<Episode>& episodes, bool is_final, Losses& losses);
 
 }  // namespace ibwhy::logs

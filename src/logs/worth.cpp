@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <unordered_map>
 
 namespace ibwhy::logs {
@@ -21,8 +22,8 @@ constexpr std::uint64_t kRepeatsOfStorm = 100;
 template <typename Visit>
 void for_each_host(std::span<Entry> entries, Visit visit) {
   while (!entries.empty()) {
-    const std::size_t host = entries.front().topic->host;
-    const auto end = std::ranges::find_if(entries, [&](const Entry& entry) { return entry.topic->host != host; });
+    const std::size_t host = entries.front().host;
+    const auto end = std::ranges::find_if(entries, [&](const Entry& entry) { return entry.host != host; });
     visit(std::span(entries.begin(), end));
     entries = std::span(end, entries.end());
   }
@@ -34,15 +35,15 @@ class Times {
   template <typename Predicate>
   Times(std::span<const Entry> entries, Predicate belongs) {
     for (const Entry& entry : entries) {
-      if (entry.episode->count == 0 || !belongs(*entry.topic)) continue;
-      from_.push_back(entry.episode->from);
-      until_.push_back(std::max(entry.episode->until, until_.empty() ? kNever : until_.back()));
+      if (entry.count == 0 || !belongs(entry)) continue;
+      from_.push_back(entry.from);
+      until_.push_back(std::max(entry.until, until_.empty() ? kNever : until_.back()));
     }
   }
 
-  bool is_any_near(const Episode& episode, double seconds) const {
-    const auto begun = std::ranges::upper_bound(from_, episode.until + seconds) - from_.begin();
-    return begun > 0 && until_[static_cast<std::size_t>(begun - 1)] >= episode.from - seconds;
+  bool is_any_near(const Entry& entry, double seconds) const {
+    const auto begun = std::ranges::upper_bound(from_, entry.until + seconds) - from_.begin();
+    return begun > 0 && until_[static_cast<std::size_t>(begun - 1)] >= entry.from - seconds;
   }
 
   std::ptrdiff_t count_between(double from, double until) const {
@@ -54,36 +55,35 @@ class Times {
   std::vector<double> until_;  // the latest so far
 };
 
-bool marks_restart(const Topic& topic) { return topic.symptom != nullptr && topic.symptom->marks_restart; }
-bool recovers(const Topic& topic) { return topic.symptom != nullptr && !topic.symptom->recovers.empty(); }
-bool is_drop(const Topic& topic) { return topic.change && topic.change != Change::Up; }
-bool is_trouble(const Topic& topic) { return topic.role == Role::Fault || topic.role == Role::Note; }
+bool is_drop(const Entry& entry) { return entry.change && entry.change != Change::Up; }
+bool is_trouble(const Entry& entry) { return entry.role == Role::Fault || entry.role == Role::Note; }
 
 // The changes of one link, from its going down until it has been back for hours.
 struct Spell {
-  std::vector<Entry*> entries;
+  std::span<Entry* const> entries;
   std::uint64_t drops = 0;
   bool is_down = false;
-  bool is_first = true;
-
-  bool is_over_before(const Entry& next) const {
-    return !entries.empty() && next.episode->from - entries.back()->episode->until > kBetweenSpells &&
-           !(is_down && next.topic->change == Change::Up);
-  }
-
-  void add(Entry& entry) {
-    const Change change = *entry.topic->change;
-    entries.push_back(&entry);
-    drops += change == Change::Up ? 0 : entry.episode->count;
-    if (change != Change::Counted) is_down = change != Change::Up && change != Change::Bounce;
-  }
 };
 
-Worth worth_of(const Spell& spell, const Times& drops) {
-  // An older file, which is still to come, may end with this link down.
-  if (spell.drops == 0) return spell.is_first ? Worth::LastOfKind : Worth::Restart;
-  const double from = spell.entries.front()->episode->from;
-  const bool is_long = spell.is_down || spell.entries.back()->episode->until - from >= kQuickestRestart;
+// `changes` are sorted by link and time.
+Spell first_spell_of(std::span<Entry* const> changes) {
+  Spell spell;
+  for (const Entry* next : changes) {
+    if (!spell.entries.empty()) {
+      const Entry& last = *spell.entries.back();
+      const bool comes_back = spell.is_down && next->change == Change::Up;
+      if (next->port != last.port || (next->from - last.until > kBetweenSpells && !comes_back)) break;
+    }
+    spell.entries = changes.first(spell.entries.size() + 1);
+    spell.drops += next->change == Change::Up ? 0 : next->count;
+    if (next->change != Change::Counted) spell.is_down = next->change != Change::Up && next->change != Change::Bounce;
+  }
+  return spell;
+}
+
+Worth worth_of_drops(const Spell& spell, const Times& drops) {
+  const double from = spell.entries.front()->from;
+  const bool is_long = spell.is_down || spell.entries.back()->until - from >= kQuickestRestart;
   const std::ptrdiff_t beside = drops.count_between(from - kQuickestRestart, from + kQuickestRestart);
   const bool is_in_crowd = beside >= kCrowd * static_cast<std::ptrdiff_t>(spell.drops);
   if (spell.drops >= (is_in_crowd ? 2 : 1) * kDropsOfFlapping) return Worth::Telling;
@@ -91,48 +91,53 @@ Worth worth_of(const Spell& spell, const Times& drops) {
   return is_long || is_in_crowd ? Worth::Unusual : Worth::Telling;
 }
 
-void close(Spell& spell, Worth worth) {
-  const Episode& first = *spell.entries.front()->episode;
-  for (Entry* entry : spell.entries) {
-    entry->worth = worth;
-    entry->rank = {spell.entries.back()->episode->until, first.serial};
+std::vector<Entry*> changes_by_link(std::span<Entry> entries) {
+  std::vector<std::pair<std::size_t, Entry*>> order;
+  for (Entry& entry : entries) {
+    if (entry.change) order.emplace_back(entry.port, &entry);
   }
-  spell.entries.clear();
-  spell.drops = 0;
-  spell.is_first = false;
+  std::ranges::sort(order);
+  std::vector<Entry*> changes(order.size());
+  std::ranges::copy(order | std::views::values, changes.begin());
+  return changes;
 }
 
 void weigh_changes(std::span<Entry> entries) {
   const Times drops(entries, is_drop);
-  std::unordered_map<std::size_t, Spell> by_port;
-  for (Entry& entry : entries) {
-    if (!entry.topic->change) continue;
-    Spell& spell = by_port[entry.topic->port];
-    if (spell.is_over_before(entry)) close(spell, worth_of(spell, drops));
-    spell.add(entry);
+  const std::vector<Entry*> changes = changes_by_link(entries);
+  bool is_first_of_link = true;
+  for (std::span rest = changes; !rest.empty();) {
+    const Spell spell = first_spell_of(rest);
+    rest = rest.subspan(spell.entries.size());
+    const bool is_last_of_link = rest.empty() || rest.front()->port != spell.entries.front()->port;
+    // An older file, which is still to come, may end with this link down.
+    Worth worth = is_first_of_link ? Worth::LastOfKind : Worth::Restart;
+    if (spell.drops > 0) worth = spell.is_down && is_last_of_link ? Worth::Telling : worth_of_drops(spell, drops);
+    const std::pair rank{spell.entries.back()->until, spell.entries.front()->episode};
+    for (Entry* entry : spell.entries) {
+      entry->worth = worth;
+      entry->rank = rank;
+    }
+    is_first_of_link = is_last_of_link;
   }
-  for (auto& [port, spell] : by_port) close(spell, spell.is_down ? Worth::Telling : worth_of(spell, drops));
 }
 
 void weigh_notes(std::span<Entry> entries) {
-  const Times faults(entries, [](const Topic& topic) { return topic.role == Role::Fault; });
-  const Times restarts(entries, [](const Topic& topic) { return topic.change || marks_restart(topic); });
+  const Times faults(entries, [](const Entry& entry) { return entry.role == Role::Fault; });
+  const Times restarts(entries, [](const Entry& entry) { return entry.change || entry.marks_restart; });
   std::unordered_map<std::size_t, double> last_recoveries;  // by port
   for (const Entry& entry : entries) {
-    if (recovers(*entry.topic)) last_recoveries[entry.topic->port] = entry.episode->until;
+    if (entry.recovers) last_recoveries[entry.port] = entry.until;
   }
   for (Entry& entry : entries) {
-    const Topic& topic = *entry.topic;
-    const Episode& episode = *entry.episode;
-    if (topic.role != Role::Note) continue;
-    const bool stays_down =
-        topic.is_port_down && episode.until >= topic.latest && last_recoveries[topic.port] < episode.until;
-    if (stays_down || faults.is_any_near(episode, kNearFault) || (topic.may_add_up && episode.count >= kRepeatsOfStorm)) {
+    if (entry.role != Role::Note) continue;
+    const bool stays_down = entry.is_port_down && entry.is_last && last_recoveries[entry.port] < entry.until;
+    if (stays_down || faults.is_any_near(entry, kNearFault) || (entry.may_add_up && entry.count >= kRepeatsOfStorm)) {
       entry.worth = Worth::Telling;
-    } else if (restarts.is_any_near(episode, kNearRestart)) {
+    } else if (restarts.is_any_near(entry, kNearRestart)) {
       entry.worth = Worth::Restart;
     } else {
-      entry.worth = topic.may_add_up ? Worth::Telling : Worth::Unusual;
+      entry.worth = entry.may_add_up ? Worth::Telling : Worth::Unusual;
     }
   }
 }
@@ -144,14 +149,16 @@ void keep_signs_of_life(std::span<Entry> entries) {
   std::uint64_t troubles = 0;
   // A sign counts from its last repeat on, and so does a trouble.
   std::vector<Entry*> by_end;
-  for (Entry& entry : entries) by_end.push_back(&entry);
-  std::ranges::stable_sort(by_end, {}, [](const Entry* entry) { return entry->episode->until; });
+  for (Entry& entry : entries) {
+    const bool is_sign = entry.role == Role::Harmless && (entry.recovers || entry.marks_restart);
+    if (is_sign || (is_trouble(entry) && entry.count > 0)) by_end.push_back(&entry);
+  }
+  std::ranges::stable_sort(by_end, {}, [](const Entry* entry) { return entry->until; });
   for (Entry* entry : by_end) {
-    const Topic& topic = *entry->topic;
-    if (is_trouble(topic) && entry->episode->count > 0) last_troubles[topic.card] = ++troubles;
-    if (troubles == 0 || topic.role != Role::Harmless || !(recovers(topic) || marks_restart(topic))) continue;
-    const std::uint64_t trouble = topic.card == 0 ? troubles : std::max(last_troubles[topic.card], last_troubles[0]);
-    if (std::exchange(answered[&topic], trouble) != trouble) entry->worth = Worth::Telling;
+    if (is_trouble(*entry)) last_troubles[entry->card] = ++troubles;
+    if (troubles == 0 || is_trouble(*entry)) continue;
+    const std::uint64_t trouble = entry->card == 0 ? troubles : std::max(last_troubles[entry->card], last_troubles[0]);
+    if (std::exchange(answered[entry->topic], trouble) != trouble) entry->worth = Worth::Telling;
   }
 }
 
@@ -159,21 +166,19 @@ void keep_signs_of_life(std::span<Entry> entries) {
 void keep_restarts_before_trouble(std::span<Entry> entries) {
   Entry* restart = nullptr;
   for (Entry& entry : entries) {
-    if (entry.topic->role == Role::Harmless && marks_restart(*entry.topic)) restart = &entry;
-    const bool is_near = restart != nullptr && entry.episode->from - restart->episode->until <= kNearFault;
-    if (is_near && is_trouble(*entry.topic) && entry.episode->count > 0) restart->worth = Worth::Telling;
+    if (entry.role == Role::Harmless && entry.marks_restart) restart = &entry;
+    const bool is_near = restart != nullptr && entry.from - restart->until <= kNearFault;
+    if (is_near && is_trouble(entry) && entry.count > 0) restart->worth = Worth::Telling;
   }
 }
 
 void weigh_harmless_of_host(std::span<Entry> entries) {
-  const Times faults(entries, [](const Topic& topic) { return topic.role == Role::Fault; });
+  const Times faults(entries, [](const Entry& entry) { return entry.role == Role::Fault; });
   for (Entry& entry : entries) {
-    const Topic& topic = *entry.topic;
-    if (topic.role != Role::Harmless) continue;
-    const bool is_context = topic.symptom != nullptr && !recovers(topic) && !marks_restart(topic);
-    const bool is_last = entry.episode->until >= topic.latest;
-    entry.worth = is_last ? Worth::LastOfKind : Worth::Chatter;
-    if (is_context && faults.is_any_near(*entry.episode, kNearFault)) entry.worth = Worth::Telling;
+    if (entry.role != Role::Harmless) continue;
+    const bool is_context = entry.has_symptom && !entry.recovers && !entry.marks_restart;
+    entry.worth = entry.is_last ? Worth::LastOfKind : Worth::Chatter;
+    if (is_context && faults.is_any_near(entry, kNearFault)) entry.worth = Worth::Telling;
   }
   keep_signs_of_life(entries);
   keep_restarts_before_trouble(entries);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include "logs/topic.hpp"
 
@@ -19,12 +18,17 @@ enum class Worth : std::uint8_t {
   Fault,
 };
 
-struct Entry {
-  Topic* topic = nullptr;
-  Episode* episode = nullptr;
+// An episode, with all that is needed to weigh it in one place.
+struct Entry : Traits {
+  double from = 0;
+  double until = 0;
+  std::uint64_t count = 0;  // zero: it has been dropped
+  const Topic* topic = nullptr;
+  std::uint32_t episode = 0;
+  bool is_last = false;  // of its topic
   Worth worth = Worth::Fault;
   // The greater, the newer. Those that are equal make sense only together.
-  std::pair<double, std::uint64_t> rank;
+  std::pair<double, std::uint32_t> rank;
 };
 
 // Both take the entries of all roles, sorted by host and time. Harmless messages are weighed by what is left of the

@@ -11,9 +11,12 @@ namespace ibwhy {
 std::string to_string(Guid guid) { return fmt::format("0x{:016x}", guid.value); }
 
 std::optional<Guid> parse_guid(std::string_view text) {
-  std::string digits(text);
-  std::erase(digits, ':');
-  const auto value = parse_hex(digits);
+  std::optional<std::uint64_t> value = parse_hex(text);
+  if (!value) {
+    std::string digits(text);
+    std::erase(digits, ':');
+    value = parse_hex(digits);
+  }
   return value ? std::optional(Guid{*value}) : std::nullopt;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace ibwhy {
@@ -41,7 +42,7 @@ std::string with_label(const std::string& name, const std::string& label) {
   return label.empty() ? name : name + std::string(kLabelled) + label;
 }
 
-Fields::Fields(std::initializer_list<Map::value_type> values) {
+Fields::Fields(std::initializer_list<Entry> values) {
   for (const auto& [name, value] : values) set(name, value);
 }
 
@@ -52,30 +53,41 @@ void Fields::set(std::string_view name, Value value) {
       real != nullptr && *real >= 0 && *real <= kLargestExact && *real == std::floor(*real))
     value = static_cast<std::uint64_t>(*real);
   const auto* text = std::get_if<std::string>(&value);
-  if (text == nullptr || !text->empty()) values_.insert_or_assign(std::string(name), std::move(value));
+  if (text != nullptr && text->empty()) return;
+  const auto place = std::ranges::find_if(values_, [&](const Entry& entry) { return entry.first >= name; });
+  if (place != values_.end() && place->first == name) {
+    place->second = std::move(value);
+  } else {
+    values_.emplace(place, name, std::move(value));
+  }
 }
 
 void Fields::erase(std::string_view name) {
-  if (const auto found = values_.find(name); found != values_.end()) values_.erase(found);
+  const auto found = std::ranges::find(values_, name, &Entry::first);
+  if (found != values_.end()) values_.erase(found);
+}
+
+const Fields::Value* Fields::find(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(values_, [&](const Entry& entry) { return std::string_view(entry.first) == name; });
+  return found != values_.end() ? &found->second : nullptr;
 }
 
 std::string Fields::text(std::string_view name) const {
-  const auto found = values_.find(name);
-  if (found == values_.end()) return {};
-  const auto* text = std::get_if<std::string>(&found->second);
-  return text != nullptr ? *text : std::visit([](const auto& number) { return fmt::to_string(number); }, found->second);
+  const Value* value = find(name);
+  if (value == nullptr) return {};
+  const auto* text = std::get_if<std::string>(value);
+  return text != nullptr ? *text : std::visit([](const auto& number) { return fmt::to_string(number); }, *value);
 }
 
 std::optional<double> Fields::real(std::string_view name) const {
   if (const std::optional<std::uint64_t> whole = number(name)) return static_cast<double>(*whole);
-  const auto found = values_.find(name);
-  const auto* real = found == values_.end() ? nullptr : std::get_if<double>(&found->second);
+  const auto* real = std::get_if<double>(find(name));
   return real != nullptr ? std::optional(*real) : std::nullopt;
 }
 
 std::optional<std::uint64_t> Fields::number(std::string_view name) const {
-  const auto found = values_.find(name);
-  const auto* number = found == values_.end() ? nullptr : std::get_if<std::uint64_t>(&found->second);
+  const auto* number = std::get_if<std::uint64_t>(find(name));
   return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 

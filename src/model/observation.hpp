@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "base/moment.hpp"
 
@@ -40,22 +41,25 @@ std::string with_label(const std::string& name, const std::string& label);  // t
 class Fields {
  public:
   using Value = std::variant<std::uint64_t, std::string, double>;
-  using Map = std::map<std::string, Value, std::less<>>;
+  using Entry = std::pair<std::string, Value>;
 
   Fields() = default;
-  Fields(std::initializer_list<Map::value_type> values);
+  Fields(std::initializer_list<Entry> values);
 
   void set(std::string_view name, Value value);  // empty text sets nothing
   void erase(std::string_view name);
-  bool has(std::string_view name) const { return values_.contains(name); }
+  bool has(std::string_view name) const { return find(name) != nullptr; }
   std::string text(std::string_view name) const;  // empty if absent; a number comes in decimal
   std::optional<std::uint64_t> number(std::string_view name) const;
-  std::optional<double> real(std::string_view name) const;  // a whole number too
-  const Map& all() const { return values_; }
+  std::optional<double> real(std::string_view name) const;   // a whole number too
+  const std::vector<Entry>& all() const { return values_; }  // by name
+  void reserve(std::size_t count) { values_.reserve(count); }
   auto operator<=>(const Fields&) const = default;
 
  private:
-  Map values_;
+  const Value* find(std::string_view name) const;
+
+  std::vector<Entry> values_;  // so few that a tree would only cost room and time
 };
 
 // One fact as read, with no blame. Repeats fold into `count`.

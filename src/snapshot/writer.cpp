@@ -106,7 +106,12 @@ class Writer {
   void write(Guid guid) { write(to_string(guid)); }
   void write(Rate rate) { buffer_.append(1, '"').append(to_string(rate)).append(1, '"'); }
   void write(const ForwardingTable& table) { write(pack_table(table)); }
-  void write(const Fields& values) { write(values.all()); }
+
+  void write(const Fields& values) {
+    buffer_ += '{';
+    for (const auto& [name, value] : values.all()) write_member(name, value);
+    buffer_ += '}';
+  }
 
   // A field may be a text of digits, so a number that is written as text gets brackets.
   void write(const Fields::Value& value) {

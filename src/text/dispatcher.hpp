@@ -28,7 +28,9 @@ class Dispatcher {
     std::vector<Anchor> anchors;
     for (std::string& word : LineCleaner::anchors()) anchors.push_back({std::move(word), bit_of(consumers_.size())});
     for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
-      for (const std::string& word : consumers_[consumer]->anchors()) add_anchor(word, bit_of(consumer), anchors);
+      const std::vector<std::string> chatter = consumers_[consumer]->chatter();
+      for (const std::string& word : consumers_[consumer]->anchors())
+        add_anchor({word, bit_of(consumer), exceptions_to(word, chatter)}, anchors);
     }
     cleaner_.records().add_spellings(anchors);
     return anchors;
@@ -68,10 +70,19 @@ class Dispatcher {
   }
 
   // Two letters alone would take the filter more entries than a hundred longer words, and slow it by a fifth.
-  static void add_anchor(const std::string& word, Audience audience, std::vector<Anchor>& anchors) {
+  static void add_anchor(const Anchor& anchor, std::vector<Anchor>& anchors) {
     const auto is_letter = [](unsigned char byte) { return std::isalpha(byte) != 0; };
-    if (word.size() != 2 || !std::ranges::all_of(word, is_letter)) return anchors.push_back({word, audience});
-    for (const char space : {' ', '\t'}) anchors.push_back({word + space, audience});
+    if (anchor.word.size() != 2 || !std::ranges::all_of(anchor.word, is_letter)) return anchors.push_back(anchor);
+    for (const char space : {' ', '\t'}) anchors.emplace_back(anchor).word += space;
+  }
+
+  static std::vector<Anchor::Exception> exceptions_to(const std::string& word,
+                                                      const std::vector<std::string>& chatter) {
+    std::vector<Anchor::Exception> exceptions;
+    for (const std::string& phrase : chatter) {
+      if (const std::size_t lead = phrase.find(word); lead != std::string::npos) exceptions.push_back({phrase, lead});
+    }
+    return exceptions;
   }
 
   void deliver(Line& line, const ReadyLine* ready = nullptr) {

@@ -151,7 +151,7 @@ class ChunkWalker {
 }  // namespace
 
 std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Dispatcher& dispatcher) {
-  const AnchorFilter filter(dispatcher.anchors(), sample);
+  const AnchorFilter filter(dispatcher.anchors(), typical_text(stream, sample));
   const bool may_be_endless = !stream.plain_file();
   ChunkWalker walker(dispatcher);
   std::vector<std::optional<ReadAhead>> by_slot(kChunksInHand);

@@ -80,6 +80,8 @@ class LineConsumer {
   virtual ~LineConsumer() = default;
 
   virtual const std::vector<std::string>& anchors() const = 0;  // in exact letter case
+  // Phrases within which its anchors do not count.
+  virtual std::vector<std::string> chatter() const { return {}; }
   virtual void consume(const Line& line) = 0;
   virtual bool is_in_block() const = 0;
   virtual void finish() = 0;

@@ -38,7 +38,8 @@ std::string_view ReadAhead::kept(std::string_view text) {
 
 // Readers tell by their addresses which of a line's texts are one and the same.
 void ReadAhead::keep(Line line) {
-  const std::array texts{&line.text, &line.host, &line.task, &line.program, &line.file, &line.label, &line.library_host};
+  const std::array texts{&line.text, &line.host,  &line.task,        &line.program,
+                         &line.file, &line.label, &line.library_host};
   std::array<std::string_view, texts.size()> originals;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     std::string_view& text = *texts.at(index);

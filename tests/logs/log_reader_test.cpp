@@ -44,6 +44,7 @@ constexpr std::string_view kCatalog = R"toml(
   pattern = 'abandoned'
   fallback = true
   kind = "other"
+  symptom = "gave_up"
   [[signature]]
   id = "named_like_a_host"
   anchors = ["stalled"]
@@ -181,14 +182,24 @@ TEST(LogReader, ReportsEachUnknownFailureOnce) {
       Texts{"log:1: this card message reads like a failure, and is not in the catalog: card 01:00.0: step 1 failed"});
 }
 
-TEST(LogReader, StopsAtTheLimitOfOneKindAndStillReadsOthers) {
+TEST(LogReader, KeepsTheNewestPastTheLimitOfOneKindAndStillReadsOthers) {
   std::string log;
   for (std::size_t host = 0; host < limits::kObservationsOfOneKind + 2; ++host)
     log += logged("02:00:00", "n" + std::to_string(host), "abandoned");
   const Result result = read(log + "fs9: stalled\n");
   EXPECT_EQ(result.observations.size(), limits::kObservationsOfOneKind + 1);
+  EXPECT_EQ(result.observations.at(0).fields.text("host"), "n2");
   ASSERT_EQ(result.gaps.size(), 1U);
-  EXPECT_TRUE(contains(worded(result.gaps)[0], "past the limit"));
+  EXPECT_TRUE(contains(worded(result.gaps)[0], "2 messages left out, past the limit"));
+}
+
+TEST(LogReader, FoldsTheOldestIncidentsOfAFaultThatComesTooOften) {
+  std::string log;
+  for (int boot = 0; boot < 760; ++boot) log += "[ 0.000000] boot\n[ 95.000000] abandoned\n";
+  const Result result = read(log);
+  ASSERT_EQ(result.observations.size(), 750U);
+  EXPECT_EQ(result.observations.front().count, 11U);
+  EXPECT_EQ(result.observations.back().count, 1U);
 }
 
 TEST(LogReader, KeepsEachHostsListOfDevicesOnceAndApartFromTheLimit) {
@@ -216,7 +227,7 @@ TEST(LogReader, KnowsALogFromProseAndNoise) {
 TEST(LogReader, FoldsARealFieldByItsValueAndLeavesOutWhatIsNoNumber) {
   const Result result = read("Heat at 71.5\nHeat at 7.15e1\nHeat at 71.25\nHeat at nan\n");
   EXPECT_EQ(result.summary(), (Texts{"heat 2 degrees=71.5", "heat 1 degrees=71.25", "heat 1"}));
-  EXPECT_EQ(result.observations.at(0).fields.all().at("degrees"), Fields::Value(71.5));
+  EXPECT_EQ(result.observations.at(0).fields.all().at(0).second, Fields::Value(71.5));
 }
 
 }  // namespace

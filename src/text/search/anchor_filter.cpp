@@ -116,6 +116,12 @@ ProbeChoice best_choice(const std::vector<Anchor>& anchors, std::string_view sam
   return best;
 }
 
+bool is_excepted(const Anchor& anchor, std::string_view lines, std::size_t start) {
+  return std::ranges::any_of(anchor.exceptions, [&](const Anchor::Exception& exception) {
+    return start >= exception.lead && lines.substr(start - exception.lead).starts_with(exception.phrase);
+  });
+}
+
 // Collects the lines in which words were found, in order.
 class HitList {
  public:
@@ -165,7 +171,8 @@ struct AnchorFilter::Tables {
       if (start >= lines.size()) continue;
       const std::string_view text(lines.data() + start, lines.size() - start);
       if ((head_of(text) & probe.mask) != probe.head) continue;
-      if (text.starts_with(anchors[probe.anchor].word)) hits.add(start, anchors[probe.anchor].audience);
+      const Anchor& anchor = anchors[probe.anchor];
+      if (text.starts_with(anchor.word) && !is_excepted(anchor, lines, start)) hits.add(start, anchor.audience);
     }
   }
 };

@@ -14,6 +14,13 @@ using Audience = std::uint32_t;  // a bit for each consumer
 struct Anchor {
   std::string word;  // of two bytes or more
   Audience audience = 0;
+
+  // Some text around the word, in which it does not count.
+  struct Exception {
+    std::string phrase;
+    std::size_t lead = 0;  // the word's place in it
+  };
+  std::vector<Exception> exceptions;
 };
 
 struct Hit {

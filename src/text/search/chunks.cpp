@@ -72,7 +72,8 @@ void search(const AnchorFilter& filter, Slot& slot) {
   slot.chunk.line_count = filter.search(slot.chunk.lines, slot.chunk.hits);
 }
 
-// Every thread reads, searches and prepares. Whichever finds the next chunk in order ready, and nobody consuming, consumes.
+// Every thread reads, searches and prepares. Whichever finds the next chunk in order ready, and nobody consuming,
+// consumes.
 class Pipeline {
  public:
   Pipeline(input::Stream& stream, const AnchorFilter& filter, const ChunkSteps& steps)
@@ -103,7 +104,10 @@ class Pipeline {
   Slot*& searched(std::uint64_t chunk) { return searched_[chunk % searched_.size()]; }
   bool has_lost_bytes() const { return mapped_ && mapped_->has_lost_bytes(); }
   bool can_consume() { return !is_consuming_ && searched(consumed_) != nullptr; }
-  bool can_read(Slots& own) const { return !is_reading_ && !has_read_all_ && prepared_lines_ <= kPreparedLinesForEachThread * slots_.size() && first_free(own) != nullptr; }
+  bool can_read(Slots& own) const {
+    return !is_reading_ && !has_read_all_ && prepared_lines_ <= kPreparedLinesForEachThread * slots_.size() &&
+           first_free(own) != nullptr;
+  }
 
   // A job's limit on processes may forbid it.
   bool start_helper(std::vector<std::thread>& helpers) {
@@ -197,8 +201,20 @@ class Pipeline {
 
 }  // namespace
 
-std::optional<std::string> for_each_chunk(input::Stream& stream, const AnchorFilter& filter,
-                                          const ChunkSteps& steps) {
+std::string typical_text(const input::Stream& stream, std::string_view start) {
+  constexpr std::uint64_t kPieces = 16;
+  const std::optional<input::PlainFile> file = stream.plain_file();
+  if (!file) return std::string(start);
+  std::string text;
+  Slot slot{.buffer = std::vector<char>(start.size() / kPieces)};
+  for (std::uint64_t piece = 0; piece < kPieces; ++piece) {
+    read_at(file->descriptor, file->size / kPieces * piece + file->size / kPieces / 2, slot);
+    text += slot.bytes;
+  }
+  return text;
+}
+
+std::optional<std::string> for_each_chunk(input::Stream& stream, const AnchorFilter& filter, const ChunkSteps& steps) {
   return Pipeline(stream, filter, steps).run();
 }
 

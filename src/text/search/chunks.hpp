@@ -33,9 +33,11 @@ struct ChunkSteps {
   std::function<bool(const Chunk&)> consume;
 };
 
+// Pieces from all over a plain file, since a log's start is seldom like the rest. Of any other stream, its `start`.
+std::string typical_text(const input::Stream& stream, std::string_view start);
+
 // Where the chunks are cut does not depend on the number of cores.
 // Returns the reason if a plain file could not be read to its end.
-std::optional<std::string> for_each_chunk(input::Stream& stream, const AnchorFilter& filter,
-                                          const ChunkSteps& steps);
+std::optional<std::string> for_each_chunk(input::Stream& stream, const AnchorFilter& filter, const ChunkSteps& steps);
 
 }  // namespace ibwhy::text

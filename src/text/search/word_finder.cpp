@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/strings.hpp"
+
 namespace ibwhy::text {
 namespace {
 
@@ -33,7 +35,7 @@ WordFinder::WordFinder(std::vector<std::string> words)
 
 void WordFinder::find(std::string_view text, std::vector<std::uint32_t>& found) const {
   for (const std::uint32_t word : short_words_) {
-    if (text.find(words_[word]) != std::string_view::npos) found.push_back(word);
+    if (contains(text, words_[word])) found.push_back(word);
   }
   const std::uint8_t* is_start = is_start_.data();
   for (std::size_t at = 0; at + kStartBytes <= text.size(); ++at) {
