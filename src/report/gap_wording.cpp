@@ -138,9 +138,10 @@ constexpr GapWording kWordings[] = {
     {PlanWithoutDevices,
      "{source} lists cables without their devices; export it with the columns Device A and Device B, which NetBox's "
      "All Data has, or with Side A and Side B"},
+    {PlanWithoutInfiniBand, "{source} lists only cables for power, consoles or Ethernet"},
     {PlanCablesOfOtherKinds, "{cables:cable} in {source} for power, consoles or Ethernet"},
     {PlanCablesNotInUse, "{cables:cable} that {source} marks as planned or out of use"},
-    {SheetsWithoutPlan, "{sheets} of {source}, in which no cabling plan was found"},
+    {SheetsWithoutPlan, "the {sheets:sheet|sheets} {sheets} of {source}, in which no cabling plan was found"},
     {HiddenSheetOutdated, "{source}, which seems outdated, as a visible sheet plans the same ports differently"},
 
     // A scheduler's output.

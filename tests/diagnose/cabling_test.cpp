@@ -147,6 +147,28 @@ TEST_F(Cabling, AReplacedCardOrSwitchInTheRightPlaceIsNoFinding) {
   EXPECT_THAT(findings(), IsEmpty());
 }
 
+TEST_F(Cabling, ASwitchThatTwoSheetsNameIsOneSwitch) {
+  View uplinks = use_plan();
+  View hosts = uplinks;
+  uplinks.source = "uplinks";
+  const auto keep_ports = [](View& sheet, bool of_hosts) {
+    for (NodeReading& node : sheet.nodes) {
+      const auto is_host = [](const NodeReading& end) { return end.identity.description.starts_with("CN"); };
+      if (!is_host(node)) node.identity.type = NodeType::Switch;
+      std::erase_if(node.ports, [&](const PortReading& port) {
+        return (is_host(node) || is_host(sheet.nodes[port.peer->node])) != of_hosts;
+      });
+    }
+  };
+  keep_ports(hosts, true);
+  keep_ports(uplinks, false);
+  case_.baseline.views = {hosts, uplinks};
+  identity("leaf2").description = "Quantum Mellanox Technologies";
+  EXPECT_THAT(findings(), IsEmpty());
+  cut_off("spine2", false);
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("SPINE2")));
+}
+
 TEST_F(Cabling, AnotherHostInItsPlaceIsNoReplacement) {
   unplug(at("leaf2", 1));
   plug(at("cn99", 1), at("leaf2", 1));

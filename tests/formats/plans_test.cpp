@@ -103,7 +103,8 @@ TEST(Plans, ARowThatMakesNoSenseIsNamedAndTheRestIsKept) {
 }
 
 TEST(Plans, OtherTablesAreNoPlans) {
-  for (const std::string text : {"src,srcport,dst,dstport\n10.0.0.1,50412,10.0.0.2,443\n", "From,To\nBergen,Oslo\n"}) {
+  for (const std::string text : {"Host,Switch 1,Port 1,Switch 2,Port 2\ncn1,leaf1,3,leaf2,3\n",
+                                 "src,srcport,dst,dstport\n10.0.0.1,50412,10.0.0.2,443\n", "From,To\nBergen,Oslo\n"}) {
     EXPECT_FALSE(read_output(text).is_recognised) << text;
   }
 }
@@ -203,6 +204,8 @@ TEST(PlanRows, WhatIsNotUnderstoodIsAGap) {
            {"cn2,1,leaf1,8,,cn3,1,leaf2,9\n", "input:3: what may be cables"},
            {"Nach,Anschluss,Von,Anschluss\nsw1,8,oss1,1\n", "input:4: what may be cables"},
            {"cn2,1\n", "input:3"},
+           {"leaf1,8,leaf1,8\n", "name in \"leaf1\""},
+           {"cn2,1,leaf1,8,,oss1,1,store2,9\n", "input:3: what may be cables"},
            {"C7,cn2,1,leaf1,8\n", "name in \"1\""},
        }) {
     EXPECT_THAT(plan_gaps(start + rows), ElementsAre(HasSubstr(reason))) << rows;
@@ -253,6 +256,7 @@ TEST(PlanDates, AreReadInEveryUsualSpelling) {
   EXPECT_THAT(ports_from({"1-Jan", "2-Jan", "9-Jan", "Jan-33"}), ElementsAre(1, 2, 9, 33));
   EXPECT_THAT(ports_from({"2025-01-01", "2025-09-01", "2013-01-01", "1933-01-01"}), ElementsAre(0, 9, 13, 33));
   EXPECT_THAT(ports_from({"2025-01-01", "2025-09-01", "1/33"}), ElementsAre(1, 9, 33));
+  EXPECT_THAT(ports_from({"2007-01-01", "2009-01-01", "2020-01-01"}), ElementsAre(7, 9, 20));
   EXPECT_THAT(ports_from({"1/4/2001", "01.04.2002", "2001-01-05"}), ElementsAre(7, 8, 9));
 }
 
@@ -329,6 +333,7 @@ TEST(PlanExports, CablesOfOtherKindsAndPlannedOnesAreCountedAndLeftOut) {
   EXPECT_THAT(read.gaps, IsEmpty());
   EXPECT_THAT(worded(read.not_checked),
               ElementsAre(HasSubstr("1 cable that input marks as planned"), HasSubstr("5 cables in input for power")));
+  EXPECT_THAT(plan_gaps(headings + "1,cn1,PSU1,pdu1,7,Connected,\n"), ElementsAre(HasSubstr("only cables for power")));
   EXPECT_THAT(planned(headings + later), ElementsAre("cn2/0 - leaf1/4"));
 }
 

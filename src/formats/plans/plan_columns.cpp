@@ -20,12 +20,12 @@ bool is_name(const Heading& heading) { return heading.holds == ColumnHolds::Name
 // NetBox has "Device A" or "Side A" beside "Termination A", and "side_a_device" beside "side_a_name".
 void find_ports_by_other_names(Headings& headings) {
   for (Heading& heading : headings) {
-    const bool is_bare_name = is_name(heading) && heading.says_name && !heading.has_noun;
+    const bool is_bare_name = is_name(heading) && heading.says_name && !heading.has_noun();
     if (!heading.has_side() || (!is_bare_name && heading.holds != ColumnHolds::Termination)) continue;
     const auto has_beside = [&](ColumnHolds holds) {
       return std::ranges::any_of(headings, [&](const Heading& other) {
         return other.owner == heading.owner && other.holds == holds &&
-               (other.has_noun || !is_bare_name || holds != ColumnHolds::Name);
+               (other.has_noun() || !is_bare_name || holds != ColumnHolds::Name);
       });
     };
     if (!has_beside(ColumnHolds::Name)) {
@@ -41,7 +41,14 @@ std::optional<std::array<Heading, 2>> find_names(const Headings& headings) {
   std::ranges::copy_if(headings, std::back_inserter(names), is_name);
   const auto near = std::ranges::find(names, "near", &Heading::owner);
   const auto far = std::ranges::find(names, "far", &Heading::owner);
-  if (near != names.end() && far != names.end()) return std::array{*near, *far};
+  if (near != names.end() && far != names.end()) {
+    // "Host,Switch 1,Port 1,Switch 2,Port 2" has two cables in a row, and none between the switches.
+    const auto is_host = [](const Heading& name) {
+      return name.owner == "host" || name.owner == "node" || name.owner == "server";
+    };
+    const bool are_switches = near->noun == far->noun && (near->noun == "switch" || near->noun == "leaf");
+    return are_switches && std::ranges::any_of(names, is_host) ? std::nullopt : std::optional(std::array{*near, *far});
+  }
   // A bare "Name" may be the cable's.
   if (names.size() > 2) std::erase_if(names, [](const Heading& name) { return name.owner.empty(); });
   if (names.size() != 2 || (names[0].has_side() && names[0].owner == names[1].owner)) return std::nullopt;

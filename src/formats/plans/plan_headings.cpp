@@ -75,7 +75,7 @@ void add_word(const Word& word, Heading& heading) {
   if (word.sense == Sense::Near) heading.owner = "near";
   if (word.sense == Sense::Far || (word.sense == Sense::End && !heading.has_side())) heading.owner = "far";
   if (word.sense == Sense::Noun && heading.owner.empty()) heading.owner = word.text;
-  heading.has_noun |= word.sense == Sense::Noun;
+  if (word.sense == Sense::Noun && !heading.has_noun()) heading.noun = word.text;
   heading.says_name |= word.sense == Sense::Name;
   heading.holds = std::max(heading.holds, holds_of(word.sense));
   if (word.sense == Sense::Id && heading.holds != ColumnHolds::Port) heading.holds = ColumnHolds::Id;
@@ -96,7 +96,7 @@ std::optional<Heading> read_words(std::string_view cell) {
     is_of_cable |= word->sense == Sense::Cable;
   }
   if (is_of_cable && heading.holds < ColumnHolds::Status) return std::nullopt;
-  if (heading.holds == ColumnHolds::Termination && heading.has_noun) heading.holds = ColumnHolds::Name;
+  if (heading.holds == ColumnHolds::Termination && heading.has_noun()) heading.holds = ColumnHolds::Name;
   const bool says_nothing = heading.owner.empty() && heading.holds == ColumnHolds::Name && !heading.says_name;
   return says_nothing ? std::nullopt : std::optional(heading);
 }
@@ -110,7 +110,7 @@ std::optional<Heading> read_heading(std::string_view cell) {
   // As in "Port (1-36)", but not "Source (rack)".
   const std::size_t remark = cell.find('(');
   const auto heading = remark == std::string_view::npos ? std::nullopt : read_words(cell.substr(0, remark));
-  return heading && (heading->holds == ColumnHolds::Port || heading->has_noun) ? heading : std::nullopt;
+  return heading && (heading->holds == ColumnHolds::Port || heading->has_noun()) ? heading : std::nullopt;
 }
 
 }  // namespace ibwhy::formats

@@ -13,11 +13,11 @@ struct Heading {
   std::size_t column = 0;
   std::string_view owner;  // "near", "far", or failing those a noun such as "switch"
   ColumnHolds holds = ColumnHolds::Name;
-  bool has_noun = false;
+  std::string_view noun;
   bool says_name = false;
 
   bool has_side() const { return owner == "near" || owner == "far"; }
-  bool operator==(const Heading&) const = default;
+  bool has_noun() const { return !noun.empty(); }
 };
 
 // "Source Port", "src_port", "#StartPort" and "PORT A" all come apart into the same words.

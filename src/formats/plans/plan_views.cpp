@@ -39,7 +39,7 @@ std::size_t keep_cables(SheetPlan& sheet, const Keeps& keeps) {
   return all.size() - sheet.cables.size();
 }
 
-// Sheets by different hands may number ports differently, so the others count only where a sheet's own labels fail.
+// If the sheets number ports differently, each is left to its own labels.
 void settle_ports(std::vector<SheetPlan>& sheets) {
   PortNumbering in_file;
   for_each_end(sheets, [&](const PlanEnd& end) { in_file.learn(end); });
@@ -97,6 +97,14 @@ void drop_doubtful_repeats(SheetPlan& sheet) {
     }
     if (is_doubtful) sheet.leave_out(RowFlaw::Repeat, cable.line, "");
     return !is_doubtful;
+  });
+}
+
+void drop_cables_with_one_end(SheetPlan& sheet) {
+  keep_cables(sheet, [&](const PlannedCable& cable) {
+    const bool has_two = key_of(cable.ends[0]) != key_of(cable.ends[1]);
+    if (!has_two) sheet.leave_out(RowFlaw::Name, cable.line, cable.ends[0].name);
+    return has_two;
   });
 }
 
@@ -173,9 +181,14 @@ void add_view(const SheetPlan& sheet, std::unordered_set<std::string>& earlier_c
 
 bool add_plan_views(const std::string& file, std::vector<SheetPlan> sheets, Evidence& evidence) {
   if (std::ranges::none_of(sheets, &SheetPlan::is_plan)) return false;
+  if (std::ranges::all_of(sheets,
+                          [](const SheetPlan& sheet) { return sheet.cables.empty() && !sheet.lacks_devices; })) {
+    evidence.gaps.push_back(make_gap<GapKind::PlanWithoutInfiniBand>({file}));
+  }
   settle_ports(sheets);
   drop_words_for_switch_ports(sheets);
   std::ranges::for_each(sheets, drop_doubtful_repeats);
+  std::ranges::for_each(sheets, drop_cables_with_one_end);
   judge_stray_rows(sheets);
   drop_cables_not_in_use(sheets, evidence);
   drop_outdated_sheets(sheets, evidence);

@@ -36,20 +36,20 @@ void PortNumbering::learn(const PlanEnd& end) {
   }
   (high == 1 ? years_alone_ : years_of_typing_).insert(date.year);
   has_high_port_on_chip_ |= low == 1 && (high > kHighestDay || (high == 1 && date.year != 0 && date.year < kCentury));
-  if (low > kPortsInCage || high <= kPortsInCage) return;
-  (low == 1 ? beside_one_ : beside_two_).insert(high);
+  if (low == kPortsInCage) ++beside_two_;
+  if (low == 1 && high > kPortsInCage) ++beside_one_;
   // Excel swaps the two if one can be no month, so only the others tell the order.
-  if (low == 1 && high <= kHighestMonth && date.month != 0)
+  if (low == 1 && high > kPortsInCage && high <= kHighestMonth && date.month != 0)
     (date.month == 1 ? has_month_first_ : has_day_first_) = true;
 }
 
 // A plan that counts cages would use the second port of some.
 PortNumbering::Counts PortNumbering::dates_count() const {
-  constexpr std::size_t kEnoughCages = 4;
+  constexpr std::size_t kEnoughDates = 4;
   if (has_later_cage_ != has_high_port_on_chip_) return has_later_cage_ ? Counts::Cages : Counts::Chips;
   if (is_mixed()) return Counts::Unknown;
-  if (beside_two_.size() >= 2) return Counts::Cages;
-  return beside_two_.empty() && beside_one_.size() >= kEnoughCages ? Counts::Chips : Counts::Unknown;
+  if (beside_two_ >= 2) return Counts::Cages;
+  return beside_two_ == 0 && beside_one_ >= kEnoughDates ? Counts::Chips : Counts::Unknown;
 }
 
 std::optional<int> PortNumbering::port_in_cage(const PortDate& date) const {
@@ -61,14 +61,18 @@ std::optional<int> PortNumbering::port_in_cage(const PortDate& date) const {
   return has_day_first_ ? port_at(date.month, day_of(date)) : port_at(day_of(date), date.month);
 }
 
-// Where days come first, "1/20" can be no day and month, and becomes the first of January 2020.
+// The first of January 2020 is "1/1" if it was typed in that year. Where days come first, "1/20" becomes it too.
 std::optional<int> PortNumbering::port_of_new_year(int year) const {
+  constexpr std::ptrdiff_t kEnoughYears = 3;  // more than a plan is worked on
   if (year == 0) return 1;
   if (year < kCentury) return year % 100;
-  if (year % 100 <= kHighestMonth || has_month_first_ || years_alone_.size() == 1) {
-    return is_day_first() && !years_of_typing_.contains(year) && year % 100 > kHighestMonth ? year % 100 : 1;
+  if (has_month_first_) return 1;
+  const bool is_only_one = years_alone_.size() == 1;
+  if (years_of_typing_.contains(year) || (is_only_one && years_of_typing_.empty())) {
+    return is_only_one ? std::optional(1) : std::nullopt;
   }
-  return years_of_typing_.empty() || years_of_typing_.contains(year) ? std::nullopt : std::optional(year % 100);
+  const bool are_many = std::distance(years_alone_.upper_bound(kCentury), years_alone_.end()) >= kEnoughYears;
+  return are_many || (has_day_first_ && year % 100 > kHighestMonth) ? std::optional(year % 100) : std::nullopt;
 }
 
 std::optional<int> PortNumbering::port_of(const PortDate& date) const {
@@ -80,7 +84,7 @@ std::optional<int> PortNumbering::port_of(const PortDate& date) const {
   const Counts counts = dates_count();
   if (counts == Counts::Cages) return port_in_cage(date);
   if (high == 1) return port_of_new_year(date.year);
-  const bool starts_with_chip = date.is_in_typed_order && date.first == 1 && !has_later_cage_ && beside_two_.empty();
+  const bool starts_with_chip = date.is_in_typed_order && date.first == 1 && !has_later_cage_ && beside_two_ == 0;
   return low == 1 && (counts == Counts::Chips || starts_with_chip) ? std::optional(high) : std::nullopt;
 }
 

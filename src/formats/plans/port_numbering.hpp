@@ -23,7 +23,6 @@ class PortNumbering {
   std::optional<int> port_of(const PortDate& date) const;
   std::optional<int> port_in_cage(const PortDate& date) const;
   std::optional<int> port_of_new_year(int year) const;
-  bool is_day_first() const { return has_day_first_ && !has_month_first_; }
 
   // What the labels that are still text show.
   bool has_later_cage_ = false;
@@ -31,8 +30,8 @@ class PortNumbering {
   bool keeps_zeros_ = false;
 
   // What the dates show.
-  std::set<int> beside_one_;  // the numbers above 2
-  std::set<int> beside_two_;
+  std::size_t beside_one_ = 0;  // how many hold a 1 and a number above 2
+  std::size_t beside_two_ = 0;
   std::set<int> years_of_typing_;
   std::set<int> years_alone_;  // of the first of January, which is how "1/20" is kept if it was taken for 2020
   bool has_month_first_ = false;

@@ -35,6 +35,7 @@ struct StrayRow {
   std::uint64_t line = 0;
   std::vector<std::string> names;
   std::size_t names_needed = 2;
+  bool has_two_ends = false;  // each a name with a port right after it
   RowFlaw flaw = RowFlaw::NoHeadings;
 };
 

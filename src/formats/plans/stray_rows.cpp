@@ -65,6 +65,11 @@ void judge_strays_of(SheetPlan& sheet, const Families& families) {
   std::vector<const StrayRow*> with_switch;
   std::size_t without_switch = 0;
   for (StrayRow& row : sheet.strays) {
+    // On a sheet with cables, the shape of a row is enough.
+    if (row.has_two_ends && !sheet.cables.empty()) {
+      sheet.leave_out(row.flaw, row.line, row.names[0]);
+      continue;
+    }
     std::erase_if(row.names, [&](const std::string& name) { return !families.has(name); });
     if (row.names.size() < row.names_needed) continue;
     if (std::ranges::any_of(row.names, [&](const std::string& name) { return families.may_be_switch(name); })) {
@@ -83,6 +88,8 @@ void judge_strays_of(SheetPlan& sheet, const Families& families) {
 
 void RowRemains::take(const PlanColumns& table) {
   has_other_port_ |= table.has_other_port;
+  for (std::size_t column = table.first; column <= table.last && column < cells_.size(); ++column)
+    is_in_table_[column] = true;
   for (const std::size_t column : table.of_ends()) {
     if (column >= cells_.size()) continue;
     const std::string_view cell = std::exchange(cells_[column], {});
@@ -93,14 +100,21 @@ void RowRemains::take(const PlanColumns& table) {
 std::optional<StrayRow> RowRemains::as_stray(std::uint64_t line) const {
   StrayRow row{.line = line, .names_needed = has_other_port_ ? 1U : 2U};
   bool has_port = false;
-  for (const std::string_view cell : cells_) {
-    Mentions mentions = mentions_in(cell);
+  std::size_t ends = 0;
+  bool follows_name = false;
+  for (std::size_t column = 0; column < cells_.size(); ++column) {
+    Mentions mentions = mentions_in(cells_[column]);
+    if (mentions.has_port && !is_in_table_[column])
+      ends += mentions.names.empty() ? std::size_t{follows_name} : mentions.names.size();
+    follows_name = !mentions.names.empty() && !mentions.has_port;
     has_port |= mentions.has_port;
     for (std::string& name : mentions.names) {
       const bool is_new = !names_read_.contains(name) && std::ranges::count(row.names, name) == 0;
       if (is_new && row.names.size() < kMostStrayNames) row.names.push_back(std::move(name));
     }
   }
+  row.has_two_ends = ends >= 2;
+  if (row.has_two_ends) row.names_needed = 1;
   return has_port && row.names.size() >= row.names_needed ? std::optional(row) : std::nullopt;
 }
 

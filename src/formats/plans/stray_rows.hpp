@@ -14,13 +14,14 @@ namespace ibwhy::formats {
 // The cells of a row that no table has read.
 class RowRemains {
  public:
-  explicit RowRemains(const Cells& row) : cells_(row.begin(), row.end()) {}
+  explicit RowRemains(const Cells& row) : cells_(row.begin(), row.end()), is_in_table_(row.size()) {}
 
   void take(const PlanColumns& table);
   std::optional<StrayRow> as_stray(std::uint64_t line) const;  // if they hold names and a port
 
  private:
   std::vector<std::string_view> cells_;
+  std::vector<bool> is_in_table_;
   std::set<std::string> names_read_;
   bool has_other_port_ = false;
 };

@@ -111,9 +111,7 @@ TableRows::Outcome TableRows::read(const Cells& row, std::uint64_t line) {
   const bool are_dittos_known = take_dittos(ends);
   if (filled == 1) {
     // "leaf01" may head the rows of its ports, and "Rack 2" heads no device's.
-    for (std::size_t end = 0; end < ends.size(); ++end) {
-      if (contains(ends[end].name, " ")) above_ = {};
-    }
+    if (contains(ends[0].name + ends[1].name, " ")) above_ = {};
     return Outcome::NotItsOwn;
   }
   if (!are_dittos_known || may_be_next_rail(ends, above)) return leave_out(RowFlaw::Repeat, "");

@@ -52,7 +52,7 @@ void SheetBuilder::fill(const Merge& merge) {
   auto row = rows_.find(merge.row);
   if (row == rows_.end() || merge.column >= row->second.size() || row->second[merge.column].empty()) return;
   const std::string text = row->second[merge.column];
-  while (++row != rows_.end() && row->first <= merge.last_row) put(row->first, merge.column, text);
+  for (++row; row != rows_.end() && row->first <= merge.last_row; ++row) put(row->first, merge.column, text);
 }
 
 void SheetBuilder::end_sheet(std::string_view name, bool is_hidden) {
