@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,6 +14,14 @@
 #include "model/gap.hpp"
 
 namespace ibwhy::text {
+
+// The last command line above a line, in a pasted session.
+struct Prompt {
+  std::string_view command;
+  std::string_view host;        // on which the command ran, if it reports on that host
+  std::uint64_t serial = 0;     // another for each command; zero above the first
+  bool is_interrupted = false;  // someone has written in between, so what follows may be from elsewhere
+};
 
 // The views last only for the call that hands the line over.
 struct Line {
@@ -34,10 +43,32 @@ struct Line {
   bool follows_unseen_lines = false;
   std::size_t indent = 0;  // the blanks and quoting that were trimmed from its start
   std::size_t quote_depth = 0;
+  Prompt prompt;
+};
+
+// How much of a text a consumer can read.
+struct Fit {
+  std::size_t parts = 0;    // messages, and the values in them
+  std::size_t letters = 0;  // that those messages cover, without blanks
 };
 
 // Every consumer sees so many lines of a large input: enough to tell what kind of file it is.
 inline constexpr std::uint64_t kFirstLines = 300;
+
+// Does a consumer's work on lines before their turn, as far as that depends on no other line. Several run at once,
+// beside the consumer itself. It changes only the speed.
+class LinePreparer {
+ public:
+  LinePreparer() = default;
+  LinePreparer(const LinePreparer&) = delete;
+  LinePreparer& operator=(const LinePreparer&) = delete;
+  virtual ~LinePreparer() = default;
+
+  // The line has no number yet. Its result replaces any earlier one at `place`.
+  virtual void prepare(const Line& line, std::size_t place) = 0;
+  // Called at most once for a prepared line, in its turn, instead of the consumer's own.
+  virtual void consume(const Line& line, std::size_t place) = 0;
+};
 
 // Sees every line of a small input. Of a large one it sees at least the first lines, those that hold one of its
 // anchors, and those that come while it is in a block. What it finds must not depend on any other line.
@@ -56,6 +87,10 @@ class LineConsumer {
   virtual bool has_recognised_input() const = 0;
   // It has passed a limit, and its gap says that the rest of the input was not read.
   virtual bool has_refused_rest() const { return false; }
+  // From any thread. Null if nothing can be done ahead.
+  virtual std::unique_ptr<LinePreparer> make_preparer() { return nullptr; }
+  // Asked before the first line, to tell which way of joining some rows gives what was printed. It records nothing.
+  virtual Fit fit(std::string_view /*text*/) { return {}; }
 };
 
 // Hands the lines to each consumer in file order, then finishes it. Returns the gaps, such as an overlong line.

@@ -120,13 +120,14 @@ TEST(PlanTables, MayStandSideBySideAndBelowEachOther) {
             "cn1,1,leaf1,3,2,,cn2,1,leaf2,4,2\ncn3,1,leaf1,5,3,,,,,,\n"),
            "From,Port,To,Port,,,,,\ncn1,1,leaf1,3,,From,Port,To,Port\ncn3,1,leaf1,5,,cn2,1,leaf2,4\n",
            "Switch,Rack,,Host,Port,Switch,Port\nleaf1,R1,,cn1,1,leaf1,3\nleaf2,R2,,cn2,1,leaf2,4\n,,,cn3,1,leaf1,5\n",
-           "From,Port,To,Port\ncn1,1,leaf1,3\n,,,\nRack 2,,Hall "
-           "B,\nSwitch,Port,Host,Port\nleaf2,4,cn2,1\nleaf1,5,cn3,1\n",
-           "From,Port,To,Port,\ncn1,1,leaf1,3,\nCable,Node 1,Port 1,Node 2,Port "
-           "2\nC7,cn2,1,leaf2,4\nC8,cn3,1,leaf1,5\n",
+           ("From,Port,To,Port\ncn1,1,leaf1,3\n,,,\nRack 2,,Hall "
+            "B,\nSwitch,Port,Host,Port\nleaf2,4,cn2,1\nleaf1,5,cn3,1\n"),
+           ("From,Port,To,Port,\ncn1,1,leaf1,3,\nCable,Node 1,Port 1,Node 2,Port "
+            "2\nC7,cn2,1,leaf2,4\nC8,cn3,1,leaf1,5\n"),
            "From,Port,To,Port\ncn1,1,leaf1,3\ncn2,1,leaf2,4\n\nFrom;Port;To;Port\ncn3;1;leaf1;5\n",
-           "From\tPort\tTo\tPort\t\tFrom\tPort\tTo\tPort\ncn1\t1\tleaf1\t3\t\tcn2\t1\tleaf2\t4\n\t\t\t\t\tcn3\t1\tleaf1"
-           "\t5\n",
+           ("From\tPort\tTo\tPort\t\tFrom\tPort\tTo\tPort\ncn1\t1\tleaf1\t3\t\tcn2\t1\tleaf2\t4\n\t\t\t\t\tcn3\t1\tleaf"
+            "1"
+            "\t5\n"),
        }) {
     EXPECT_THAT(planned(text), ElementsAre("cn1/1 - leaf1/3", "cn2/1 - leaf2/4", "cn3/1 - leaf1/5")) << text;
   }
@@ -312,8 +313,8 @@ TEST(PlanExports, OfNetBoxAndNautobotAreRead) {
             "7,,1 (left),IB1/3,Connected,Active Optical Cabling (AOC),cn1,leaf1,R1,R2,\"two\nlines\",2025-01-09 "
             "10:00\n"),
            "ID,Label,Side A,Termination A,Side B,Termination B,Status,Type\n7,,cn1,1,leaf1,3,Connected,\n",
-           "side_a_device,side_a_type,side_a_name,side_b_device,side_b_type,side_b_name\ncn1,dcim.interface,1,leaf1,"
-           "dcim.interface,3\n",
+           ("side_a_device,side_a_type,side_a_name,side_b_device,side_b_type,side_b_name\ncn1,dcim.interface,1,leaf1,"
+            "dcim.interface,3\n"),
            "id,termination_a_device,termination_a_name,termination_b_device,termination_b_name\n7,cn1,1,leaf1,3\n",
            "Termination A,Termination B\ncn1:1,leaf1:3\n",
        }) {
