@@ -103,7 +103,8 @@ TEST(Plans, ARowThatMakesNoSenseIsNamedAndTheRestIsKept) {
 }
 
 TEST(Plans, OtherTablesAreNoPlans) {
-  for (const std::string text : {"src,srcport,dst,dstport\n10.0.0.1,50412,10.0.0.2,443\n", "From,To\nBergen,Oslo\n"}) {
+  for (const std::string text : {"Host,Switch 1,Port 1,Switch 2,Port 2\ncn1,leaf1,3,leaf2,3\n",
+                                 "src,srcport,dst,dstport\n10.0.0.1,50412,10.0.0.2,443\n", "From,To\nBergen,Oslo\n"}) {
     EXPECT_FALSE(read_output(text).is_recognised) << text;
   }
 }
@@ -119,13 +120,14 @@ TEST(PlanTables, MayStandSideBySideAndBelowEachOther) {
             "cn1,1,leaf1,3,2,,cn2,1,leaf2,4,2\ncn3,1,leaf1,5,3,,,,,,\n"),
            "From,Port,To,Port,,,,,\ncn1,1,leaf1,3,,From,Port,To,Port\ncn3,1,leaf1,5,,cn2,1,leaf2,4\n",
            "Switch,Rack,,Host,Port,Switch,Port\nleaf1,R1,,cn1,1,leaf1,3\nleaf2,R2,,cn2,1,leaf2,4\n,,,cn3,1,leaf1,5\n",
-           "From,Port,To,Port\ncn1,1,leaf1,3\n,,,\nRack 2,,Hall "
-           "B,\nSwitch,Port,Host,Port\nleaf2,4,cn2,1\nleaf1,5,cn3,1\n",
-           "From,Port,To,Port,\ncn1,1,leaf1,3,\nCable,Node 1,Port 1,Node 2,Port "
-           "2\nC7,cn2,1,leaf2,4\nC8,cn3,1,leaf1,5\n",
+           ("From,Port,To,Port\ncn1,1,leaf1,3\n,,,\nRack 2,,Hall "
+            "B,\nSwitch,Port,Host,Port\nleaf2,4,cn2,1\nleaf1,5,cn3,1\n"),
+           ("From,Port,To,Port,\ncn1,1,leaf1,3,\nCable,Node 1,Port 1,Node 2,Port "
+            "2\nC7,cn2,1,leaf2,4\nC8,cn3,1,leaf1,5\n"),
            "From,Port,To,Port\ncn1,1,leaf1,3\ncn2,1,leaf2,4\n\nFrom;Port;To;Port\ncn3;1;leaf1;5\n",
-           "From\tPort\tTo\tPort\t\tFrom\tPort\tTo\tPort\ncn1\t1\tleaf1\t3\t\tcn2\t1\tleaf2\t4\n\t\t\t\t\tcn3\t1\tleaf1"
-           "\t5\n",
+           ("From\tPort\tTo\tPort\t\tFrom\tPort\tTo\tPort\ncn1\t1\tleaf1\t3\t\tcn2\t1\tleaf2\t4\n\t\t\t\t\tcn3\t1\tleaf"
+            "1"
+            "\t5\n"),
        }) {
     EXPECT_THAT(planned(text), ElementsAre("cn1/1 - leaf1/3", "cn2/1 - leaf2/4", "cn3/1 - leaf1/5")) << text;
   }
@@ -203,6 +205,8 @@ TEST(PlanRows, WhatIsNotUnderstoodIsAGap) {
            {"cn2,1,leaf1,8,,cn3,1,leaf2,9\n", "input:3: what may be cables"},
            {"Nach,Anschluss,Von,Anschluss\nsw1,8,oss1,1\n", "input:4: what may be cables"},
            {"cn2,1\n", "input:3"},
+           {"leaf1,8,leaf1,8\n", "name in \"leaf1\""},
+           {"cn2,1,leaf1,8,,oss1,1,store2,9\n", "input:3: what may be cables"},
            {"C7,cn2,1,leaf1,8\n", "name in \"1\""},
        }) {
     EXPECT_THAT(plan_gaps(start + rows), ElementsAre(HasSubstr(reason))) << rows;
@@ -253,6 +257,7 @@ TEST(PlanDates, AreReadInEveryUsualSpelling) {
   EXPECT_THAT(ports_from({"1-Jan", "2-Jan", "9-Jan", "Jan-33"}), ElementsAre(1, 2, 9, 33));
   EXPECT_THAT(ports_from({"2025-01-01", "2025-09-01", "2013-01-01", "1933-01-01"}), ElementsAre(0, 9, 13, 33));
   EXPECT_THAT(ports_from({"2025-01-01", "2025-09-01", "1/33"}), ElementsAre(1, 9, 33));
+  EXPECT_THAT(ports_from({"2007-01-01", "2009-01-01", "2020-01-01"}), ElementsAre(7, 9, 20));
   EXPECT_THAT(ports_from({"1/4/2001", "01.04.2002", "2001-01-05"}), ElementsAre(7, 8, 9));
 }
 
@@ -308,8 +313,8 @@ TEST(PlanExports, OfNetBoxAndNautobotAreRead) {
             "7,,1 (left),IB1/3,Connected,Active Optical Cabling (AOC),cn1,leaf1,R1,R2,\"two\nlines\",2025-01-09 "
             "10:00\n"),
            "ID,Label,Side A,Termination A,Side B,Termination B,Status,Type\n7,,cn1,1,leaf1,3,Connected,\n",
-           "side_a_device,side_a_type,side_a_name,side_b_device,side_b_type,side_b_name\ncn1,dcim.interface,1,leaf1,"
-           "dcim.interface,3\n",
+           ("side_a_device,side_a_type,side_a_name,side_b_device,side_b_type,side_b_name\ncn1,dcim.interface,1,leaf1,"
+            "dcim.interface,3\n"),
            "id,termination_a_device,termination_a_name,termination_b_device,termination_b_name\n7,cn1,1,leaf1,3\n",
            "Termination A,Termination B\ncn1:1,leaf1:3\n",
        }) {
@@ -329,6 +334,7 @@ TEST(PlanExports, CablesOfOtherKindsAndPlannedOnesAreCountedAndLeftOut) {
   EXPECT_THAT(read.gaps, IsEmpty());
   EXPECT_THAT(worded(read.not_checked),
               ElementsAre(HasSubstr("1 cable that input marks as planned"), HasSubstr("5 cables in input for power")));
+  EXPECT_THAT(plan_gaps(headings + "1,cn1,PSU1,pdu1,7,Connected,\n"), ElementsAre(HasSubstr("only cables for power")));
   EXPECT_THAT(planned(headings + later), ElementsAre("cn2/0 - leaf1/4"));
 }
 

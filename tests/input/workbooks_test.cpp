@@ -5,6 +5,7 @@
 #include "base/limits.hpp"
 #include "input/packed.hpp"
 #include "input/seen.hpp"
+#include "input/sniff.hpp"
 
 namespace ibwhy::input {
 namespace {
@@ -155,7 +156,7 @@ TEST(Workbooks, OnePastALimitIsRefused) {
 
 std::string compound_file(const std::string& entry) {
   std::string file = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1";
-  file.resize(100 * 1024);
+  file.resize(2 * kSniffBytes);
   for (const char letter : entry) file += {letter, '\0'};
   return file;
 }

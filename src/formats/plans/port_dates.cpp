@@ -3,12 +3,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <string>
-#include <vector>
 
 #include "base/strings.hpp"
+#include "text/clean/month_names.hpp"
 
 namespace ibwhy::formats {
 namespace {
@@ -17,25 +16,6 @@ constexpr int kMonths = 12;
 constexpr int kMostDays = 31;
 constexpr int kFirstYear = 1900;
 
-// In English, German, French, Spanish, Italian, Portuguese, Dutch and the Nordic languages.
-int month_called(const std::string& word) {
-  constexpr std::array<std::string_view, kMonths> kNames{" jan january januar jän janv ene gen ",
-                                                         " feb february februar févr fév fev ",
-                                                         " mar march mär märz mrz mars mrt ",
-                                                         " apr april avr abr ",
-                                                         " may mai mag mei maj ",
-                                                         " jun june juni juin giu ",
-                                                         " jul july juli juil lug ",
-                                                         " aug august août ago ",
-                                                         " sep sept september set ",
-                                                         " oct october okt oktober ott out ",
-                                                         " nov november ",
-                                                         " dec december dez dezember déc dic des "};
-  const auto* const found =
-      std::ranges::find_if(kNames, [&](std::string_view names) { return contains(names, " " + word + " "); });
-  return found == kNames.end() ? 0 : static_cast<int>(found - kNames.begin()) + 1;
-}
-
 int whole_year(const std::string& digits) {
   constexpr int kFirstOfLastCentury = 30;  // as Excel reads two digits
   const int year = static_cast<int>(parse_number(digits).value_or(0));
@@ -43,31 +23,32 @@ int whole_year(const std::string& digits) {
   return year + kFirstYear + (year < kFirstOfLastCentury ? 100 : 0);
 }
 
-std::optional<PortDate> with_month_name(const std::string& text) {
+std::optional<PortDate> with_month_name(const std::string& label) {
   static const RE2 kMonthFirst(R"((\pL+)\.?[-/ ]+(\d{1,4})(?:[-/, ]+(\d\d|\d{4}))?)");
   static const RE2 kDayFirst(R"((\d\d?)[-/. ]*(\pL+)\.?(?:[-/, ]+(\d\d|\d{4}))?)");
   std::string name;
   std::string year;
   int number = 0;
-  const bool is_month_first = RE2::FullMatch(text, kMonthFirst, &name, &number, &year);
-  if (!is_month_first && !RE2::FullMatch(text, kDayFirst, &number, &name, &year)) return std::nullopt;
-  const int month = month_called(name);
+  const bool is_month_first = RE2::FullMatch(label, kMonthFirst, &name, &number, &year);
+  if (!is_month_first && !RE2::FullMatch(label, kDayFirst, &number, &name, &year)) return std::nullopt;
+  int month = text::month_called(name);
+  if (month == 0 && !year.empty()) month = text::month_called(name.substr(0, 3));  // a long date spells it out
   if (month == 0) return std::nullopt;
   // Excel shows "9-Jan" whichever of the two came first.
   return PortDate{month, number < kFirstYear ? number : number % 100, month, whole_year(year), is_month_first};
 }
 
-std::optional<PortDate> in_numbers(const std::string& text) {
+std::optional<PortDate> in_numbers(const std::string& label) {
   static const RE2 kYearFirst(R"((?:(\d{4}) ?(?:[-/.]|年|년) ?)?(\d\d?) ?([-/.]|月|월) ?(\d\d?)(?:日|일|\.)?)");
   static const RE2 kYearLast(R"((\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d))");
   std::string year;
   std::string mark;
   PortDate date;
-  if (RE2::FullMatch(text, kYearLast, &date.first, &date.second, &year)) {
+  if (RE2::FullMatch(label, kYearLast, &date.first, &date.second, &year)) {
     date.is_in_typed_order = true;
     if (date.first > kMonths) date.month = date.second;
     if (date.second > kMonths) date.month = date.first;
-  } else if (RE2::FullMatch(text, kYearFirst, &year, &date.first, &mark, &date.second) &&
+  } else if (RE2::FullMatch(label, kYearFirst, &year, &date.first, &mark, &date.second) &&
              (!year.empty() || mark.size() > 1)) {
     date.month = date.first;
   } else {
