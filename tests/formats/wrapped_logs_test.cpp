@@ -72,6 +72,7 @@ std::set<std::string> gist_of(const std::string& text, logs::LogReader& log_read
   const auto tools = formats::make_consumer("input", evidence);
   input::MemoryStream stream("input", text);
   text::read_lines(stream, std::array{messages.get(), tools.get()});
+  log_reader.add_observations_to(evidence);
   std::set<std::string> gist;
   for (const Observation& seen : evidence.observations) {
     std::string words = seen.kind + " " + seen.symptom;
