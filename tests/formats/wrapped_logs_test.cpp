@@ -65,7 +65,7 @@ std::string in_wrapper(const std::vector<std::string>& lines, const Wrapper& wra
   return text;
 }
 
-// Without times and places, which a wrapper changes.
+// Without times, places and files, which a wrapper changes.
 std::set<std::string> gist_of(const std::string& text, logs::LogReader& log_reader) {
   Evidence evidence;
   const auto messages = log_reader.make_consumer("input", "", evidence);
@@ -76,7 +76,9 @@ std::set<std::string> gist_of(const std::string& text, logs::LogReader& log_read
   std::set<std::string> gist;
   for (const Observation& seen : evidence.observations) {
     std::string words = seen.kind + " " + seen.symptom;
-    for (const auto& [name, value] : seen.fields.all()) words += " " + name + "=" + seen.fields.text(name);
+    for (const auto& [name, value] : seen.fields.all()) {
+      if (name != "host_file") words += " " + name + "=" + seen.fields.text(name);
+    }
     gist.insert(words);
   }
   for (const View& view : evidence.views) {

@@ -173,7 +173,7 @@ std::optional<RecordColumns> find_record_columns(std::span<const SourceLine> lin
     const std::optional<char> separator = separator_beside_time(line);
     if (!separator) heading = line;
     if (!separator || named) continue;
-    const RecordColumns unnamed{
+    RecordColumns unnamed{
         *separator, {}, meanings_in(heading, *separator).value_or(std::vector<FieldMeaning>()).size() > 1};
     if (carries_sentence(line, unnamed)) return unnamed;
   }

@@ -13,7 +13,7 @@ constexpr std::size_t kMostHeldBytes = 16 * limits::kMebibyte;
 
 std::size_t memory_of(const Record& record) {
   std::size_t bytes = sizeof record + record.message.size() + record.pod.size() + record.file.size();
-  for (const std::string& remark : record.remarks) bytes += sizeof remark + remark.size();
+  for (const std::string& remark : record.remarks) bytes += sizeof(std::string) + remark.size();
   return bytes + record.host.size() + record.program.size();
 }
 
