@@ -1,6 +1,7 @@
 #include "diagnose/diagnose.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/vectors.hpp"
 #include "diagnose/history/follow_up.hpp"
@@ -60,6 +61,13 @@ History next_history(Ledger ledger, std::vector<PartEvent> latest, const Context
           .unseen = unseen_readings(context)};
 }
 
+std::size_t count_checked_hosts(const join::Cluster& cluster) {
+  std::set<std::string> hosts;
+  for (const join::Machine& machine : cluster.machines())
+    hosts.insert(join::HostRef{machine.name, machine.host_file}.key());
+  return hosts.size();
+}
+
 }  // namespace
 
 Report diagnose(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
@@ -93,8 +101,7 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   add_findings(std::move(faults), context, places, report);
   report.observations = observations_of(cluster);
   report.fabric = size_of(cluster);
-  report.hosts_checked =
-      std::ranges::count_if(cluster.hosts(), [](const auto& host) { return !host.second.views.empty(); });
+  report.hosts_checked = count_checked_hosts(cluster);
   report.checked = count_checked(context, scope, results);
   report.gaps = without_repeats(evidence.now.gaps, results.gaps);
   report.not_checked = without_repeats(evidence.now.not_checked, results.not_checked);

@@ -21,6 +21,41 @@ std::string up_to(const std::string& text, const std::string& end) {
 
 const PortStatus& first_port(const Evidence& evidence) { return evidence.views.at(0).nodes.at(0).ports.at(0).status; }
 
+std::vector<std::string> hosts_in(const std::string& text) {
+  std::vector<std::string> hosts;
+  for (const View& view : read(text).views)
+    hosts.push_back(view.nodes.empty() ? view.host : view.nodes[0].identity.host);
+  return hosts;
+}
+
+TEST(Prompts, NameTheHostForEveryTool) {
+  const std::vector<std::pair<std::string, std::string>> tools{
+      {"ibstat", kIbstat},
+      {"ibstatus", kIbstatus},
+      {"ibv_devinfo -d mlx5_2", kDevinfo},
+      {"grep -r . /sys/class/infiniband/*/", kGrep},
+      {"lspci -vvv", kLspci},
+      {"mlxlink -d mlx5_2", kMlxlink},
+      {"mlxlink -d mlx5_2 --json", kMlxlinkJson},
+      {"ibdev2netdev -v", "0000:81:00.0 mlx5_0 (MT4123 - X) ConnectX-6 fw 20.31.1014 port 1 (DOWN  ) ==> ib0 (Down)"},
+      {"rdma link show", "link mlx5_0/1 state DOWN physical_state DISABLED"}};
+  for (const auto& [command, output] : tools) {
+    std::string session;
+    for (const char* prompt : {"[root@elm1 ~]# ", "(env) me@elm2:/tmp$ sudo ", "elm3:~ # hostname; ", "elm3:~ # ",
+                               "me@login:~$ ssh -o BatchMode=yes root@elm4 ", "me@login:~$ srun -w elm5 "}) {
+      session += prompt + command + "\n" + output + "\n";
+    }
+    EXPECT_EQ(hosts_in(session), (std::vector<std::string>{"elm1", "elm2", "elm3", "elm3", "elm4", ""})) << command;
+  }
+}
+
+TEST(Prompts, DoNotNameTheHostOfAFileOrOfOtherOutputFurtherDown) {
+  const std::string link = "link mlx5_0/1 state DOWN physical_state DISABLED\n";
+  EXPECT_EQ(hosts_in("[root@elm1 ~]# cat rdma.txt\n" + link), std::vector<std::string>{""});
+  EXPECT_EQ(hosts_in("[root@elm1 ~]# ibstat\nAnd elsewhere:\n" + link), std::vector<std::string>{""});
+  EXPECT_EQ(hosts_in("[root@elm1 ~]# rdma link\n" + link + link), (std::vector<std::string>{"elm1", ""}));
+}
+
 class Listing : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(HostTools, Listing, testing::Values(kIbstat, kIbstatus, kDevinfo, kGrep));
 

@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <random>
 #include <set>
 
 #include "base/strings.hpp"
 #include "logs/message_finder.hpp"
+#include "support/wrapped.hpp"
 
 namespace ibwhy::logs {
 namespace {
@@ -190,6 +192,29 @@ TEST(Catalog, NoSampleIsLostWhenMailWrapsIt) {
     const Reading reading = read_sample(mail);
     if (!signature.symptom.empty() && reading.messages.empty() && reading.unknown_failures.empty()) complain(mail);
   });
+}
+
+// A sample by itself is the hardest case: its one or two full rows are all that shows the width.
+TEST(Catalog, NoSampleIsLostWhenATerminalWrapsItAndNearlyAllKeepTheirMeaning) {
+  constexpr std::size_t kNarrowest = 30;
+  std::mt19937 random(1);
+  std::size_t tried = 0;
+  std::vector<std::string> changed;
+  expect_of_every_sample([&](const Signature& signature, const Sample& sample, const auto& complain) {
+    const std::size_t longest = test::longest_line(sample.lines);
+    if (signature.symptom.empty() || longest <= kNarrowest) return;
+    const Reading plain = read_sample(sample.lines);
+    for (const test::Copy copy : test::kCopies) {
+      const std::string paste = test::wrapped(sample.lines, kNarrowest + (random() % (longest - kNarrowest)), copy);
+      const Reading reading = read_sample(paste);
+      if (reading.messages.empty() && reading.unknown_failures.empty()) complain(paste);
+      const Message* message = find_message(reading, signature);
+      ++tried;
+      if (message == nullptr || yielded(*message, "symptom") != yielded(*find_message(plain, signature), "symptom"))
+        changed.push_back(paste);
+    }
+  });
+  EXPECT_LE(100 * changed.size(), tried) << one_to_a_line(changed);
 }
 
 TEST(Catalog, NoTwoSignaturesMatchOneMessage) {

@@ -13,11 +13,10 @@ constexpr std::size_t kOpeningLetters = 7;  // a word or two: fewer would often 
 
 std::string opening_of(const Row& row) { return shape_of(row.bytes.substr(0, row.margin + kOpeningLetters)); }
 
-// A cut inside the first word would leave the same prefix with another host, so only whole words count.
+// After a blank it may be the second prefix of one line, and to join there does no harm.
 bool starts_with_prefix(const Row& above, const Row& row) {
-  const std::string_view words = row.words();
-  if (starts_unmistakable_log_prefix(words)) return above.bytes.back() != ' ';
-  return read_library_prefix(words).is_unmistakable && above.bytes.back() != ' ';
+  return !above.bytes.ends_with(' ') &&
+         (starts_unmistakable_log_prefix(row.words()) || read_library_prefix(row.words()).is_unmistakable);
 }
 
 // Its punctuation, with one space for each run of blanks.
@@ -48,8 +47,6 @@ bool LineStarts::starts_line(std::size_t index) {
   const Row& above = rows_[index - 1];
   const Row& row = rows_[index];
   if (above.is_empty() || row.is_empty() || row.words().starts_with("```")) return true;
-  // A text that was quoted first and wrapped afterwards has no marks on the rest of a line.
-  if (above.quoting > 0 && row.quoting > 0 && row.quoting < above.quoting) return true;
   return opening_of(above) == opening_of(row) || starts_with_prefix(above, row) || are_laid_out_alike(above, row) ||
          starts_like_known_line(index);
 }

@@ -17,21 +17,28 @@ bool is_plain_word(std::string_view word) { return word.size() >= 2 && std::rang
 
 }  // namespace
 
-bool looks_like_rest(std::string_view before, std::string_view after) {
+Look look_of(std::string_view before, std::string_view after) {
+  const auto is_among = [](char letter, std::string_view letters) { return letters.find(letter) != std::string::npos; };
   const char last = before.back();
   const char first = after.front();
-  if (last == '=') return false;  // a mail's encoding breaks its lines so
-  if (first == ' ') return last == ' ' || (after.size() > 1 && !is_blank(after[1]));
-  if (last == ' ' || std::string_view(")]},:;._/=").find(first) != std::string_view::npos) return true;
-  if (is_upper(first)) return is_upper(last) && (after.size() == 1 || !is_lower(after[1]));
-  return is_alphanumeric(first) && (is_alphanumeric(last) || std::string_view("([_/-").find(last) != std::string::npos);
+  const char second = after.size() > 1 ? after[1] : ' ';
+  if (last == '=') return Look::Anything;  // a mail's encoding breaks its lines so
+  if (after.find_first_not_of(")]},;") == std::string_view::npos && after != ",") return Look::Anything;  // of code
+  if (first == ' ') return last == ' ' || !is_blank(second) ? Look::InsideWord : Look::Anything;
+  if (is_among(first, ")],:;") || is_among(last, "(_") || (after.size() == 1 && is_alphanumeric(first)))
+    return Look::InsideLine;
+  const bool is_one_word = (is_letter(last) && is_lower(first)) || (is_hex_digit(last) && is_hex_digit(first)) ||
+                           (is_upper(last) && is_upper(first)) || (is_alphanumeric(last) && is_digit(first));
+  const bool is_capitalised = is_upper(first) && is_lower(second);
+  const bool is_at_punctuation = is_among(first, "._/=") || last == ' ' || (is_among(last, "[/-:") && !is_upper(first));
+  return (is_one_word && !is_capitalised) || is_at_punctuation ? Look::InsideWord : Look::Anything;
 }
 
-Sign SeamJudge::sign_at(std::string_view before, std::string_view after) {
-  if (is_blank(before.back()) || is_blank(after.front())) return Sign::None;
-  const Sign reading = sign_by_reading(before, after);
+Sign SeamJudge::sign_at(const Seam& seam) {
+  if (is_blank(seam.before.back()) || is_blank(seam.after.front())) return Sign::None;
+  const Sign reading = sign_by_reading(seam);
   if (reading == Sign::ReadsBetter || reading == Sign::ReadsWorse) return reading;
-  const Sign words = sign_by_words(before, after);
+  const Sign words = sign_by_words(seam.before, seam.after);
   return words != Sign::None ? words : reading;
 }
 
@@ -45,18 +52,28 @@ Fit SeamJudge::fit_of_line(std::string_view line) const {
   return fit;
 }
 
-Sign SeamJudge::sign_by_reading(std::string_view before, std::string_view after) {
-  constexpr std::size_t kMostReadings = 400;  // bounds the work; the number of full rows decides in a longer text
+Sign SeamJudge::compare_readings(const std::string& before, const std::string& after) const {
+  const Fit joined = fit_of_line(before + after);
+  const Fit apart = fit_of_line(before + " " + after);
+  if (joined.parts != apart.parts) return joined.parts > apart.parts ? Sign::ReadsBetter : Sign::ReadsWorse;
+  return joined.letters > apart.letters ? Sign::ReadsFurther : Sign::None;
+}
+
+Sign SeamJudge::sign_by_reading(const Seam& seam) {
+  constexpr std::size_t kMostReadings = 300;  // bounds the work; the number of full rows decides in a longer text
   constexpr std::size_t kCompared = 40;
   if (!fit_of_) return Sign::None;
-  std::string key = shape_of(before.substr(before.size() - std::min(before.size(), kCompared))) + '\n' +
-                    shape_of(after.substr(0, kCompared));
+  std::string key = shape_of(seam.before.substr(seam.before.size() - std::min(seam.before.size(), kCompared))) + '\n' +
+                    shape_of(seam.after.substr(0, kCompared));
   if (const auto known = readings_.find(key); known != readings_.end()) return known->second;
   if (readings_.size() == kMostReadings) return Sign::None;
-  const Fit joined = fit_of_line(std::string(before).append(after));
-  const Fit apart = fit_of_line(std::string(before).append(" ").append(after));
-  Sign sign = joined.letters > apart.letters ? Sign::ReadsFurther : Sign::None;
-  if (joined.parts != apart.parts) sign = joined.parts > apart.parts ? Sign::ReadsBetter : Sign::ReadsWorse;
+  std::string after = std::string(seam.after).append(seam.later);
+  if (ends_in_soft_break(seam.after) && seam.later.starts_with(' ')) after.erase(seam.after.size() - 1, 2);
+  Sign sign = compare_readings(std::string(seam.before), after);
+  if (sign == Sign::None && !seam.earlier.empty())
+    sign = compare_readings(std::string(seam.earlier).append(seam.before), after);
+  if ((sign == Sign::None || sign == Sign::ReadsFurther) && fit_of_line(seam.after).parts > 0)
+    sign = Sign::StartsMessage;
   return readings_[std::move(key)] = sign;
 }
 

@@ -18,28 +18,42 @@ using FitOf = std::function<Fit(std::string_view)>;
 
 // What speaks for joining two rows with nothing in between.
 enum class Sign : std::uint8_t {
-  ReadsWorse,    // a message that is known with a blank there is not known without
-  PartsWords,    // the text has the words on either side elsewhere, and not what they make together
-  None,          // nothing either way
-  ReadsFurther,  // a known message takes in more
-  MendsWord,     // the text has the joined word elsewhere
-  ReadsBetter,   // only so is a message known, or a value in it
+  ReadsWorse,     // a message that is known with a blank there is not known without
+  PartsWords,     // the text has the words on either side elsewhere, and not what they make together
+  StartsMessage,  // the next row is a known message by itself
+  None,           // nothing either way
+  ReadsFurther,   // a known message takes in more
+  MendsWord,      // the text has the joined word elsewhere
+  ReadsBetter,    // only so is a message known, or a value in it
 };
 
-// Whether the second text starts as the rest of a line often does, and a line of its own seldom.
-bool looks_like_rest(std::string_view before, std::string_view after);
+// The text on either side of a seam.
+struct Seam {
+  std::string_view earlier;  // the lines above, with which the message may have begun
+  std::string_view before;   // from the start of the line
+  std::string_view after;    // the next row
+  std::string_view later;    // the rows below that
+};
+
+enum class Look : std::uint8_t {
+  Anything,
+  InsideWord,  // or between two, where mail has wrapped the line
+  InsideLine,  // no line starts or ends so, wrapped by mail or not
+};
+
+Look look_of(std::string_view before, std::string_view after);
 
 class SeamJudge {
  public:
   // `fit_of` may be empty.
   SeamJudge(std::span<const Row> rows, FitOf fit_of) : rows_(rows), fit_of_(std::move(fit_of)) {}
 
-  // Each is as much of the line as is known on that side of the seam.
-  Sign sign_at(std::string_view before, std::string_view after);
+  Sign sign_at(const Seam& seam);
   bool can_read() const { return static_cast<bool>(fit_of_); }
 
  private:
-  Sign sign_by_reading(std::string_view before, std::string_view after);
+  Sign sign_by_reading(const Seam& seam);
+  Sign compare_readings(const std::string& before, const std::string& after) const;
   Sign sign_by_words(std::string_view before, std::string_view after);
   Fit fit_of_line(std::string_view line) const;
   void learn_words();
