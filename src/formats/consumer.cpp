@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/limits.hpp"
+#include "formats/count_values.hpp"
 #include "formats/format.hpp"
 #include "model/gap_kinds.hpp"
 
@@ -77,27 +78,6 @@ const AnchorIndex& anchor_index() {
   return kIndex;
 }
 
-// The values that a reader takes from one line by itself, and one more if it misses nothing.
-std::size_t values_in(std::string_view text, const Format& format) {
-  const std::unique_ptr<Reader> reader = format.make_reader();
-  if (!reader->read({.text = text})) return 0;
-  Evidence read;
-  reader->finish("", read);
-  std::size_t values = read.gaps.empty() ? 1 : 0;
-  for (const View& view : read.views) {
-    values += view.managers.size() + view.machine.pci.size();
-    for (const NodeReading& node : view.nodes) {
-      for (const PortReading& port : node.ports) {
-        values += 1 + (port.status.state != PortState::Unknown ? 1 : 0) +
-                  (port.status.physical != PhysicalState::Unknown ? 1 : 0) + (port.status.rate.is_known() ? 1 : 0);
-        for (int counter = 0; counter < kCounterCount; ++counter)
-          values += port.counters.get(static_cast<Counter>(counter)).value_or(0) > 0 ? 1 : 0;
-      }
-    }
-  }
-  return values;
-}
-
 struct RunningReader {
   std::size_t format = 0;
   std::unique_ptr<Reader> reader;
@@ -141,10 +121,10 @@ class FormatConsumer final : public text::LineConsumer {
   }
 
   text::Fit fit(std::string_view text) override {
-    anchor_index().find(text, anchored_);
-    text::Fit fit;
-    for (const std::size_t format : anchored_) fit.parts += values_in(text, all_formats()[format]);
-    return fit;
+    Evidence read;
+    FormatConsumer trial(source_, read);
+    text::read_as_given(text, trial);
+    return {.parts = count_values(read)};
   }
 
   void finish() override {

@@ -1,38 +1,37 @@
 #include "logs/fit.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
-#include "base/strings.hpp"
+#include "logs/message_finder.hpp"
 
 namespace ibwhy::logs {
 namespace {
 
-bool add_fit(const knowledge::Pattern& pattern, std::string_view text, text::Fit& fit) {
-  const std::optional<knowledge::Pattern::Match> match = pattern.search(text);
-  if (!match) return false;
-  const std::string_view covered = text.substr(match->begin, match->end - match->begin);
-  fit.parts += 1 + match->captures.size();
-  fit.letters += covered.size() - static_cast<std::size_t>(std::ranges::count(covered, ' '));
-  return true;
-}
+class FitCounter final : public MessageSink {
+ public:
+  explicit FitCounter(text::Fit& fit) : fit_(fit) {}
+
+  // A known message outweighs one that only reads like a failure.
+  void add(const Message& message) override {
+    fit_.parts += (message.signature->is_fallback ? 2 : 3) + (message.host.empty() ? 0 : 1) + (message.time ? 1 : 0);
+    for (const auto& [name, value] : message.fields.all()) {
+      ++fit_.parts;
+      if (const std::string text = message.fields.text(name); text.find(' ') == std::string::npos)
+        fit_.letters += text.size();
+    }
+  }
+  void add(const UnknownFailure& /*failure*/) override { ++fit_.parts; }
+  void note_boot(std::string_view /*host*/) override {}
+  void finish() override {}
+
+ private:
+  text::Fit& fit_;
+};
 
 }  // namespace
 
-text::Fit fit_to_signatures(std::string_view line, SignatureIndex& index) {
-  const std::string text = fmt::format("{}", fmt::join(split_words(line), " "));
-  std::vector<std::uint32_t> anchors;
-  index.anchors().find(text, anchors);
-  const SignatureIndex::Candidates& candidates = index.candidates(text, anchors);
+text::Fit fit_to_signatures(std::string_view lines, SignatureIndex& index) {
   text::Fit fit;
-  for (const knowledge::Signature* signature : candidates.signatures) {
-    if (!add_fit(signature->first_line.pattern, text, fit)) continue;
-    for (const knowledge::Extractor& follow : signature->follows) add_fit(follow.pattern, text, fit);
-  }
-  for (const knowledge::Producer* producer : candidates.producers) {
-    if (producer->pattern.is_found_in(text) && producer->failure->is_found_in(text)) ++fit.parts;
-  }
+  MessageFinder finder(index, std::make_unique<FitCounter>(fit));
+  text::read_as_given(lines, finder);
   return fit;
 }
 

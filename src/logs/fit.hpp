@@ -7,7 +7,7 @@
 
 namespace ibwhy::logs {
 
-// How much of one line the catalog can read.
-text::Fit fit_to_signatures(std::string_view line, SignatureIndex& index);
+// How much of a few lines the catalog can read.
+text::Fit fit_to_signatures(std::string_view lines, SignatureIndex& index);
 
 }  // namespace ibwhy::logs

@@ -67,6 +67,14 @@ std::vector<Gap> read_whole_lines(input::Stream& stream, std::span<LineConsumer*
 
 }  // namespace
 
+void read_as_given(std::string_view lines, LineConsumer& consumer) {
+  LineConsumer* const only = &consumer;
+  Dispatcher dispatcher({&only, 1}, lines);
+  read_small(lines, dispatcher);
+  dispatcher.cleaner().finish();
+  consumer.finish();
+}
+
 std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers) {
   const std::unique_ptr<input::Stream> rejoined = with_lines_rejoined(stream, consumers);
   return read_whole_lines(rejoined ? *rejoined : stream, consumers);

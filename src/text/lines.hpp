@@ -48,7 +48,7 @@ struct Line {
 // How much of a text a consumer can read.
 struct Fit {
   std::size_t parts = 0;    // messages, and the values in them
-  std::size_t letters = 0;  // that those messages cover, without blanks
+  std::size_t letters = 0;  // in those values
 };
 
 // Every consumer sees so many lines of a large input: enough to tell what kind of file it is.
@@ -77,5 +77,7 @@ class LineConsumer {
 
 // Hands the lines to each consumer in file order, then finishes it. Returns the gaps, such as an overlong line.
 std::vector<Gap> read_lines(input::Stream& stream, std::span<LineConsumer* const> consumers);
+// The same for a few lines, of which none is joined to another as wrapped. It is for `LineConsumer::fit`.
+void read_as_given(std::string_view lines, LineConsumer& consumer);
 
 }  // namespace ibwhy::text

@@ -2,6 +2,7 @@
 //   mlx5_0 port 1 ==> ib0 (Up)
 //   0000:81:00.0 mlx5_0 (MT4123 - MCX653105A-HDAT) ConnectX-6 VPI fw 20.31.1014 port 1 (ACTIVE) ==> ib0 (Up)
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
@@ -17,6 +18,7 @@ namespace {
 class Ibdev2netdevReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
+    is_after_command_ |= machines_.is_new_command(line);
     machines_.note(line);
     const std::size_t arrow = line.text.find("==>");
     if (arrow == std::string_view::npos) return false;
@@ -48,7 +50,8 @@ class Ibdev2netdevReader final : public Reader {
                         std::uint64_t line) {
     NodeReading* node = machines_.find_adapter(words[1]);
     // A port with several interfaces, such as partitions, has one line for each.
-    const bool is_same_port = node != nullptr && node == &machines_.view().nodes.back() && !node->ports.empty() &&
+    const bool is_same_port = !std::exchange(is_after_command_, false) && node != nullptr &&
+                              node == &machines_.view().nodes.back() && !node->ports.empty() &&
                               node->ports.back().number == number;
     if (node != nullptr && node->find_port(number) != nullptr && !is_same_port) {
       machines_.start_repeat_of(words[1]);
@@ -65,6 +68,7 @@ class Ibdev2netdevReader final : public Reader {
   }
 
   Machines machines_{"ibdev2netdev", "ibdev2netdev", Coverage::Host};
+  bool is_after_command_ = false;
   bool has_short_form_ = false;
 };
 

@@ -12,6 +12,7 @@ namespace ibwhy::text {
 namespace {
 
 constexpr std::size_t kNarrowest = 20;
+constexpr std::size_t kWidest = 1000;     // more than any screen shows
 constexpr std::size_t kLongWord = 12;     // wrapping between words leaves a row up to about so much short
 constexpr std::size_t kContext = 600;     // bytes on either side of a seam, which hold any one message
 constexpr std::size_t kMostWeighed = 64;  // seams of one stretch, each unlike the others
@@ -22,7 +23,8 @@ int points_for(Look look) { return look == Look::InsideLine ? 2 : static_cast<in
 
 int points_for(Sign sign) {
   switch (sign) {
-    case Sign::ReadsWorse: return -2 * kProof;
+    case Sign::ReadsWorse:
+    case Sign::ReadsWorseNearby: return -2 * kProof;
     case Sign::PartsWords:
     case Sign::StartsMessage: return -2;
     case Sign::None: return 0;
@@ -32,6 +34,8 @@ int points_for(Sign sign) {
   }
   return 0;
 }
+
+bool forbids_joining(Sign sign) { return sign == Sign::ReadsWorse || sign == Sign::PartsWords; }
 
 // Rows from `begin` up to `end`, none longer than `width`.
 struct Stretch {
@@ -72,7 +76,9 @@ class JointFinder {
     std::vector<std::pair<Stretch, int>> doubtful;
     const Widths known = widths;
     for (Stretch& stretch : stretches_in(lengths_)) {
-      std::erase_if(stretch.seams, [&](std::size_t row) { return joints_[row] || !may_go_on(row); });
+      if (stretch.width > kWidest) continue;
+      std::erase_if(stretch.seams,
+                    [&](std::size_t row) { return joints_[row] || row + 1 >= stretch.end || !may_go_on(row); });
       drop_quoted_starts(stretch);
       if (stretch.seams.empty()) continue;
       stretch.indent = indent_of(stretch);
@@ -138,44 +144,36 @@ class JointFinder {
     return rows_[row + 1].bytes.substr(margin_below(row, stretch));
   }
 
-  std::string text_below(std::size_t row, const Stretch& stretch) const {
-    return (lengths_[row] == stretch.width ? "" : " ") + std::string(rest_below(row, stretch));
-  }
+  bool is_full(std::size_t row, const Stretch& stretch) { return lengths_[row] == stretch.width && may_go_on(row); }
 
-  Sign sign_at(std::size_t row, const Stretch& stretch) {
-    std::size_t first = row;
-    while (first > stretch.begin && (row - first) * stretch.width < kContext &&
-           lengths_[first - 1] + kLongWord >= stretch.width && may_go_on(first - 1)) {
-      --first;
-    }
-    const std::string earlier = text_before(first);
-    std::string before(rows_[first].bytes);
-    for (; first < row; ++first) before += text_below(first, stretch);
-    before.erase(0, before.size() - std::min(before.size(), 2 * kContext));
-    return judge_.sign_at(
-        {earlier, before, rest_below(row, stretch).substr(0, kContext), text_after(row + 1, stretch)});
-  }
-
+  // Whether the row may hold more of the message above it, as when mail has wrapped that.
   bool may_continue_message(std::size_t row) const {
     return row > 0 && row < rows_.size() && !rows_[row].is_empty() && !rows_[row - 1].is_empty() &&
            !starts_unmistakable_log_prefix(rows_[row].words());
   }
 
-  std::string text_before(std::size_t row) const {
-    std::string text;
-    for (std::size_t rows = 0; rows < kMostMailRows && may_continue_message(row); ++rows)
-      text.insert(0, std::string(rows_[--row].words().substr(0, kContext)) + " ");
+  std::string joined_rows(std::size_t first, std::size_t last, std::string_view start, const Stretch& stretch) {
+    std::string text(start);
+    for (std::size_t row = first; row < last; ++row)
+      text += is_full(row, stretch) ? std::string(rest_below(row, stretch)) : '\n' + std::string(rows_[row + 1].bytes);
     return text;
   }
 
-  std::string text_after(std::size_t row, const Stretch& stretch) {
-    std::string text;
-    for (std::size_t rows = 0; text.size() < kContext && may_continue_message(row + 1); ++row) {
-      const bool is_joined = lengths_[row] == stretch.width && may_go_on(row);
-      if (!is_joined && rows++ == kMostMailRows) break;
-      text.append(is_joined ? "" : " ").append(is_joined ? rest_below(row, stretch) : rows_[row + 1].words());
+  Sign sign_at(std::size_t row, const Stretch& stretch) {
+    const std::size_t reach = 1 + (kContext / stretch.width);
+    std::size_t first = row;
+    std::size_t last = row + 1;
+    for (std::size_t lines = 0; first > stretch.begin && row - first < reach && may_continue_message(first); --first) {
+      if (!is_full(first - 1, stretch) && lines++ == kMostMailRows) break;
     }
-    return text.substr(0, kContext);
+    for (std::size_t lines = 0; last + 1 < stretch.end && last - row < reach && may_continue_message(last + 1);
+         ++last) {
+      if (!is_full(last, stretch) && lines++ == kMostMailRows) break;
+    }
+    const char* const begin = rows_[first].bytes.data();
+    return judge_.sign_at({joined_rows(first, row, rows_[first].bytes, stretch),
+                           joined_rows(row + 1, last, rest_below(row, stretch), stretch),
+                           {begin, rows_[last].bytes.data() + rows_[last].bytes.size()}});
   }
 
   // The next row's first word would not have fitted.
@@ -205,7 +203,7 @@ class JointFinder {
 
   void join(const Stretch& stretch) {
     for (const std::size_t row : stretch.seams) {
-      if (!judge_.can_read() || sign_at(row, stretch) > Sign::PartsWords) joints_[row] = {margin_below(row, stretch)};
+      if (!judge_.can_read() || !forbids_joining(sign_at(row, stretch))) joints_[row] = {margin_below(row, stretch)};
     }
     if (std::ranges::any_of(stretch.seams, [&](std::size_t row) { return rows_[row].bytes.ends_with(' '); })) return;
     for (std::size_t row = stretch.begin; row < stretch.end; ++row) {

@@ -29,13 +29,33 @@ std::string skeleton_of(std::string_view text) {
   return skeleton;
 }
 
+// Where a word starts after several blanks, or ends before them.
+bool is_edge_of_column(std::string_view row, std::size_t at) {
+  return (row[at] != ' ' && row.substr(0, at).ends_with("  ")) ||
+         (row[at - 1] != ' ' && row.substr(at).starts_with("  "));
+}
+
+bool are_in_one_table(std::string_view one, std::string_view other) {
+  constexpr int kTellingEdges = 2;
+  int edges = 0;
+  for (std::size_t at = 1; at < std::min(one.size(), other.size()); ++at)
+    edges += is_edge_of_column(one, at) && is_edge_of_column(other, at) ? 1 : 0;
+  return edges >= kTellingEdges;
+}
+
 // As two rows of a table are, or two labels with their values.
 bool are_laid_out_alike(const Row& one, const Row& other) {
   constexpr std::size_t kShortestLabel = 8;
+  // The rest of a wrapped row may have such columns too, but it is shorter.
+  const bool have_one_length = one.bytes.size() <= other.bytes.size() + 1;
+  if (have_one_length && are_in_one_table(one.bytes.substr(one.quoting), other.bytes.substr(other.quoting)))
+    return true;
   if (one.margin != other.margin) return false;
-  for (const std::string_view mark : {": ", ":.", " = "}) {
-    const std::size_t at = one.words().find(mark);
-    if (at != std::string_view::npos && at >= kShortestLabel && at == other.words().find(mark)) return true;
+  const std::size_t mark = one.words().find_first_of(":=");
+  if (mark != std::string_view::npos && mark >= kShortestLabel && mark == other.words().find_first_of(":=") &&
+      one.words().substr(mark, 2) == other.words().substr(mark, 2) &&
+      !is_alphanumeric(Cursor(one.words()).peek(mark + 1))) {
+    return true;
   }
   const std::string skeleton = skeleton_of(one.words());
   return skeleton.size() >= 2 && skeleton == skeleton_of(other.words());

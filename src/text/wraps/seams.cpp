@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "text/clean/log_prefixes.hpp"
-#include "text/clean/scrub.hpp"
+#include "text/clean/cursor.hpp"
 
 namespace ibwhy::text {
 namespace {
@@ -35,46 +34,31 @@ Look look_of(std::string_view before, std::string_view after) {
 }
 
 Sign SeamJudge::sign_at(const Seam& seam) {
-  if (is_blank(seam.before.back()) || is_blank(seam.after.front())) return Sign::None;
   const Sign reading = sign_by_reading(seam);
-  if (reading == Sign::ReadsBetter || reading == Sign::ReadsWorse) return reading;
+  if (reading == Sign::ReadsBetter || reading <= Sign::ReadsWorseNearby) return reading;
   const Sign words = sign_by_words(seam.before, seam.after);
   return words != Sign::None ? words : reading;
 }
 
-Fit SeamJudge::fit_of_line(std::string_view line) const {
-  std::string buffer;
-  Cursor cursor(without_quoting(scrubbed(line, buffer)));
-  Line prefixes;
-  take_log_prefixes(cursor, prefixes);
-  Fit fit = fit_of_(cursor.rest());
-  fit.parts += (prefixes.time ? 1 : 0) + (prefixes.program == "kernel" ? 1 : 0);
-  return fit;
-}
-
-Sign SeamJudge::compare_readings(const std::string& before, const std::string& after) const {
-  const Fit joined = fit_of_line(before + after);
-  const Fit apart = fit_of_line(before + " " + after);
-  if (joined.parts != apart.parts) return joined.parts > apart.parts ? Sign::ReadsBetter : Sign::ReadsWorse;
+Sign SeamJudge::compare_readings(const Seam& seam) const {
+  const Fit joined = fit_of_(seam.before + seam.after);
+  const Fit apart = fit_of_(seam.before + '\n' + seam.after);
+  if (joined.parts < apart.parts) return Sign::ReadsWorse;
+  if (joined.parts > apart.parts) return Sign::ReadsBetter;
+  const bool are_others_joined = seam.given.size() > seam.before.size() + 1 + seam.after.size();
+  if (are_others_joined && fit_of_(seam.given).parts > joined.parts) return Sign::ReadsWorseNearby;
+  if (joined.parts > 0 && fit_of_(seam.after.substr(0, seam.after.find('\n'))).parts > 0) return Sign::StartsMessage;
   return joined.letters > apart.letters ? Sign::ReadsFurther : Sign::None;
 }
 
 Sign SeamJudge::sign_by_reading(const Seam& seam) {
-  constexpr std::size_t kMostReadings = 300;  // bounds the work; the number of full rows decides in a longer text
+  constexpr std::size_t kMostReadings = 200;  // bounds the work; the number of full rows decides in a longer text
   constexpr std::size_t kCompared = 40;
   if (!fit_of_) return Sign::None;
-  std::string key = shape_of(seam.before.substr(seam.before.size() - std::min(seam.before.size(), kCompared))) + '\n' +
-                    shape_of(seam.after.substr(0, kCompared));
+  std::string key = shape_of(seam.before.substr(seam.before.size() - std::min(seam.before.size(), kCompared)) + '\n' +
+                             seam.after.substr(0, kCompared));
   if (const auto known = readings_.find(key); known != readings_.end()) return known->second;
-  if (readings_.size() == kMostReadings) return Sign::None;
-  std::string after = std::string(seam.after).append(seam.later);
-  if (ends_in_soft_break(seam.after) && seam.later.starts_with(' ')) after.erase(seam.after.size() - 1, 2);
-  Sign sign = compare_readings(std::string(seam.before), after);
-  if (sign == Sign::None && !seam.earlier.empty())
-    sign = compare_readings(std::string(seam.earlier).append(seam.before), after);
-  if ((sign == Sign::None || sign == Sign::ReadsFurther) && fit_of_line(seam.after).parts > 0)
-    sign = Sign::StartsMessage;
-  return readings_[std::move(key)] = sign;
+  return readings_.size() < kMostReadings ? readings_[std::move(key)] = compare_readings(seam) : Sign::None;
 }
 
 Sign SeamJudge::sign_by_words(std::string_view before, std::string_view after) {

@@ -18,21 +18,21 @@ using FitOf = std::function<Fit(std::string_view)>;
 
 // What speaks for joining two rows with nothing in between.
 enum class Sign : std::uint8_t {
-  ReadsWorse,     // a message that is known with a blank there is not known without
-  PartsWords,     // the text has the words on either side elsewhere, and not what they make together
-  StartsMessage,  // the next row is a known message by itself
-  None,           // nothing either way
-  ReadsFurther,   // a known message takes in more
-  MendsWord,      // the text has the joined word elsewhere
-  ReadsBetter,    // only so is a message known, or a value in it
+  ReadsWorse,        // a message, or a value in it, is known only with the rows apart
+  ReadsWorseNearby,  // the rows around it read better with none of them joined
+  PartsWords,        // the text has the words on either side elsewhere, and not what they make together
+  StartsMessage,     // the next row is a known message by itself
+  None,              // nothing either way
+  ReadsFurther,      // a value in a known message grows
+  MendsWord,         // the text has the joined word elsewhere
+  ReadsBetter,       // only so is a message known, or a value in it
 };
 
 // The text on either side of a seam.
 struct Seam {
-  std::string_view earlier;  // the lines above, with which the message may have begun
-  std::string_view before;   // from the start of the line
-  std::string_view after;    // the next row
-  std::string_view later;    // the rows below that
+  std::string before;      // a few lines, up to the end of the row, with the other seams joined
+  std::string after;       // likewise, from the start of the next row
+  std::string_view given;  // the same rows with none joined
 };
 
 enum class Look : std::uint8_t {
@@ -53,9 +53,8 @@ class SeamJudge {
 
  private:
   Sign sign_by_reading(const Seam& seam);
-  Sign compare_readings(const std::string& before, const std::string& after) const;
+  Sign compare_readings(const Seam& seam) const;
   Sign sign_by_words(std::string_view before, std::string_view after);
-  Fit fit_of_line(std::string_view line) const;
   void learn_words();
 
   std::span<const Row> rows_;

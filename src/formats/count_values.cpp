@@ -1,0 +1,42 @@
+#include "formats/count_values.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace ibwhy::formats {
+namespace {
+
+std::size_t values_of(const PortReading& port) {
+  const PortStatus& status = port.status;
+  const std::array is_known{true,
+                            status.state != PortState::Unknown,
+                            status.physical != PhysicalState::Unknown,
+                            status.rate.is_known(),
+                            status.lid.has_value(),
+                            port.peer.has_value()};
+  auto values = static_cast<std::size_t>(std::ranges::count(is_known, true));
+  for (int counter = 0; counter < kCounterCount; ++counter)
+    values += port.counters.get(static_cast<Counter>(counter)).value_or(0) > 0 ? 1 : 0;
+  return values;
+}
+
+std::size_t values_of(const View& view) {
+  std::size_t values = view.managers.size() + view.nodes.size();
+  for (const PciFunction& function : view.machine.pci)
+    values += 1 + (function.link.width != 0 ? 1 : 0) + (function.best_link.width != 0 ? 1 : 0);
+  for (const NodeReading& node : view.nodes) {
+    values += node.signals.size();
+    for (const PortReading& port : node.ports) values += values_of(port);
+  }
+  return values;
+}
+
+}  // namespace
+
+std::size_t count_values(const Evidence& read) {
+  std::size_t values = read.observations.size() + read.jobs.size() + read.scheduled_nodes.size();
+  for (const View& view : read.views) values += values_of(view);
+  return values;
+}
+
+}  // namespace ibwhy::formats
