@@ -12,6 +12,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/format.hpp"
+#include "formats/plans/formats.hpp"
 #include "host/sysfs.hpp"
 #include "input/walk.hpp"
 #include "model/gap_kinds.hpp"
@@ -78,12 +79,11 @@ class Collector final : public input::Visitor {
     const std::optional<input::PlainFile> file = stream.plain_file();
     if (file && file->size > 100 * limits::kMebibyte) progress_.expect_long_work();
     progress_.show("reading " + stream.name());
-    if (read(stream)) {
-      has_known_ = true;
-    } else {
-      unknown_.add(inner_name(stream.name()));
-      is_one_file_ = stream.name() == name_;
-    }
+    note_file(stream.name(), read(stream));
+  }
+
+  void on_workbook(const input::Workbook& workbook) override {
+    note_file(workbook.name, formats::read_plan_workbook(workbook, case_.now));
   }
 
   void on_tree(const input::FileTree& tree, const std::string& name) override {
@@ -135,6 +135,13 @@ class Collector final : public input::Visitor {
     return read_text(stream, consumers, case_.now);
   }
 
+  void note_file(const std::string& name, bool is_known) {
+    has_known_ |= is_known;
+    if (is_known) return;
+    unknown_.add(inner_name(name));
+    is_one_file_ = name == name_;
+  }
+
   std::string inner_name(const std::string& name) const {
     const std::size_t start = name.find_first_not_of('/', name_.size());
     return start == std::string::npos ? name : name.substr(start);
@@ -174,6 +181,7 @@ Case read_for_comparison(const std::string& path, logs::LogReader& log_reader, s
   Progress progress;
   Case saved;
   read_input(path, log_reader, progress, saved, saved_gaps);
+  log_reader.add_observations_to(saved.now);
   for (View& view : saved.now.views) view.is_hearsay = false;
   return saved;
 }
@@ -209,10 +217,12 @@ void read_inputs(const std::vector<std::string>& paths, logs::LogReader& log_rea
     if (!error && !seen.insert(real).second) continue;
     read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep);
   }
+  log_reader.add_observations_to(into.now);
 }
 
 void read_job_output(input::Stream& output, logs::LogReader& log_reader, Evidence& into) {
   read_text(output, make_text_consumers(output.name(), log_reader, into), into);
+  log_reader.add_observations_to(into);
 }
 
 void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_reader, Case& into) {
@@ -224,6 +234,7 @@ void read_baselines(const std::vector<std::string>& paths, logs::LogReader& log_
   for (const std::string& path : paths) {
     Evidence saved = read_for_comparison(path, log_reader, snapshot::SavedGaps::Keep).now;
     for (Gap& gap : saved.gaps) into.now.gaps.emplace_back(std::move(gap)).is_of_baseline = true;
+    if (std::ranges::any_of(saved.views, is_plan)) into.now.append({.not_checked = std::move(saved.not_checked)});
     if (!shows_cabling(saved)) {
       report_unusable(make_gap<GapKind::BaselineWithoutCabling>({input::name_of_input(path)}), into);
     }

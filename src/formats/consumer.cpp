@@ -121,6 +121,8 @@ class FormatConsumer final : public text::LineConsumer {
   }
 
   text::Fit fit(std::string_view text) override {
+    anchor_index().find(text, anchored_);
+    if (anchored_.empty()) return {};
     Evidence read;
     FormatConsumer trial(source_, read);
     text::read_as_given(text, trial);

@@ -37,6 +37,8 @@ class FileSets {
     if (sets_[first].words.empty()) sets_[first].words = sets_[second].words;
   }
 
+  void add_claim(std::size_t file, const std::string& claim) { sets_[leader_of(file)].claims.insert(claim); }
+
   bool are_named_apart(std::size_t one, std::size_t other) {
     return name_sibling_hosts(sets_[leader_of(one)].words, sets_[leader_of(other)].words);
   }
@@ -121,6 +123,19 @@ void unite_by_messages(const std::vector<HostlessFile>& files, const std::vector
   }
 }
 
+// A log with nothing to report is no file of ours, but the tool output that bears its name has its kernel's log
+// already.
+void note_quiet_logs(const std::vector<HostlessFile>& files, const std::vector<std::string>& logs, FileSets& sets) {
+  std::set<std::string> quiet(logs.begin(), logs.end());
+  for (const HostlessFile& file : files) quiet.erase(file.source);
+  std::set<NameWords> names;
+  for (const std::string& log : quiet) names.insert(telling_words(log));
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    if (!telling_words(files[file].name).empty() && names.contains(telling_words(files[file].source)))
+      sets.add_claim(file, std::string(kKernelLog));
+  }
+}
+
 // By `as_host_name`.
 std::map<std::string, std::string> known_hosts(const std::vector<const Observation*>& observations,
                                                const MergedNodes& merged, const std::vector<HostAlias>& aliases) {
@@ -179,7 +194,7 @@ std::vector<UnnamedHost> hosts_of_sets(std::vector<HostlessFile> files, FileSets
 
 std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*>& observations,
                                             const std::vector<const View*>& views, const MergedNodes& merged,
-                                            const std::vector<HostAlias>& aliases) {
+                                            const Evidence& evidence) {
   std::vector<HostlessFile> files = find_hostless_files(observations, views, merged);
   if (files.empty()) return {};
   FileSets sets(files);
@@ -189,11 +204,12 @@ std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*
     const std::string name = as_host_name(telling_words(files[file].name));
     return name.empty() ? std::nullopt : std::optional(name);
   });
+  note_quiet_logs(files, evidence.logs, sets);
   sets.unite_unrivalled([&](std::size_t file) { return std::string(folder_of(files[file].name)); });
   sets.unite_unrivalled([](std::size_t /*file*/) { return ""; });
 
   std::vector<UnnamedHost> hosts = hosts_of_sets(std::move(files), sets);
-  const std::map<std::string, std::string> known = known_hosts(observations, merged, aliases);
+  const std::map<std::string, std::string> known = known_hosts(observations, merged, evidence.aliases);
   for (UnnamedHost& host : hosts) {
     const auto bears_a_name = [&](const HostlessFile& file) { return !host_in_name_of(file, known).empty(); };
     if (hosts.size() == 1 && std::ranges::none_of(host.files, bears_a_name)) continue;

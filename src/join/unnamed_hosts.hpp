@@ -18,6 +18,6 @@ struct UnnamedHost {
 
 std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*>& observations,
                                             const std::vector<const View*>& views, const MergedNodes& merged,
-                                            const std::vector<HostAlias>& aliases);
+                                            const Evidence& evidence);
 
 }  // namespace ibwhy::join

@@ -9,10 +9,13 @@ class FitCounter final : public MessageSink {
  public:
   explicit FitCounter(text::Fit& fit) : fit_(fit) {}
 
-  // A known message outweighs one that only reads like a failure.
+  // A known message outweighs one that only reads like a failure. The rest of a cut line easily passes for the label of
+  // a host or a file, so those count only in a prefix that has a time.
   void add(const Message& message) override {
-    fit_.parts += (message.signature->is_fallback ? 2 : 3) + (message.host.empty() ? 0 : 1) + (message.time ? 1 : 0);
+    fit_.parts += message.signature->is_fallback ? 2 : 3;
+    if (message.time) fit_.parts += message.host.empty() ? 1 : 2;
     for (const auto& [name, value] : message.fields.all()) {
+      if (name == "host_file") continue;
       ++fit_.parts;
       if (const std::string text = message.fields.text(name); text.find(' ') == std::string::npos)
         fit_.letters += text.size();
@@ -28,8 +31,11 @@ class FitCounter final : public MessageSink {
 
 }  // namespace
 
-text::Fit fit_to_signatures(std::string_view lines, SignatureIndex& index) {
+text::Fit fit_to_signatures(std::string_view lines, const SignatureIndex& index) {
   text::Fit fit;
+  std::vector<std::uint32_t> anchors;
+  index.anchors().find(lines, anchors);
+  if (anchors.empty()) return fit;
   MessageFinder finder(index, std::make_unique<FitCounter>(fit));
   text::read_as_given(lines, finder);
   return fit;

@@ -8,6 +8,6 @@
 namespace ibwhy::logs {
 
 // How much of a few lines the catalog can read.
-text::Fit fit_to_signatures(std::string_view lines, SignatureIndex& index);
+text::Fit fit_to_signatures(std::string_view lines, const SignatureIndex& index);
 
 }  // namespace ibwhy::logs

@@ -55,7 +55,7 @@ std::vector<Gap> read_whole_lines(input::Stream& stream, std::span<LineConsumer*
   if (is_small) {
     read_small(start, dispatcher);
   } else {
-    gaps = read_large(stream, start.substr(0, kSampleBytes), dispatcher);
+    gaps = read_large(stream, sample, dispatcher);
   }
   dispatcher.cleaner().finish();
   if (dispatcher.cleaner().has_dropped_copies()) {

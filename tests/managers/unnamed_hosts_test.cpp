@@ -23,8 +23,8 @@ std::string of_card(const std::string& time, const std::string& text) {
 std::string card_died(const std::string& time) {
   return of_card(time, "print_health_info:447:(pid 0): synd 0x1: firmware internal error");
 }
-std::string cable_was(const std::string& state, const std::string& time) {
-  return of_card(time, "Port module event: module 0, Cable " + state);
+std::string card_recovered(const std::string& time) {
+  return of_card(time, "mlx5_health_try_recover:347:(pid 9): health recovery succeeded");
 }
 constexpr const char* kPortIsDown =
     "link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 5 sm_lid 1 lmc 0 state DOWN physical_state POLLING\n";
@@ -64,15 +64,15 @@ TEST(UnnamedHosts, NeedNoFileInTheKeyIfThereIsOnlyOne) {
 }
 
 TEST(UnnamedHosts, DoNotExcuseEachOther) {
-  const std::string out = cable_was("unplugged", "10.000001");
-  const std::string in = cable_was("plugged", "20.000002");
+  const std::string died = card_died("10.000001");
+  const std::string recovered = card_recovered("20.000002");
   const auto tells_of_recovery = [](const NamedFiles& files) {
     const std::vector<Fact> facts = report_on(case_of_files(files)).findings.at(0).evidence;
     return std::ranges::any_of(facts, [](const Fact& fact) { return fact.text.starts_with("recovered"); });
   };
-  EXPECT_TRUE(tells_of_recovery({{"a", out + in}}));
-  EXPECT_FALSE(tells_of_recovery({{"a", out}, {"b", in}}));
-  EXPECT_TRUE(tells_of_recovery({{"a", out}, {"b", out + in}}));
+  EXPECT_TRUE(tells_of_recovery({{"a", died + recovered}}));
+  EXPECT_FALSE(tells_of_recovery({{"a", died}, {"b", recovered}}));
+  EXPECT_TRUE(tells_of_recovery({{"a", died}, {"b", died + recovered}}));
 }
 
 TEST(UnnamedHosts, AreOneIfTheyLoggedTheSameInOneMicrosecondUnlessNamedApart) {
@@ -83,12 +83,12 @@ TEST(UnnamedHosts, AreOneIfTheyLoggedTheSameInOneMicrosecondUnlessNamedApart) {
 
 TEST(UnnamedHosts, AreNotOneForASecondInCommon) {
   const std::string log = card_died("Wed Mar  4 02:17:03 2026");
-  EXPECT_THAT(alarm_keys_in({{"a", log}, {"b", log + cable_was("plugged", "Wed Mar  4 02:19:00 2026")}}), SizeIs(2));
+  EXPECT_THAT(alarm_keys_in({{"a", log}, {"b", log + card_died("Wed Mar  4 04:19:00 2026")}}), SizeIs(2));
 }
 
 TEST(UnnamedHosts, KeepTheToolOutputThatWasSavedBesideTheirLog) {
   const std::string one = card_died("10.000001");
-  const std::string other = cable_was("plugged", "20.000002");
+  const std::string other = of_card("20.000002", "Port module event: module 0, Cable plugged");
   EXPECT_THAT(alarm_keys_in({{"log", one}, {"ports", kPortIsDown}}), SizeIs(1));
   EXPECT_THAT(alarm_keys_in({{"x/log", one}, {"x/ports", kPortIsDown}, {"y/log", other}}), SizeIs(1));
   EXPECT_THAT(alarm_keys_in({{"oak.dmesg", one}, {"oak.rdma", kPortIsDown}, {"elm.dmesg", other}}), SizeIs(1));

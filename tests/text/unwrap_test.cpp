@@ -83,11 +83,13 @@ TEST(WrappedLines, MayBeOnlyPartsOfATextAndHaveSeveralWidths) {
             texts_of(prose + journal + prose + journal + journal));
 }
 
-TEST(WrappedLines, AreMeasuredInCharactersOrInColumns) {
-  const auto cut = [](const std::string& start) { return start + " in the hays\ntack needle\n"; };
+TEST(WrappedLines, AreMeasuredInColumnsToo) {
   const std::string text =
-      cut("Ein Gerät prüft\tdies") + cut("Ein Gerät prüft\tdas!") + cut("Twenty-four plain letters");
-  for (const std::string& line : texts_of(text)) EXPECT_TRUE(line.ends_with("haystack needle")) << line;
+      "\x1b[1mein\x1b[0m\ta very long line that was bro\nken\n"
+      "Gerät\tanother, which the screen spl\nit up\n"
+      "故障\tand a third one; it got wrapp\ned as well\n"
+      "plain text with no tab in it or anyth\ning else\n";
+  EXPECT_EQ(texts_of(text).size(), 4U);
 }
 
 TEST(WrappedLines, NeedOnlyOneRowAsEvidenceIfItsMessageIsKnown) {

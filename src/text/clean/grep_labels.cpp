@@ -29,19 +29,14 @@ bool ends_with_any(std::string_view text, const std::array<std::string_view, kCo
 // Also once logrotate has numbered, dated or packed it.
 bool is_named_like_log(std::string_view path) {
   constexpr std::array<std::string_view, 4> kPacked{".gz", ".xz", ".zst", ".bz2"};
-  constexpr std::array<std::string_view, 11> kEnds{".log",   ".out",     ".err",  ".txt",    ".json",  ".jsonl",
-                                                   "syslog", "messages", "dmesg", ".stdout", ".stderr"};
+  constexpr std::array<std::string_view, 13> kEnds{".csv",  ".tsv",    ".log",   ".out",   ".err",
+                                                   ".txt",  ".json",   ".jsonl", "syslog", "messages",
+                                                   "dmesg", ".stdout", ".stderr"};
   if (ends_with_any(path, kPacked)) path = path.substr(0, path.rfind('.'));
   const std::string_view stem = path.substr(0, path.find_last_not_of("0123456789") + 1);
   if (stem.size() + 3 <= path.size() && (stem.ends_with(".o") || stem.ends_with(".e"))) return true;  // as PBS has it
   if (stem.size() < path.size() && (stem.ends_with('.') || stem.ends_with('-'))) path = stem.substr(0, stem.size() - 1);
   return ends_with_any(path, kEnds);
-}
-
-// Messages name their source file, and the files of sysfs are evidence with their paths.
-bool may_be_searched_file(std::string_view path) {
-  constexpr std::array<std::string_view, 9> kSources{".c", ".cc", ".cpp", ".cu", ".h", ".hpp", ".py", ".go", ".rs"};
-  return !path.empty() && !ends_with_any(path, kSources) && !contains(path, "sys/class/") && !contains(path, "/sys/");
 }
 
 // The number in "12:" or "12-". Not the start of a date or of a PCI address.
@@ -64,6 +59,7 @@ bool proves_context_label(std::string_view rest) {
 bool proves_label(Cursor at) {
   if (Cursor task = at; (task.take_blanks() || is_digit(task.peek())) && task.take_digits() && task.take(": "))
     at = task;
+  at.take("kernel: ");
   if (Cursor rank = at; rank.take("[rank") && rank.take_digits() && rank.take("]:")) return true;
   return proves_context_label(at.rest()) || starts_with_pci_device(at.rest()) ||
          !read_library_prefix(at.rest()).host.empty();
@@ -85,6 +81,12 @@ std::optional<MatchLabel> as_match_label(std::string_view text) {
   return label;
 }
 
+// "-12-".
+bool is_context_mark(std::string_view text) {
+  Cursor at(text);
+  return at.take('-') && take_number_label(at, '-');
+}
+
 bool is_all_digits(std::string_view text) { return std::ranges::all_of(text, is_digit); }
 bool starts_blank(std::string_view text) { return text.empty() || is_blank(text.front()); }
 
@@ -92,6 +94,7 @@ bool starts_blank(std::string_view text) { return text.empty() || is_blank(text.
 class LabelRun {
  public:
   bool is_convincing_with(const MatchLabel& label) {
+    if (label.file.starts_with(file_) && is_context_mark(label.file.substr(file_.size()))) return false;
     if (label.file != file_) *this = {};
     file_ = label.file;
     has_indented_ |= !label.rest.empty() && starts_blank(label.rest);
@@ -112,6 +115,11 @@ class LabelRun {
 
 }  // namespace
 
+bool may_be_searched_file(std::string_view path) {
+  constexpr std::array<std::string_view, 9> kSources{".c", ".cc", ".cpp", ".cu", ".h", ".hpp", ".py", ".go", ".rs"};
+  return !path.empty() && !ends_with_any(path, kSources) && !contains(path, "sys/class/") && !contains(path, "/sys/");
+}
+
 GrepLabels::GrepLabels(std::string_view start_of_input) {
   std::vector<std::string_view> lines = split(start_of_input, '\n');
   for (std::string_view& line : lines) line = without_quoting(line);
@@ -129,7 +137,7 @@ void GrepLabels::learn_files(const std::vector<std::string_view>& lines) {
     if (label->file.find_first_of("/.0123456789") == std::string_view::npos && !is_named_like_log(label->file))
       continue;
     const bool is_file = run.is_convincing_with(*label) || size_of_matching_file(line) > 0;
-    if (!is_file) continue;
+    if (!is_file || size_of_file(line) < size_of_matching_file(line)) continue;
     if (!files_.contains(label->file)) files_.emplace(label->file);
     numbers_follow_files_ |= label->number && !starts_blank(label->rest);
   }
@@ -154,7 +162,7 @@ void GrepLabels::learn_numbers(const std::vector<std::string_view>& lines) {
 }
 
 bool GrepLabels::may_be_in(std::string_view host) const {
-  const bool may_have_label = numbers_every_line_ || !files_.empty() || host.find('.') != std::string_view::npos;
+  const bool may_have_label = are_present() || host.find('.') != std::string_view::npos;
   return may_have_label && host.find('-') != std::string_view::npos;
 }
 
@@ -170,8 +178,9 @@ std::size_t GrepLabels::size_of_matching_file(std::string_view text) const {
   const std::optional<MatchLabel> label = as_match_label(text);
   if (!label) return 0;
   // Not "a.out: not found", nor "a.out:1204 terminated".
-  const bool starts_text = label->number || (!starts_blank(label->rest) && !is_digit(label->rest.front())) ||
-                           read_library_prefix(label->rest).size > 0;
+  Cursor date(label->rest);
+  const bool starts_text =
+      label->number || (!starts_blank(label->rest) && !is_digit(label->rest.front())) || take_numeric_stamp(date);
   const bool is_file = files_.contains(label->file) || (starts_text && is_named_like_log(label->file)) ||
                        proves_label(Cursor(label->rest));
   return is_file ? label->file.size() : 0;
@@ -194,10 +203,18 @@ std::size_t GrepLabels::size_of_context_file(std::string_view text) const {
   return proven > 0 ? proven : named;
 }
 
+// A line of context may go on with a word and a colon.
+std::size_t GrepLabels::size_of_file(std::string_view text) const {
+  const std::size_t matching = size_of_matching_file(text);
+  if (matching > 0 && files_.contains(text.substr(0, matching))) return matching;
+  const std::size_t context = size_of_context_file(text);
+  const bool is_known_context = context < matching && files_.contains(text.substr(0, context));
+  return matching == 0 || (is_known_context && is_context_mark(text.substr(context))) ? context : matching;
+}
+
 bool GrepLabels::take(Cursor& cursor, Line& line) const {
   if (numbers_every_line_ && (take_number_label(cursor, ':') || take_number_label(cursor, '-'))) return true;
-  std::size_t size = size_of_matching_file(cursor.rest());
-  if (size == 0) size = size_of_context_file(cursor.rest());
+  const std::size_t size = size_of_file(cursor.rest());
   if (size == 0) return false;
   const std::string_view file = cursor.rest().substr(0, size);
   if (!is_all_digits(file)) line.file = file;

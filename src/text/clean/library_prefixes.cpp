@@ -32,6 +32,7 @@ void take_time(Cursor& cursor, LibraryPrefix& prefix) {
   if (!time && is_bracketed) time = take_seconds_stamp(at);
   if (!time && (at.take('E') || at.take('W') || at.take('I') || at.take('F'))) time = take_glog_stamp(at);
   if (!time || time->clock == Clock::Uptime) return;
+  if (at.peek() == ',' || at.peek() == ';') return;  // a table's first cell, which makes no log of it
   prefix.is_unmistakable = take_opensm_thread(at, *time);
   prefix.time = time;
   at.take(']');
@@ -90,7 +91,7 @@ std::string_view take_bracketed_host(Cursor& at, LibraryPrefix& prefix) {
 // PSM: "n17.1124ipath_userinit", with nothing between the process id and the message.
 std::string_view psm_host(std::string_view word) {
   const std::size_t dot = word.rfind('.');
-  if (dot == std::string_view::npos) return "";
+  if (dot == std::string_view::npos || std::ranges::none_of(word.substr(0, dot), is_letter)) return "";
   Cursor at(word.substr(dot + 1));
   const bool has_process = at.take_number(3, 7).has_value();
   const std::string_view message = at.take_while<is_letter>();

@@ -43,6 +43,7 @@ class LineCleaner {
   }
   // Whether nothing that earlier lines left behind can affect how the next one is cleaned.
   bool is_at_rest() const { return !needs_next_line() && blocks_.is_at_rest() && records_.is_at_rest(); }
+  Prompt prompt() const { return blocks_.prompt(); }
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:

@@ -46,6 +46,13 @@ void take_runtime_stamp(Cursor& cursor, Line& line) {
   cursor = at;
 }
 
+// Zero if nothing is in front of it, or there is none. With a quote in front, it is part of a larger document.
+std::size_t start_of_json_at_end(std::string_view text) {
+  if (!text.ends_with('}') && !text.ends_with("}]")) return 0;
+  const std::size_t quote = text.substr(0, kLongestFrontOfRecord).find('"');
+  return quote != kNoStart && quote > 0 && text[quote - 1] == '{' && !text.starts_with("[{") ? quote - 1 : 0;
+}
+
 // In a record that names its host, "p1p1: " is rather a device than pdsh's label.
 bool is_sure_to_be_host(std::string_view label) {
   return label.size() > 2 && is_digit(label.back()) && is_digit(label[label.size() - 2]);
@@ -61,6 +68,7 @@ bool names_container(std::string_view host, std::string_view pod) {
 
 void Unwrapper::read(const SourceLine& line) const {
   read_text(line.text, {.line = {.number = line.number, .indent = line.indent, .quote_depth = line.quote_depth},
+                        .is_other_json = line.is_other_json,
                         .is_amid_log = line.next_starts_alike});
 }
 
@@ -97,7 +105,7 @@ Unwrapper::Prefixes Unwrapper::read_prefixes(std::string_view text, const Wrappi
   Prefixes prefixes{.is_of_log = take_log_prefixes(cursor, line)};
   const auto is_kernels = [&] { return line.program == kKernelProgram || around.line.program == kKernelProgram; };
   if (!is_kernels()) prefixes.library = read_library_prefix(cursor.rest());
-  const bool is_plain = prefixes.library.is_unmistakable && !launchers_.may_be_in(prefixes.library.host);
+  const bool is_plain = prefixes.library.is_unmistakable && !grep().may_be_in(prefixes.library.host);
   if (!prefixes.is_of_log && !is_plain && !is_kernels()) {
     prefixes.is_of_log = take_labels(cursor, around, line);
     if (cursor.rest().size() < text.size())
@@ -140,10 +148,13 @@ void Unwrapper::inherit(const Wrapping& around, Line& line) {
   if (line.task.empty()) line.task = outer.task;
   if (line.file.empty()) line.file = outer.file;
   if (!outer.host.empty() && (line.host.empty() || line.host.starts_with("localhost"))) line.host = outer.host;
-  if (outer.time && (!line.time || line.time->clock == Clock::Uptime)) line.time = outer.time;
+  if (!line.time) line.time = outer.time;
   if (around.records == 0) return;
+  // A date says more than an uptime, unless it is only the date on which a whole log was copied.
+  if (outer.time && line.time->clock == Clock::Uptime && around.is_amid_log) line.time = outer.time;
+  if (!outer.host.empty() && names_container(line.host, around.pod)) line.host = outer.host;
   if (!outer.host.empty() && !line.library_host.empty() && names_container(line.library_host, around.pod))
-    line.host = line.library_host = outer.host;
+    line.library_host = outer.host;
   if (line.program.empty() && line.label.empty()) {
     line.program = outer.program;
     line.label = outer.label;
@@ -155,10 +166,8 @@ void Unwrapper::inherit(const Wrapping& around, Line& line) {
 
 // Returns whether the line's text ended in records, and has been handed over.
 bool Unwrapper::read_records_in(const Line& line, Wrapping around) const {
-  if (line.program == kKernelProgram || around.records >= kMostNestedRecords) return false;
-  const bool may_end_in_json = line.text.ends_with('}') || line.text.ends_with("}]");
-  const std::size_t brace = may_end_in_json ? line.text.substr(0, kLongestFrontOfRecord).find("{\"") : kNoStart;
-  const std::size_t start = brace == kNoStart || line.text.starts_with("[{") ? 0 : brace;
+  if (line.program == kKernelProgram || around.is_other_json || around.records >= kMostNestedRecords) return false;
+  const std::size_t start = start_of_json_at_end(line.text);
   if (start == 0 && !may_start_inner_records(line.text)) return false;
   Line front = line;
   front.text = trim(line.text.substr(0, start));
@@ -178,7 +187,7 @@ void Unwrapper::read_record(const Record& record, Wrapping around) const {
   if (Line between{.task = kAside, .number = line.number}; record.shares_its_line) sink_(between);
   ++around.records;
   around.turn += record.turn;
-  if (!record.host.empty()) line.host = record.host;
+  if (!record.host.empty() && (line.host.empty() || !names_container(record.host, around.pod))) line.host = record.host;
   if (record.time) line.time = record.time;
   if (!record.pod.empty()) around.pod = record.pod;
   if (!record.file.empty()) line.file = record.file;
@@ -208,9 +217,11 @@ void Unwrapper::read_carried(std::string_view message, Wrapping around) const {
     message.remove_prefix(piece.size());
     message.remove_prefix(message.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, message.size()));
     const std::string_view plain = scrubbed(piece, buffer);
-    around.line.indent = std::min(plain.find_first_not_of(" \t"), plain.size());
-    read_text(trim(plain), around);
+    const std::string_view text = without_quoting(plain);
+    around.line.indent = static_cast<std::size_t>(text.data() - plain.data());
+    read_text(text, around);
     around.line.has_log_prefix = false;
+    ++around.turn;
   }
 }
 

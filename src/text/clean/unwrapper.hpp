@@ -18,6 +18,7 @@ class Unwrapper {
 
   Unwrapper(std::string_view start_of_input, Sink sink) : sink_(std::move(sink)), launchers_(start_of_input) {}
 
+  const GrepLabels& grep() const { return launchers_.grep(); }
   void read(const SourceLine& line) const;
   void read(const Record& record) const;
 
@@ -27,7 +28,8 @@ class Unwrapper {
     Line line;
     std::string_view pod;
     std::uint32_t turn = 0;
-    int records = 0;           // inside each other
+    int records = 0;  // inside each other
+    bool is_other_json = false;
     bool is_amid_log = false;  // the text is known to end where the line did
   };
 

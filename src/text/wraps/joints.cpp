@@ -67,32 +67,26 @@ std::vector<Stretch> stretches_in(const std::vector<std::size_t>& lengths) {
 
 class JointFinder {
  public:
-  JointFinder(std::span<const Row> rows, const FitOf& fit_of)
-      : rows_(rows), starts_(rows), judge_(rows, fit_of), joints_(rows.size()) {}
+  JointFinder(std::span<const Row> rows, const FitOf& fit_of, int needed_points)
+      : rows_(rows), starts_(rows), judge_(rows, fit_of), needed_points_(needed_points), joints_(rows.size()) {}
 
   void search(Ruler ruler, Widths& widths) {
     lengths_.clear();
     for (const Row& row : rows_) lengths_.push_back(length_of(row, ruler));
-    std::vector<std::pair<Stretch, int>> doubtful;
+    std::vector<Stretch> doubtful;
     const Widths known = widths;
     for (Stretch& stretch : stretches_in(lengths_)) {
-      if (stretch.width > kWidest) continue;
-      std::erase_if(stretch.seams,
-                    [&](std::size_t row) { return joints_[row] || row + 1 >= stretch.end || !may_go_on(row); });
-      drop_quoted_starts(stretch);
-      if (stretch.seams.empty()) continue;
-      stretch.indent = indent_of(stretch);
-      if (rows_[stretch.seams.front()].bytes.size() < stretch.indent + kNarrowest) continue;  // it is mostly tabs
-      const int points = known.contains(stretch.width) ? kProof : points_of(stretch);
-      if (points >= kProof) {
+      if (!keep_possible_seams(stretch)) continue;
+      const int points = known.contains(stretch.width) ? needed_points_ : points_of(stretch);
+      if (points >= needed_points_) {
         widths.insert(stretch.width);
         join(stretch);
       } else if (points >= 0) {
-        doubtful.emplace_back(std::move(stretch), points);
+        doubtful.push_back(std::move(stretch));
       }
     }
     // Longer lines of prose may stand between the pastes from one terminal.
-    for (const auto& [stretch, points] : doubtful) {
+    for (const Stretch& stretch : doubtful) {
       if (widths.contains(stretch.width)) join(stretch);
     }
   }
@@ -101,6 +95,17 @@ class JointFinder {
 
  private:
   bool may_go_on(std::size_t row) { return row + 1 < rows_.size() && !starts_.starts_line(row + 1); }
+
+  // Returns whether any is left.
+  bool keep_possible_seams(Stretch& stretch) {
+    if (stretch.width > kWidest) return false;
+    std::erase_if(stretch.seams,
+                  [&](std::size_t row) { return joints_[row] || row + 1 >= stretch.end || !may_go_on(row); });
+    drop_quoted_starts(stretch);
+    if (stretch.seams.empty()) return false;
+    stretch.indent = indent_of(stretch);
+    return rows_[stretch.seams.front()].bytes.size() >= stretch.indent + kNarrowest;  // else it is mostly tabs
+  }
 
   // If the text was quoted first and wrapped afterwards, only the first row of each line has all the marks.
   void drop_quoted_starts(Stretch& stretch) const {
@@ -159,6 +164,12 @@ class JointFinder {
     return text;
   }
 
+  std::string given_rows(std::size_t first, std::size_t last, std::string_view start) const {
+    std::string text(start);
+    for (std::size_t row = first + 1; row <= last; ++row) text.append("\n").append(rows_[row].bytes);
+    return text;
+  }
+
   Sign sign_at(std::size_t row, const Stretch& stretch) {
     const std::size_t reach = 1 + (kContext / stretch.width);
     std::size_t first = row;
@@ -170,10 +181,10 @@ class JointFinder {
          ++last) {
       if (!is_full(last, stretch) && lines++ == kMostMailRows) break;
     }
-    const char* const begin = rows_[first].bytes.data();
-    return judge_.sign_at({joined_rows(first, row, rows_[first].bytes, stretch),
-                           joined_rows(row + 1, last, rest_below(row, stretch), stretch),
-                           {begin, rows_[last].bytes.data() + rows_[last].bytes.size()}});
+    return judge_.sign_at({.before = joined_rows(first, row, rows_[first].bytes, stretch),
+                           .after = joined_rows(row + 1, last, rest_below(row, stretch), stretch),
+                           .given_before = given_rows(first, row, rows_[first].bytes),
+                           .given_after = given_rows(row + 1, last, rest_below(row, stretch))});
   }
 
   // The next row's first word would not have fitted.
@@ -182,6 +193,12 @@ class JointFinder {
     if (length + kLongWord < stretch.width || length + 1 >= stretch.width || !may_go_on(row)) return false;
     const std::string_view word = Cursor(rows_[row + 1].words()).take_word();
     return length + 1 + word.size() > stretch.width && !is_upper(word.front());
+  }
+
+  // As the rows of a table are.
+  bool is_whole_above_full_row(std::size_t row, const Stretch& stretch) {
+    return row + 1 < stretch.end && lengths_[row] == stretch.width && lengths_[row + 1] == stretch.width &&
+           !may_go_on(row);
   }
 
   int points_of(const Stretch& stretch) {
@@ -196,7 +213,8 @@ class JointFinder {
       break;
     }
     for (std::size_t row = stretch.begin; row < end && points >= 0; ++row) {
-      if (is_wrapped_between_words(row, stretch) && shapes.insert(shape_of(rows_[row].bytes)).second) --points;
+      const bool speaks_against = is_wrapped_between_words(row, stretch) || is_whole_above_full_row(row, stretch);
+      if (speaks_against && shapes.insert(shape_of(rows_[row].bytes)).second) --points;
     }
     return points;
   }
@@ -215,14 +233,16 @@ class JointFinder {
   std::span<const Row> rows_;
   LineStarts starts_;
   SeamJudge judge_;
+  int needed_points_;
   std::vector<std::size_t> lengths_;  // by the ruler in hand
   Joints joints_;
 };
 
 }  // namespace
 
-Joints find_joints(std::span<const Row> rows, std::span<const Ruler> rulers, const FitOf& fit_of, Widths& widths) {
-  JointFinder finder(rows, fit_of);
+Joints find_joints(std::span<const Row> rows, std::span<const Ruler> rulers, const FitOf& fit_of, Proof proof,
+                   Widths& widths) {
+  JointFinder finder(rows, fit_of, proof == Proof::Strong ? 2 * kProof : kProof);
   for (const Ruler ruler : rulers) finder.search(ruler, widths);
   return finder.take();
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <span>
@@ -24,7 +25,11 @@ struct Joint {
 using Joints = std::vector<std::optional<Joint>>;  // by row
 using Widths = std::set<std::size_t>;
 
+// A mistake in a large input would spread, and make all of it slow to read.
+enum class Proof : std::uint8_t { Usual, Strong };
+
 // `widths` are those known from other parts of the input, which need no more proof. It adds those that it finds.
-Joints find_joints(std::span<const Row> rows, std::span<const Ruler> rulers, const FitOf& fit_of, Widths& widths);
+Joints find_joints(std::span<const Row> rows, std::span<const Ruler> rulers, const FitOf& fit_of, Proof proof,
+                   Widths& widths);
 
 }  // namespace ibwhy::text

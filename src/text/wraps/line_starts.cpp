@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "text/clean/library_prefixes.hpp"
 #include "text/clean/log_prefixes.hpp"
+#include "text/clean/prompts.hpp"
 
 namespace ibwhy::text {
 namespace {
@@ -67,6 +68,7 @@ bool LineStarts::starts_line(std::size_t index) {
   const Row& above = rows_[index - 1];
   const Row& row = rows_[index];
   if (above.is_empty() || row.is_empty() || row.words().starts_with("```")) return true;
+  if (const auto typed = read_command_line(row.words()); typed && !typed->host.empty()) return true;
   return opening_of(above) == opening_of(row) || starts_with_prefix(above, row) || are_laid_out_alike(above, row) ||
          starts_like_known_line(index);
 }

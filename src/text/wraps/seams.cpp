@@ -24,7 +24,8 @@ Look look_of(std::string_view before, std::string_view after) {
   if (last == '=') return Look::Anything;  // a mail's encoding breaks its lines so
   if (after.find_first_not_of(")]},;") == std::string_view::npos && after != ",") return Look::Anything;  // of code
   if (first == ' ') return last == ' ' || !is_blank(second) ? Look::InsideWord : Look::Anything;
-  if (is_among(first, ")],:;") || is_among(last, "(_") || (after.size() == 1 && is_alphanumeric(first)))
+  if (is_among(first, ")],:;") || last == '_' || (last == '(' && !before.ends_with(" (")) ||
+      (after.size() == 1 && is_alphanumeric(first)))
     return Look::InsideLine;
   const bool is_one_word = (is_letter(last) && is_lower(first)) || (is_hex_digit(last) && is_hex_digit(first)) ||
                            (is_upper(last) && is_upper(first)) || (is_alphanumeric(last) && is_digit(first));
@@ -44,9 +45,15 @@ Sign SeamJudge::compare_readings(const Seam& seam) const {
   const Fit joined = fit_of_(seam.before + seam.after);
   const Fit apart = fit_of_(seam.before + '\n' + seam.after);
   if (joined.parts < apart.parts) return Sign::ReadsWorse;
-  if (joined.parts > apart.parts) return Sign::ReadsBetter;
-  const bool are_others_joined = seam.given.size() > seam.before.size() + 1 + seam.after.size();
-  if (are_others_joined && fit_of_(seam.given).parts > joined.parts) return Sign::ReadsWorseNearby;
+  // To spoil the start of a line may uncover a message that it only quotes. Any other letter would do that too.
+  if (joined.parts > apart.parts)
+    return joined.parts > fit_of_(seam.before + "\nx" + seam.after).parts ? Sign::ReadsBetter : Sign::None;
+  if (seam.given_before != seam.before || seam.given_after != seam.after) {
+    const std::size_t none_joined = fit_of_(seam.given_before + '\n' + seam.given_after).parts;
+    if (fit_of_(seam.given_before + seam.given_after).parts > std::max(none_joined, joined.parts))
+      return Sign::ReadsBetter;
+    if (none_joined > joined.parts) return Sign::ReadsWorseNearby;
+  }
   if (joined.parts > 0 && fit_of_(seam.after.substr(0, seam.after.find('\n'))).parts > 0) return Sign::StartsMessage;
   return joined.letters > apart.letters ? Sign::ReadsFurther : Sign::None;
 }

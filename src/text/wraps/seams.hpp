@@ -30,9 +30,10 @@ enum class Sign : std::uint8_t {
 
 // The text on either side of a seam.
 struct Seam {
-  std::string before;      // a few lines, up to the end of the row, with the other seams joined
-  std::string after;       // likewise, from the start of the next row
-  std::string_view given;  // the same rows with none joined
+  std::string before;        // a few lines, up to the end of the row, with the other seams joined
+  std::string after;         // likewise, from the start of the next row
+  std::string given_before;  // the same two with no seam joined
+  std::string given_after;
 };
 
 enum class Look : std::uint8_t {

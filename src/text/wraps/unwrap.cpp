@@ -47,7 +47,7 @@ class UnwrappingStream final : public input::Stream {
     block_.resize(held + wrapped_.read(std::span(block_).subspan(held)));
     const std::vector<Row> rows = rows_of(block_);
     Widths widths = widths_;
-    const Joints joints = find_joints(rows, rulers_for(block_), {}, widths);
+    const Joints joints = find_joints(rows, rulers_for(block_), {}, Proof::Strong, widths);
     const std::size_t count = block_.size() < held + kBlockBytes ? rows.size() : settled_rows(rows, joints);
     position_ = 0;
     if (count == 0) {
@@ -96,7 +96,7 @@ std::string sample_at(const input::PlainFile& file, std::uint64_t offset) {
 
 void learn_widths(std::string_view sample, const FitOf& fit_of, Widths& widths) {
   Widths found;
-  find_joints(rows_of(sample), rulers_for(sample), fit_of, found);
+  find_joints(rows_of(sample), rulers_for(sample), fit_of, Proof::Strong, found);
   widths.merge(found);
 }
 
@@ -105,7 +105,7 @@ void learn_widths(std::string_view sample, const FitOf& fit_of, Widths& widths) 
 std::optional<std::string> unwrapped(std::string_view text, const FitOf& fit_of) {
   const std::vector<Row> rows = rows_of(text);
   Widths widths;
-  const Joints joints = find_joints(rows, rulers_for(text), fit_of, widths);
+  const Joints joints = find_joints(rows, rulers_for(text), fit_of, Proof::Usual, widths);
   return widths.empty() ? std::nullopt : std::optional(joined_rows(rows, joints));
 }
 
