@@ -5,14 +5,17 @@
 namespace ibwhy::logs {
 namespace {
 
+// Each outweighs all the fields that a lesser kind of message may have.
+constexpr std::size_t kForMessage = 20;
+constexpr std::size_t kForFallback = 2;
+
 class FitCounter final : public MessageSink {
  public:
   explicit FitCounter(text::Fit& fit) : fit_(fit) {}
 
-  // A known message outweighs one that only reads like a failure. The rest of a cut line easily passes for the label of
-  // a host or a file, so those count only in a prefix that has a time.
+  // The rest of a cut line easily passes for the label of a host or a file, so a host counts only beside a time.
   void add(const Message& message) override {
-    fit_.parts += message.signature->is_fallback ? 2 : 3;
+    fit_.parts += message.signature->is_fallback ? kForFallback : kForMessage;
     if (message.time) fit_.parts += message.host.empty() ? 1 : 2;
     for (const auto& [name, value] : message.fields.all()) {
       if (name == "host_file") continue;

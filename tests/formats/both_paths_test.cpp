@@ -27,12 +27,22 @@ struct Section {
 class SectionConsumer final : public text::LineConsumer {
  public:
   SectionConsumer(MakeConsumer make, std::vector<Section> sections, logs::LogReader& log_reader)
-      : make_(std::move(make)), log_reader_(log_reader), sections_(std::move(sections)), current_(make_(sections_.front().evidence)) {}
+      : make_(std::move(make)),
+        log_reader_(log_reader),
+        sections_(std::move(sections)),
+        current_(make_(sections_.front().evidence)) {}
 
   const std::vector<std::string>& anchors() const override { return current_->anchors(); }
   bool is_in_block() const override { return current_->is_in_block(); }
+  text::Fit fit(std::string_view text) override {
+    Evidence unused;
+    return make_(unused)->fit(text);
+  }
   bool has_recognised_input() const override { return current_->has_recognised_input(); }
-  void finish() override { current_->finish(); log_reader_.add_observations_to(sections_[index_].evidence); }
+  void finish() override {
+    current_->finish();
+    log_reader_.add_observations_to(sections_[index_].evidence);
+  }
   const Evidence& evidence_of(std::size_t section) const { return sections_.at(section).evidence; }
 
   void consume(const text::Line& line) override {
@@ -57,7 +67,8 @@ class SectionConsumer final : public text::LineConsumer {
 
 std::vector<Evidence> read_sections(const std::string& text, const std::vector<Section>& sections,
                                     logs::LogReader& log_reader) {
-  SectionConsumer messages([&](Evidence& into) { return log_reader.make_consumer("input", "", into); }, sections, log_reader);
+  SectionConsumer messages([&](Evidence& into) { return log_reader.make_consumer("input", "", into); }, sections,
+                           log_reader);
   SectionConsumer tools([](Evidence& into) { return formats::make_consumer("input", into); }, sections, log_reader);
   input::MemoryStream stream("input", text);
   const std::array<text::LineConsumer*, 2> consumers{&messages, &tools};

@@ -24,7 +24,7 @@ int points_for(Look look) { return look == Look::InsideLine ? 2 : static_cast<in
 int points_for(Sign sign) {
   switch (sign) {
     case Sign::ReadsWorse:
-    case Sign::ReadsWorseNearby: return -2 * kProof;
+    case Sign::ReadsWorseNearby: return -kProof - 1;
     case Sign::PartsWords:
     case Sign::StartsMessage: return -2;
     case Sign::None: return 0;

@@ -14,18 +14,27 @@ constexpr std::size_t kOpeningLetters = 7;  // a word or two: fewer would often 
 
 std::string opening_of(const Row& row) { return shape_of(row.bytes.substr(0, row.margin + kOpeningLetters)); }
 
+// As a launcher gives to every line.
+bool have_one_label(const Row& one, const Row& other) {
+  const std::string_view label = Cursor(one.words()).take_word();
+  return label.ends_with(':') && one.margin == other.margin &&
+         shape_of(label) == shape_of(Cursor(other.words()).take_word());
+}
+
 // After a blank it may be the second prefix of one line, and to join there does no harm.
 bool starts_with_prefix(const Row& above, const Row& row) {
   return !above.bytes.ends_with(' ') &&
          (starts_unmistakable_log_prefix(row.words()) || read_library_prefix(row.words()).is_unmistakable);
 }
 
-// Its punctuation, with one space for each run of blanks.
+// Its punctuation, with one mark for each run of equal ones.
 std::string skeleton_of(std::string_view text) {
   std::string skeleton;
+  char last = ' ';
   for (const char letter : text) {
     const char mark = is_blank(letter) ? ' ' : letter;
-    if (!is_alphanumeric(letter) && letter != '_' && !skeleton.ends_with(mark)) skeleton += mark;
+    if (!is_alphanumeric(letter) && letter != '_' && mark != last) skeleton += mark;
+    last = mark;
   }
   return skeleton;
 }
@@ -47,19 +56,19 @@ bool are_in_one_table(std::string_view one, std::string_view other) {
 // As two rows of a table are, or two labels with their values.
 bool are_laid_out_alike(const Row& one, const Row& other) {
   constexpr std::size_t kShortestLabel = 8;
+  constexpr std::size_t kShortestSkeleton = 3;
   // The rest of a wrapped row may have such columns too, but it is shorter.
   const bool have_one_length = one.bytes.size() <= other.bytes.size() + 1;
   if (have_one_length && are_in_one_table(one.bytes.substr(one.quoting), other.bytes.substr(other.quoting)))
     return true;
   if (one.margin != other.margin) return false;
-  const std::size_t mark = one.words().find_first_of(":=");
-  if (mark != std::string_view::npos && mark >= kShortestLabel && mark == other.words().find_first_of(":=") &&
-      one.words().substr(mark, 2) == other.words().substr(mark, 2) &&
-      !is_alphanumeric(Cursor(one.words()).peek(mark + 1))) {
-    return true;
+  for (const std::string_view mark : {" : ", ":..", " = "}) {
+    const std::size_t at = one.words().find(mark);
+    if (at != std::string_view::npos && at >= kShortestLabel && at == other.words().find(mark)) return true;
   }
   const std::string skeleton = skeleton_of(one.words());
-  return skeleton.size() >= 2 && skeleton == skeleton_of(other.words());
+  return skeleton.size() >= kShortestSkeleton && skeleton.find_first_not_of(' ') != std::string::npos &&
+         skeleton == skeleton_of(other.words());
 }
 
 }  // namespace
@@ -68,9 +77,11 @@ bool LineStarts::starts_line(std::size_t index) {
   const Row& above = rows_[index - 1];
   const Row& row = rows_[index];
   if (above.is_empty() || row.is_empty() || row.words().starts_with("```")) return true;
-  if (const auto typed = read_command_line(row.words()); typed && !typed->host.empty()) return true;
-  return opening_of(above) == opening_of(row) || starts_with_prefix(above, row) || are_laid_out_alike(above, row) ||
-         starts_like_known_line(index);
+  if (const auto typed = read_command_line(row.words());
+      typed && (!typed->host.empty() || row.words().starts_with("$ ")))
+    return true;
+  return opening_of(above) == opening_of(row) || have_one_label(above, row) || starts_with_prefix(above, row) ||
+         are_laid_out_alike(above, row) || starts_like_known_line(index);
 }
 
 // Another row opens in the same way below one that was too short to have been wrapped.

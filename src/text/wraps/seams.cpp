@@ -41,19 +41,23 @@ Sign SeamJudge::sign_at(const Seam& seam) {
   return words != Sign::None ? words : reading;
 }
 
+// To hide the start of a line may also uncover a message that it only quotes, as a command does.
+bool SeamJudge::is_real_gain(const Seam& seam, const Fit& joined, const Fit& apart) const {
+  const bool mends_word = joined.parts > fit_of_(seam.before + ' ' + seam.after).parts;
+  return mends_word || (apart.parts == 0 && fit_of_(seam.before + "\nand so on and so on " + seam.after).parts == 0);
+}
+
 Sign SeamJudge::compare_readings(const Seam& seam) const {
   const Fit joined = fit_of_(seam.before + seam.after);
   const Fit apart = fit_of_(seam.before + '\n' + seam.after);
   if (joined.parts < apart.parts) return Sign::ReadsWorse;
-  // To spoil the start of a line may uncover a message that it only quotes. Any other letter would do that too.
-  if (joined.parts > apart.parts)
-    return joined.parts > fit_of_(seam.before + "\nx" + seam.after).parts ? Sign::ReadsBetter : Sign::None;
   if (seam.given_before != seam.before || seam.given_after != seam.after) {
     const std::size_t none_joined = fit_of_(seam.given_before + '\n' + seam.given_after).parts;
     if (fit_of_(seam.given_before + seam.given_after).parts > std::max(none_joined, joined.parts))
       return Sign::ReadsBetter;
     if (none_joined > joined.parts) return Sign::ReadsWorseNearby;
   }
+  if (joined.parts > apart.parts) return is_real_gain(seam, joined, apart) ? Sign::ReadsBetter : Sign::None;
   if (joined.parts > 0 && fit_of_(seam.after.substr(0, seam.after.find('\n'))).parts > 0) return Sign::StartsMessage;
   return joined.letters > apart.letters ? Sign::ReadsFurther : Sign::None;
 }

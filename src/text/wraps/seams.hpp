@@ -54,6 +54,7 @@ class SeamJudge {
 
  private:
   Sign sign_by_reading(const Seam& seam);
+  bool is_real_gain(const Seam& seam, const Fit& joined, const Fit& apart) const;
   Sign compare_readings(const Seam& seam) const;
   Sign sign_by_words(std::string_view before, std::string_view after);
   void learn_words();
