@@ -35,7 +35,7 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
 void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings) {
   std::vector<HostRef> writers(observations_.size());
   bool has_placed_adapter = false;
-  for (const UnnamedHost& host : find_unnamed_hosts(observations_, views_, merged, evidence_->aliases)) {
+  for (const UnnamedHost& host : find_unnamed_hosts(observations_, views_, merged, *evidence_)) {
     const HostRef known{host.name, host.file};
     for (const HostlessFile& file : host.files) {
       for (const std::size_t message : file.messages) writers[message] = known;

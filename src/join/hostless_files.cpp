@@ -30,7 +30,7 @@ void add_message(const Observation& message, std::size_t index, ContentsBySource
   contents.file.messages.push_back(index);
   contents.has_dates |= message.when.has_value();
   if (!is_from_kernel(message)) return;
-  contents.file.claims.insert("kernel");
+  contents.file.claims.emplace(kKernelLog);
   contents.file.is_of_one_host = true;
 }
 
@@ -85,7 +85,7 @@ std::vector<HostlessFile> find_hostless_files(const std::vector<const Observatio
     HostlessFile& file = contents.file;
     if (!file.is_of_one_host && (file.messages.empty() || file.names_other_hosts || contents.has_dates)) continue;
     if (!file.is_of_one_host) file.claims.insert("program");
-    file.name = source;
+    file.name = file.source = source;
     files.push_back(std::move(file));
   }
   shorten_names(files);

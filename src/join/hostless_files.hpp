@@ -9,7 +9,10 @@
 
 namespace ibwhy::join {
 
+inline constexpr std::string_view kKernelLog = "kernel";  // a claim
+
 struct HostlessFile {
+  std::string source;
   std::string name;                   // as its origin has it, or in full where two have one origin
   std::vector<std::size_t> messages;  // their places among all observations
   std::vector<const View*> views;

@@ -34,6 +34,10 @@ class SectionConsumer final : public text::LineConsumer {
 
   const std::vector<std::string>& anchors() const override { return current_->anchors(); }
   bool is_in_block() const override { return current_->is_in_block(); }
+  text::Fit fit(std::string_view text) override {
+    Evidence unused;
+    return make_(unused)->fit(text);
+  }
   bool has_recognised_input() const override { return current_->has_recognised_input(); }
   void finish() override {
     current_->finish();
