@@ -20,7 +20,7 @@ ibwhy_library(knowledge LINKS tomlplusplus::tomlplusplus PkgConfig::re2 PkgConfi
 ibwhy_library(input USES os LINKS PkgConfig::archive PkgConfig::gmime PkgConfig::xml ZLIB::ZLIB LibLZMA::LibLZMA)
 ibwhy_library(config USES input LINKS tomlplusplus::tomlplusplus)
 ibwhy_library(text USES input LINKS PkgConfig::glib nlohmann_json::nlohmann_json Threads::Threads "${CSV_LIBRARY}")
-ibwhy_library(logs USES input text knowledge LINKS PkgConfig::re2)
+ibwhy_library(logs USES input text knowledge LINKS PkgConfig::re2 tsl::robin_map)
 ibwhy_library(formats USES input text LINKS PkgConfig::re2 nlohmann_json::nlohmann_json)
 ibwhy_library(snapshot USES input text LINKS PkgConfig::glib ZLIB::ZLIB nlohmann_json::nlohmann_json)
 ibwhy_library(anonymize USES snapshot LINKS PkgConfig::re2)

@@ -8,7 +8,7 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  cmake gcc-c++ systemd-rpm-macros libcsv-devel
 BuildRequires:  cmake(CLI11) cmake(fmt) cmake(nlohmann_json) cmake(tomlplusplus)
-BuildRequires:  pkgconfig(libibmad) pkgconfig(libibumad) pkgconfig(re2) pkgconfig(libpcre2-8)
+BuildRequires:  pkgconfig(libibmad) pkgconfig(libibumad) pkgconfig(re2) pkgconfig(libpcre2-8) robin-map-devel
 BuildRequires:  pkgconfig(libarchive) pkgconfig(gmime-3.0) pkgconfig(libxml-2.0) pkgconfig(zlib) pkgconfig(liblzma)
 Suggests:       clustershell
 

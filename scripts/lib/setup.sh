@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(g++ cmake ninja-build pkg-config libibmad-dev libibumad-dev libre2-dev libpcre2-dev libarchive-dev
   libgmime-3.0-dev libxml2-dev libcli11-dev libfmt-dev nlohmann-json3-dev libtomlplusplus-dev libcsv-dev zlib1g-dev
-  liblzma-dev)
+  liblzma-dev robin-map-dev)
 
 # install_packages [MORE...]: installs those that are missing of the build's packages and the ones named.
 install_packages() {

@@ -62,6 +62,10 @@ void keep_useful(std::vector<std::string>& literals) {
   std::ranges::sort(literals, std::greater(), &std::string::size);
 }
 
+std::size_t shortest_of(const std::vector<std::string_view>& words) {
+  return words.empty() ? 0 : std::ranges::min(words, {}, &std::string_view::size).size();
+}
+
 }  // namespace
 
 RequiredLiterals::RequiredLiterals(std::string_view expression) {
@@ -95,6 +99,19 @@ bool RequiredLiterals::are_in(std::string_view text) const {
            return std::ranges::all_of(branch.literals, [&](const std::string& word) { return contains(text, word); }) &&
                   std::ranges::all_of(branch.groups, [&](const RequiredLiterals& group) { return group.are_in(text); });
          });
+}
+
+std::vector<std::string_view> RequiredLiterals::clues() const {
+  std::vector<std::string_view> all;
+  for (const Branch& branch : branches_) {
+    std::vector<std::string_view> best;
+    if (!branch.literals.empty()) best = {branch.literals.front()};
+    for (const RequiredLiterals& group : branch.groups) {
+      if (auto inner = group.clues(); shortest_of(inner) > shortest_of(best)) best = std::move(inner);
+    }
+    all.insert(all.end(), best.begin(), best.end());
+  }
+  return all;
 }
 
 }  // namespace ibwhy::knowledge

@@ -13,6 +13,8 @@ class RequiredLiterals {
   explicit RequiredLiterals(std::string_view expression);
 
   bool are_in(std::string_view text) const;
+  // Every match holds one of these. None if nothing is known.
+  std::vector<std::string_view> clues() const;
 
  private:
   // One side of a "|": all its literals and groups must be there.

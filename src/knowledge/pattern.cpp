@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 #include <iterator>
-#include <mutex>
 
+#include "base/lazy.hpp"
 #include "knowledge/engines.hpp"
 #include "knowledge/literals.hpp"
 
@@ -19,26 +19,6 @@ bool has_start_anchor(std::string_view expression) {
 }
 
 }  // namespace
-
-// Made on first use, by whichever thread comes first.
-template <typename Value>
-class Lazy {
- public:
-  const Value& of(const std::string& expression) const {
-    if (!is_made_.load(std::memory_order_acquire)) make(expression);
-    return *value_;
-  }
-
- private:
-  void make(const std::string& expression) const {
-    std::call_once(once_, [&] { value_ = std::make_unique<Value>(expression); });
-    is_made_.store(true, std::memory_order_release);
-  }
-
-  mutable std::atomic<bool> is_made_ = false;  // far cheaper to ask than `once_`
-  mutable std::once_flag once_;
-  mutable std::unique_ptr<Value> value_;
-};
 
 struct Compiled {
   explicit Compiled(const std::string& expression) : regex(expression), group_names(regex.group_names()) {
@@ -58,6 +38,8 @@ class Pattern::Expression {
   const std::string& error() const { return compiled_.of(source_).regex.error(); }
   const std::vector<std::string>& group_names() const { return compiled_.of(source_).group_names; }
 
+  std::vector<std::string_view> clues() const { return literals_.of(source_).clues(); }
+
   bool matches_whole(std::string_view text) const {
     return may_be_in(text) && compiled_.of(source_).regex.matches_whole(text);
   }
@@ -68,7 +50,8 @@ class Pattern::Expression {
   }
 
   std::optional<Match> search(std::string_view text, std::size_t from) const {
-    if (!may_be_in(text.substr(from))) return std::nullopt;
+    const bool is_quick = text.size() <= QuickRegex::kLongestText && uses_.load(std::memory_order_relaxed) >= kOften;
+    if (!is_quick && !may_be_in(text.substr(from))) return std::nullopt;
     const std::vector<std::string>& names = group_names();
     thread_local Groups groups;
     groups.resize(names.size());
@@ -83,6 +66,8 @@ class Pattern::Expression {
   }
 
  private:
+  static constexpr unsigned kOften = 64;  // until then, making machine code would cost more than it saves
+
   bool may_be_in(std::string_view text) const { return literals_.of(source_).are_in(text); }
 
   bool find_groups(std::string_view text, std::size_t from, Groups& groups) const {
@@ -93,9 +78,7 @@ class Pattern::Expression {
     return compiled_.of(source_).regex.search(text, from, groups);
   }
 
-  // Until then, making machine code would cost more than it saves.
   bool is_used_often() const {
-    constexpr unsigned kOften = 64;
     return uses_.load(std::memory_order_relaxed) >= kOften || uses_.fetch_add(1, std::memory_order_relaxed) >= kOften;
   }
 
@@ -134,6 +117,16 @@ std::string Pattern::error() const {
     if (!expression->error().empty()) return expression->error();
   }
   return "";
+}
+
+std::vector<std::string_view> Pattern::clues() const {
+  std::vector<std::string_view> all;
+  for (const auto& expression : expressions_) {
+    const std::vector<std::string_view> clues = expression->clues();
+    if (clues.empty()) return {};
+    all.insert(all.end(), clues.begin(), clues.end());
+  }
+  return all;
 }
 
 bool Pattern::may_match_only_at_start() const { return std::ranges::any_of(expressions_, &Expression::is_anchored); }

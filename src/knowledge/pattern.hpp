@@ -31,6 +31,7 @@ class Pattern {
   std::vector<std::string> group_names() const;  // without any "__2"; this compiles the expressions
   std::string error() const;                     // empty if it is well formed
   bool may_match_only_at_start() const;          // it has a "^"
+  std::vector<std::string_view> clues() const;   // every match holds one of them; none if that is not known
   bool is_found_in(std::string_view text) const;
   bool matches_whole(std::string_view text) const;
   // The leftmost match that starts at or after `from`. Of two that start at one place, the earlier expression's.

@@ -1,5 +1,7 @@
 #include "logs/message_store.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -49,6 +51,13 @@ TimeSpan with_years(const Episode& episode, const Calendar& calendar) {
   return {calendar.with_year(episode.when->first, episode.from), calendar.with_year(episode.when->last, episode.until)};
 }
 
+// What other threads took from the heap is of no use to this one, even once it is free.
+void release_free_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
 }  // namespace
 
 std::uint32_t MessageStore::add_input(std::string name) {
@@ -56,17 +65,19 @@ std::uint32_t MessageStore::add_input(std::string name) {
   return static_cast<std::uint32_t>(inputs_.size() - 1);
 }
 
-MessageStore::Topics::value_type* MessageStore::find_topic(const Message& message, std::uint32_t input,
+Topic* MessageStore::find_topic(const Message& message, std::uint32_t input,
                                                            std::string_view host) {
   const auto signature = static_cast<std::uint32_t>(message.signature - catalog_.signatures().signatures.data());
   write_key(input, signature, host, message.fields, key_);
-  if (const auto known = topics_.find(key_); known != topics_.end()) return &*known;
+  if (const auto known = topics_.find(key_); known != topics_.end()) return known->second.get();
   Traits traits = traits_of(*message.signature, fields_in_key(key_), catalog_);
   // It is no fault, so it takes no fault's place, and to leave one out is no gap.
   if (traits.role == Role::Listing && listings_++ >= limits::kListedHosts) return nullptr;
   traits.signature = signature;
   traits.input = input;
-  return &*topics_.emplace(key_, Topic{traits}).first;
+  auto topic = std::make_unique<Topic>(Topic{key_, traits});
+  const std::string_view key = topic->key;
+  return topics_.emplace(key, std::move(topic)).first->second.get();
 }
 
 Episode* MessageStore::find_episode(Topic& topic, const Message& message, std::optional<double> at,
@@ -96,7 +107,7 @@ void MessageStore::add(const Message& message, std::uint32_t input, std::string_
   Episode episode{
       .topic = find_topic(message, input, host), .count = message.repeats, .boot = boot, .line = message.line};
   if (episode.topic == nullptr) return;
-  Topic& topic = episode.topic->second;
+  Topic& topic = *episode.topic;
   episode.from = episode.until = at.value_or(kUndated + static_cast<double>(++serial_));
   if (message.time) episode.when = {*message.time, *message.time};
   if (Episode* known = find_episode(topic, message, at, boot)) {
@@ -111,7 +122,7 @@ void MessageStore::add(const Message& message, std::uint32_t input, std::string_
 }
 
 void MessageStore::append(Episode episode) {
-  Topic& topic = episode.topic->second;
+  Topic& topic = *episode.topic;
   topic.latest = std::max(topic.latest, episode.until);
   episode.previous = std::exchange(topic.newest, static_cast<std::uint32_t>(episodes_.size()));
   ++topic.episodes;
@@ -137,15 +148,19 @@ void MessageStore::fold_oldest_if_too_many(Topic& topic) {
 void MessageStore::thin(bool is_final) {
   thin_out(episodes_, is_final, losses_);
   for (const Episode& episode : episodes_) {
-    episode.topic->second.newest = kNoEpisode;
-    episode.topic->second.episodes = 0;
+    episode.topic->newest = kNoEpisode;
+    episode.topic->episodes = 0;
   }
   for (std::deque<Episode> old = std::exchange(episodes_, {}); !old.empty(); old.pop_front()) {
     if (old.front().count > 0) append(std::move(old.front()));
   }
   kept_by_thinning_ = episodes_.size();
-  if (topics_.size() > episodes_.size() + kMostIdleTopics)
-    std::erase_if(topics_, [](const auto& known) { return known.second.episodes == 0; });
+  if (!is_final && topics_.size() <= episodes_.size() + kMostIdleTopics) return;
+  Topics busy;
+  for (auto known = topics_.begin(); known != topics_.end(); ++known) {
+    if (known->second->episodes > 0) busy.emplace(known->first, std::move(known.value()));
+  }
+  topics_ = std::move(busy);
 }
 
 bool MessageStore::needs_years() const {
@@ -157,15 +172,15 @@ bool MessageStore::needs_years() const {
 void MessageStore::add_observations(Evidence& evidence) {
   std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
   std::ranges::stable_sort(episodes_, {}, [](const Episode& episode) {
-    return std::pair(episode.topic->second.traits.input, episode.line);
+    return std::pair(episode.topic->traits.input, episode.line);
   });
   const bool gives_years = needs_years();
   evidence.observations.reserve(evidence.observations.size() + episodes_.size());
   for (; !episodes_.empty(); episodes_.pop_front()) {
     const Episode& episode = episodes_.front();
-    const auto& [key, topic] = *episode.topic;
+    const Topic& topic = *episode.topic;
     const Input& input = inputs_[topic.traits.input];
-    Observation observation{.fields = fields_in_key(key),
+    Observation observation{.fields = fields_in_key(topic.key),
                             .count = episode.count,
                             .when = gives_years && episode.when ? with_years(episode, input.calendar) : episode.when,
                             .source = {input.name, episode.line},
@@ -193,7 +208,11 @@ void MessageStore::add_losses(Evidence& evidence) const {
 }
 
 void MessageStore::move_to(Evidence& evidence) {
-  if (episodes_.size() > limits::kRoutineMessages) thin(true);
+  const bool is_large = episodes_.size() > limits::kRoutineMessages;
+  if (is_large) {
+    thin(true);
+    release_free_memory();
+  }
   add_observations(evidence);
   add_losses(evidence);
   inputs_ = {};
@@ -201,6 +220,7 @@ void MessageStore::move_to(Evidence& evidence) {
   faults_ = {};
   losses_ = {};
   kept_by_thinning_ = listings_ = serial_ = 0;
+  if (is_large) release_free_memory();
 }
 
 }  // namespace ibwhy::logs

@@ -1,11 +1,13 @@
 // Holds the messages of all inputs, with their repeats folded, until they become observations.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <string>
-#include <unordered_map>
 
 #include "knowledge/catalog.hpp"
 #include "logs/calendar.hpp"
@@ -33,9 +35,11 @@ class MessageStore {
     Calendar calendar;
   };
 
-  using Topics = std::unordered_map<std::string, Topic>;
+  // By their keys. The standard map takes twice the trips to memory, which was a tenth of the time for a manager's log.
+  using Topics = tsl::robin_map<std::string_view, std::unique_ptr<Topic>, std::hash<std::string_view>, std::equal_to<>,
+                                std::allocator<std::pair<std::string_view, std::unique_ptr<Topic>>>, true>;
 
-  Topics::value_type* find_topic(const Message& message, std::uint32_t input, std::string_view host);
+  Topic* find_topic(const Message& message, std::uint32_t input, std::string_view host);
   // The one that a message repeats. Its place `at` is nothing if it has no date.
   Episode* find_episode(Topic& topic, const Message& message, std::optional<double> at, std::uint32_t boot);
   void append(Episode episode);

@@ -24,7 +24,7 @@ void PassageMatcher::find_specific(const Passage& passage, Finds& finds) {
   finds.failing = nullptr;
   finds.shows_producer = false;
   first_match_after_head_ = std::string_view::npos;
-  index_.gather(passage.anchors, candidates_);
+  index_.gather(passage.text, passage.anchors, sketch_, candidates_);
   for (const knowledge::Signature* signature : candidates_.signatures) {
     if (!signature->is_fallback) collect_matches(*signature, passage, finds);
   }

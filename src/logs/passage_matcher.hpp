@@ -28,6 +28,7 @@ class PassageMatcher {
   const SignatureIndex& index_;
 
   // For the passage in hand.
+  text::Sketch sketch_;
   SignatureIndex::Candidates candidates_;
   std::size_t first_match_after_head_ = 0;  // where it starts
 };

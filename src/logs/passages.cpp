@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "text/clean/cursor.hpp"
 #include "text/clean/launcher_prefixes.hpp"
 
@@ -18,7 +19,7 @@ constexpr std::size_t kContinuedBytes = 1200;
 constexpr std::size_t kPieceBytes = 4096;  // a longer line counts as wrapped there, which bounds the work for each
 
 void append_with_single_spaces(std::string& target, std::string_view text) {
-  if (text.find('\t') == std::string_view::npos && text.find("  ") == std::string_view::npos) {
+  if (text.find('\t') == std::string_view::npos && !contains(text, "  ")) {
     target += text;
     return;
   }

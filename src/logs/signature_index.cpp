@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace ibwhy::logs {
 namespace {
@@ -35,20 +36,44 @@ std::vector<std::string> SignatureIndex::index_anchors() {
   for (auto& [word, candidates] : by_word) {
     put_in_order(candidates);
     words.push_back(word);
-    by_anchor_.push_back(std::move(candidates));
+    static_cast<Candidates&>(by_anchor_.emplace_back()) = std::move(candidates);
   }
   return words;
 }
 
-void SignatureIndex::gather(std::span<const std::uint32_t> anchors, Candidates& candidates) const {
-  candidates.signatures.clear();
-  candidates.producers.clear();
-  for (const std::uint32_t anchor : anchors) {
-    const Candidates& more = by_anchor_[anchor];
-    candidates.signatures.insert(candidates.signatures.end(), more.signatures.begin(), more.signatures.end());
-    candidates.producers.insert(candidates.producers.end(), more.producers.begin(), more.producers.end());
+SignatureIndex::Sieve::Sieve(const std::vector<const Signature*>& signatures) {
+  const auto is_too_short = [](std::string_view clue) { return clue.size() < text::kQuadBytes; };
+  for (const Signature* signature : signatures) {
+    const std::vector<std::string_view> clues = signature->first_line.pattern.clues();
+    if (clues.empty() || std::ranges::any_of(clues, is_too_short)) {
+      unmarked.push_back(signature);
+      continue;
+    }
+    for (const std::string_view clue : clues) marked.emplace_back(text::Sketch::mark_of(clue), signature);
   }
-  if (anchors.size() > 1) put_in_order(candidates);
+}
+
+void SignatureIndex::gather(std::string_view text, std::span<const std::uint32_t> anchors, text::Sketch& sketch,
+                            Candidates& candidates) const {
+  auto& [signatures, producers] = candidates;
+  signatures.clear();
+  producers.clear();
+  bool is_drawn = false;
+  for (const std::uint32_t anchor : anchors) {
+    const Anchored& more = by_anchor_[anchor];
+    producers.insert(producers.end(), more.producers.begin(), more.producers.end());
+    if (anchors.size() == 1 && more.signatures.size() == 1) {
+      signatures = more.signatures;
+      return;
+    }
+    if (!std::exchange(is_drawn, true)) sketch.draw(text);
+    const Sieve& sieve = more.sieve.of(more.signatures);
+    signatures.insert(signatures.end(), sieve.unmarked.begin(), sieve.unmarked.end());
+    for (const auto& [mark, signature] : sieve.marked) {
+      if (sketch.may_hold(mark)) signatures.push_back(signature);
+    }
+  }
+  put_in_order(candidates);
 }
 
 }  // namespace ibwhy::logs

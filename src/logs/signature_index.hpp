@@ -1,16 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/lazy.hpp"
 #include "knowledge/signature.hpp"
+#include "text/search/sketch.hpp"
 #include "text/search/word_finder.hpp"
 
 namespace ibwhy::logs {
 
-// Tells which few signatures and producers are worth trying on a text, by its anchors.
+// Tells which few signatures and producers are worth trying on a text, by its anchors. Threads may share it.
 class SignatureIndex {
  public:
   struct Candidates {
@@ -22,14 +25,27 @@ class SignatureIndex {
 
   const knowledge::SignatureSet& set() const { return set_; }
   const text::WordFinder& anchors() const { return finder_; }
-  // For a text that holds the anchors with these indices.
-  void gather(std::span<const std::uint32_t> anchors, Candidates& candidates) const;
+  // For a text that holds the anchors with these indices. The sketch is only room to work in.
+  void gather(std::string_view text, std::span<const std::uint32_t> anchors, text::Sketch& sketch,
+              Candidates& candidates) const;
 
  private:
+  // Dozens of signatures share a driver's name. The longest words of their patterns tell them apart.
+  struct Sieve {
+    explicit Sieve(const std::vector<const knowledge::Signature*>& signatures);
+
+    std::vector<std::pair<text::Sketch::Mark, const knowledge::Signature*>> marked;
+    std::vector<const knowledge::Signature*> unmarked;
+  };
+
+  struct Anchored : Candidates {
+    Lazy<Sieve> sieve;
+  };
+
   std::vector<std::string> index_anchors();
 
   const knowledge::SignatureSet& set_;
-  std::vector<Candidates> by_anchor_;
+  std::deque<Anchored> by_anchor_;
   text::WordFinder finder_;
 };
 

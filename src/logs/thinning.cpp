@@ -13,7 +13,7 @@ std::vector<Entry> entries_by_host_and_time(const std::deque<Episode>& episodes)
   entries.reserve(episodes.size());
   std::uint32_t index = 0;
   for (const Episode& episode : episodes) {
-    const Topic& topic = episode.topic->second;
+    const Topic& topic = *episode.topic;
     if (topic.traits.role != Role::Listing && episode.count > 0) {
       entries.push_back({topic.traits,
                          episode.from,

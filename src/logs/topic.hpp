@@ -44,6 +44,7 @@ inline constexpr std::uint32_t kNoEpisode = UINT32_MAX;
 
 // The messages of one input that have the same signature, host and fields.
 struct Topic {
+  std::string key;
   Traits traits;
   double latest = 0;
   std::uint32_t newest = kNoEpisode;  // of its episodes
@@ -53,7 +54,7 @@ struct Topic {
 
 // Repeats of one message, with no long pause or reboot between them.
 struct Episode {
-  std::pair<const std::string, Topic>* topic = nullptr;  // with its key
+  Topic* topic = nullptr;
   double from = 0;  // on one scale for all inputs; those with no date come last, a second apart
   double until = 0;
   std::uint64_t count = 0;              // zero: it is to be dropped

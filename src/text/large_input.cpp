@@ -117,7 +117,7 @@ class ChunkWalker {
       const bool is_hit = !hits.empty() && hits.front().begin == line.begin;
       if (!is_among_first && !is_hit && !dispatcher_.wants_next_line()) line = skip_ahead(chunk, line, hits);
       if (line.begin >= chunk.lines.size()) return;
-      const Audience audience = audience_of(chunk, line.lines_before, hits);
+      Audience audience = audience_of(chunk, line.lines_before, hits);
       ReadyLine* ready = nullptr;
       if (!hits.empty() && hits.front().begin <= line.begin) {
         if (!is_among_first) ready = ahead->find(chunk.hits.size() - hits.size());
@@ -126,6 +126,7 @@ class ChunkWalker {
       } else {
         line.end = static_cast<std::uint32_t>(end_of_line(chunk.lines, line.begin));
       }
+      if (ready != nullptr && ready->line.is_whole) audience = line.audience;
       const std::uint64_t number = lines_done_ + line.lines_before + 1;
       if (ready == nullptr || !dispatcher_.take(*ready, number, audience))
         feed(raw_line_at(chunk.lines, line), number, is_among_first, audience);

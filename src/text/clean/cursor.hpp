@@ -40,8 +40,10 @@ class Cursor {
     return true;
   }
 
-  bool take(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
+  // Inlined, it compares a literal without a call.
+  [[gnu::always_inline]] bool take(std::string_view word) {
+    if (rest_.size() < word.size() || std::char_traits<char>::compare(rest_.data(), word.data(), word.size()) != 0)
+      return false;
     skip(word.size());
     return true;
   }

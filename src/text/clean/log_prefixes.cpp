@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "text/clean/stamps.hpp"
 
 namespace ibwhy::text {
@@ -213,6 +214,10 @@ void unwrap_repeats(Cursor& cursor, Line& line) {
 }
 
 bool take_header(Cursor& cursor, Line& line) {
+  constexpr std::size_t kStampSize = std::string_view("Mar 04 02:17:03 ").size();
+  if (cursor.peek(kStampSize - 4) == ':' && cursor.peek(kStampSize - 1) == ' ' &&
+      is_at_microseconds(Cursor(cursor.rest().substr(kStampSize))))
+    return false;  // spares reading the date in every way
   const bool is_english = is_digit(cursor.peek())
                               ? take_numeric_header(cursor, line) || take_kmsg_header(cursor, line)
                               : take_traditional_header(cursor, line) || take_numeric_header(cursor, line);
@@ -228,7 +233,7 @@ bool take_log_prefixes(Cursor& cursor, Line& line) {
   if (!has_header && take_dmesg_stamp(cursor, line)) {
     // journalctl -o short-monotonic. The kernel's own "systemd[1]: " has no host before it.
     take_host_and_certain_tag(cursor, line);
-  } else if (!has_header && cursor.rest().substr(0, 80).find(" kernel: ") != std::string_view::npos) {
+  } else if (!has_header && contains(cursor.rest().substr(0, 80), " kernel: ")) {
     Cursor at = cursor;  // the date was cut off, but not the host; prose such as "the kernel: " has no digit
     const std::string_view host = at.take_name();
     if (std::any_of(host.begin(), host.end(), is_digit) && is_letter(host.front()))

@@ -19,6 +19,8 @@ class WordFinder {
  private:
   static constexpr std::uint32_t kEnd = UINT32_MAX;
 
+  void add_words_at(std::string_view text, std::vector<std::uint32_t>& found) const;
+
   std::vector<std::string> words_;
   std::vector<std::uint32_t> short_words_;
   std::vector<std::uint8_t> is_start_;  // by the hash of a word's first bytes
