@@ -48,6 +48,7 @@ double wall_seconds_without_year(Moment moment) {
 }  // namespace
 
 bool Window::holds(const std::optional<Moment>& time) const {
+  if (!from && !until) return true;
   const auto is_in_order = [](const std::optional<Moment>& earlier, const std::optional<Moment>& later) {
     return !earlier || !later || seconds_between(*earlier, *later).value_or(0) >= 0;
   };
@@ -76,7 +77,7 @@ std::optional<double> seconds_between(Moment from, Moment to) {
     const auto on_the_wall = lacks_year ? wall_seconds_without_year : wall_seconds;
     difference = on_the_wall(to) - on_the_wall(from);
   }
-  return lacks_year ? std::remainder(difference, kLeapYear) : difference;
+  return lacks_year && std::abs(difference) > kLeapYear / 2 ? std::remainder(difference, kLeapYear) : difference;
 }
 
 void widen(std::optional<TimeSpan>& span, const std::optional<TimeSpan>& other) {

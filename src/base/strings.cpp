@@ -3,24 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstring>
+
+#include "base/byte_vector.hpp"
 
 namespace ibwhy {
 namespace {
 
 constexpr std::string_view kSpace = " \t\r\n\f\v";
-
-using Bytes = char __attribute__((vector_size(16)));
-
-Bytes bytes_at(const char* text) {
-  Bytes bytes;
-  std::memcpy(&bytes, text, sizeof bytes);
-  return bytes;
-}
 
 std::optional<std::uint64_t> parse_digits(std::string_view text, int base) {
   std::uint64_t value = 0;
@@ -34,6 +26,7 @@ bool has_hex_prefix(std::string_view text) { return text.starts_with("0x") || te
 }  // namespace
 
 std::string_view trim(std::string_view text) {
+  if (!text.empty() && text.front() > ' ' && text.back() > ' ') return text;
   const std::size_t first = text.find_first_not_of(kSpace);
   if (first == std::string_view::npos) return {};
   return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
@@ -47,22 +40,23 @@ std::string to_lower(std::string_view text) {
   return lower;
 }
 
-// The standard search stops at every first letter. This one tests both ends of `part` at sixteen places at once, which
-// halves the time that a dense log takes.
+// The standard search stops at every first letter. This one tests both ends of `part` at sixteen places at once.
 bool contains(std::string_view text, std::string_view part) {
-  if (part.size() < 2 || text.size() < part.size() + sizeof(Bytes)) return text.find(part) != std::string_view::npos;
-  const std::size_t last = text.size() - part.size() - (sizeof(Bytes) - 1);
-  for (std::size_t next = 0; next < last + sizeof(Bytes); next += sizeof(Bytes)) {
-    const char* const from = text.data() + std::min(next, last);
-    const auto fits = (bytes_at(from) == part.front()) & (bytes_at(from + part.size() - 1) == part.back());
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(fits);
-    if ((halves[0] | halves[1]) == 0) continue;
-    for (std::size_t place = 0; place < sizeof(Bytes); ++place) {
-      if (fits[place] != 0 && from[place + 1] == part[1] && std::string_view(from + place, part.size()) == part)
-        return true;
-    }
+  constexpr std::size_t kStep = sizeof(SixteenBytes);
+  if (part.size() < 2 || text.size() < part.size() + kStep) return text.find(part) != std::string_view::npos;
+  const SixteenBytes first = SixteenBytes{} + static_cast<signed char>(part.front());
+  const SixteenBytes last = SixteenBytes{} + static_cast<signed char>(part.back());
+  const auto starts_in_step_at = [&](const char* from) {
+    unsigned places = places_of((sixteen_bytes_at(from) == first) & (sixteen_bytes_at(from + part.size() - 1) == last));
+    while (places != 0 && !std::equal(part.begin(), part.end(), from + std::countr_zero(places), std::equal_to()))
+      places &= places - 1;
+    return places != 0;
+  };
+  const char* const last_step = text.data() + text.size() - part.size() - (kStep - 1);
+  for (const char* from = text.data(); from < last_step; from += kStep) {
+    if (starts_in_step_at(from)) return true;
   }
-  return false;
+  return starts_in_step_at(last_step);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

@@ -1,11 +1,11 @@
 // Wakes each format's reader at its anchors, and lets it sleep when its block has ended.
 
 #include <algorithm>
-#include <bitset>
 #include <deque>
 #include <unordered_map>
 
 #include "base/limits.hpp"
+#include "formats/anchor_index.hpp"
 #include "formats/count_values.hpp"
 #include "formats/format.hpp"
 #include "model/gap_kinds.hpp"
@@ -20,58 +20,6 @@ constexpr int kPatience = 200;
 constexpr int kPatienceAfterAnchor = 8;
 constexpr std::uint64_t kTopLines = 100;  // room for a title and notes above a plan's headings
 static_assert(kTopLines <= text::kFirstLines);
-
-// Finds the formats whose anchors a line holds. Nearly every place in a line fails on its first two bytes.
-class AnchorIndex {
- public:
-  AnchorIndex() {
-    for (std::size_t format = 0; format < all_formats().size(); ++format) {
-      const Format& known = all_formats()[format];
-      for (const std::string& word : known.anchors) add({.word = word, .format = format});
-      for (const std::string& word : known.first_words) add({.word = word, .format = format, .must_be_first = true});
-    }
-    std::sort(words_.begin(), words_.end());
-    words_.erase(std::unique(words_.begin(), words_.end()), words_.end());
-  }
-
-  const std::vector<std::string>& words() const { return words_; }
-
-  void find(std::string_view text, std::vector<std::size_t>& formats) const {
-    formats.clear();
-    for (std::size_t at = 0; at + 1 < text.size(); ++at) {
-      const std::size_t start = start_of(&text[at]);
-      if (!starts_[start]) continue;
-      for (const Anchor& anchor : by_start_.at(start)) {
-        if ((anchor.must_be_first && at > 0) || !text.substr(at).starts_with(anchor.word)) continue;
-        if (std::ranges::find(formats, anchor.format) == formats.end()) formats.push_back(anchor.format);
-      }
-    }
-  }
-
- private:
-  struct Anchor {
-    std::string word;
-    std::size_t format = 0;
-    bool must_be_first = false;
-  };
-
-  void add(Anchor anchor) {
-    words_.push_back(anchor.word);
-    starts_.set(start_of(anchor.word.data()));
-    by_start_[start_of(anchor.word.data())].push_back(anchor);
-    if (!anchor.word.ends_with(' ')) return;
-    anchor.word.back() = '\t';
-    add(std::move(anchor));
-  }
-
-  static std::size_t start_of(const char* text) {
-    return (std::size_t{static_cast<unsigned char>(text[0])} << 8U) | static_cast<unsigned char>(text[1]);
-  }
-
-  std::bitset<std::size_t{1} << 16U> starts_;
-  std::unordered_map<std::size_t, std::vector<Anchor>> by_start_;
-  std::vector<std::string> words_;
-};
 
 const AnchorIndex& anchor_index() {
   static const AnchorIndex kIndex;

@@ -71,7 +71,7 @@ QuickRegex::QuickRegex(const std::string& expression) {
   code_ = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(expression.data()), expression.size(),
                         PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_UTF, &error, &offset, nullptr);
   // Where the system forbids new machine code, the library interprets the expression instead.
-  if (code_ != nullptr) pcre2_jit_compile(code_, PCRE2_JIT_COMPLETE);
+  has_machine_code_ = code_ != nullptr && pcre2_jit_compile(code_, PCRE2_JIT_COMPLETE) == 0;
 }
 
 QuickRegex::~QuickRegex() { pcre2_code_free(code_); }
@@ -79,7 +79,8 @@ QuickRegex::~QuickRegex() { pcre2_code_free(code_); }
 QuickRegex::Outcome QuickRegex::search(std::string_view text, std::size_t from, Groups& groups) const {
   if (code_ == nullptr || text.size() > kLongestText) return Outcome::GaveUp;
   thread_local const QuickScratch kScratch;
-  const int count = pcre2_match(code_, reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from, 0,
+  const auto match = has_machine_code_ ? pcre2_jit_match : pcre2_match;
+  const int count = match(code_, reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from, 0,
                                 kScratch.data.get(), kScratch.context.get());
   if (count <= 0) return count == PCRE2_ERROR_NOMATCH ? Outcome::Absent : Outcome::GaveUp;
   const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(kScratch.data.get());

@@ -52,6 +52,7 @@ class QuickRegex {
 
  private:
   pcre2_real_code_8* code_ = nullptr;
+  bool has_machine_code_ = false;
 };
 
 }  // namespace ibwhy::knowledge

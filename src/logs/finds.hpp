@@ -17,19 +17,22 @@ struct Stretch {
   std::string_view of(std::string_view text) const { return text.substr(begin, end - begin); }
 };
 
+struct FindsSummary {
+  bool has_specific = false;                     // one of the known messages is no fallback
+  const knowledge::Producer* failing = nullptr;  // if there is none, and yet it reads like this one's failure
+  Stretch failure;
+  bool shows_producer = false;  // which makes the input a log
+};
+
 // What starts in the head of one passage.
-struct Finds {
+struct Finds : FindsSummary {
   struct Known {
     const knowledge::Signature* signature = nullptr;
     Stretch match;
     Fields fields;
   };
 
-  std::vector<Known> known;                      // in the order of the text
-  bool has_specific = false;                     // one of them is no fallback
-  const knowledge::Producer* failing = nullptr;  // if there is none, and yet it reads like this one's failure
-  Stretch failure;
-  bool shows_producer = false;  // which makes the input a log
+  std::vector<Known> known;  // in the order of the text
 };
 
 }  // namespace ibwhy::logs

@@ -23,14 +23,14 @@ class MessageFinder::Preparer final : public text::LinePreparer {
     MatchedText& matched = lines_[place];
     matched.has_finds = PassageQueue::is_one_piece(line) && !text::QuotedCommands().strip(line);
     if (!matched.has_finds) return;
-    std::swap<MatchedText>(head_, matched);
+    head_.trade_with(matched);
     head_.set_text(line, line.text, true);
     head_.find_anchors(finder_.index_.anchors());
     passage_.text = head_.text;
     passage_.anchors = head_.anchors;
     matcher_.find_specific(passage_, head_.finds);
     matcher_.find_rest(passage_, true, head_.finds);
-    std::swap<MatchedText>(head_, matched);
+    head_.trade_with(matched);
   }
 
   void consume(const text::Line& line, std::size_t place) override {

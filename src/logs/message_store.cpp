@@ -66,7 +66,7 @@ std::uint32_t MessageStore::add_input(std::string name) {
 }
 
 Topic* MessageStore::find_topic(const Message& message, std::uint32_t input,
-                                                           std::string_view host) {
+                                                           const std::string& host) {
   const auto signature = static_cast<std::uint32_t>(message.signature - catalog_.signatures().signatures.data());
   write_key(input, signature, host, message.fields, key_);
   if (const auto known = topics_.find(key_); known != topics_.end()) return known->second.get();
@@ -98,7 +98,7 @@ Episode* MessageStore::find_episode(Topic& topic, const Message& message, std::o
   return nullptr;
 }
 
-void MessageStore::add(const Message& message, std::uint32_t input, std::string_view host, std::uint32_t boot) {
+void MessageStore::add(const Message& message, std::uint32_t input, const std::string& host, std::uint32_t boot) {
   Calendar& calendar = inputs_[input].calendar;
   const std::optional<double> at = message.time ? calendar.place(*message.time) : std::nullopt;
   if (!window_.holds(message.time) &&

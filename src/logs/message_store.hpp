@@ -25,7 +25,7 @@ class MessageStore {
 
   std::uint32_t add_input(std::string name);
   // `boot` counts how often the host's uptime has started again.
-  void add(const Message& message, std::uint32_t input, std::string_view host, std::uint32_t boot);
+  void add(const Message& message, std::uint32_t input, const std::string& host, std::uint32_t boot);
   // Leaves it empty.
   void move_to(Evidence& evidence);
 
@@ -39,7 +39,7 @@ class MessageStore {
   using Topics = tsl::robin_map<std::string_view, std::unique_ptr<Topic>, std::hash<std::string_view>, std::equal_to<>,
                                 std::allocator<std::pair<std::string_view, std::unique_ptr<Topic>>>, true>;
 
-  Topic* find_topic(const Message& message, std::uint32_t input, std::string_view host);
+  Topic* find_topic(const Message& message, std::uint32_t input, const std::string& host);
   // The one that a message repeats. Its place `at` is nothing if it has no date.
   Episode* find_episode(Topic& topic, const Message& message, std::optional<double> at, std::uint32_t boot);
   void append(Episode episode);

@@ -69,6 +69,16 @@ void MatchedText::find_anchors(const text::WordFinder& finder) {
   finder.find(text, anchors);
 }
 
+void MatchedText::trade_with(MatchedText& other) {
+  text.swap(other.text);
+  std::swap(label_size, other.label_size);
+  anchors.swap(other.anchors);
+  std::swap(starts_message, other.starts_message);
+  std::swap(has_finds, other.has_finds);
+  finds.known.swap(other.finds.known);
+  std::swap<FindsSummary>(finds, other.finds);
+}
+
 void Passage::claim_up_to(const knowledge::Pattern& pattern, std::size_t end) const {
   for (const auto& [line, offset] : continuations) {
     if (offset < end) line->claims.push_back({&pattern, line->label_size + end - offset});
@@ -110,7 +120,7 @@ void PassageQueue::end_line(const text::Line& line) {
 
 void PassageQueue::push(const text::Line& line, MatchedText& matched) {
   note_skip(line);
-  std::swap<MatchedText>(at(end_), matched);
+  at(end_).trade_with(matched);
   place_newest(line, true);
   end_line(line);
 }

@@ -34,6 +34,7 @@ struct MatchedText {
 
   void set_text(const text::Line& line, std::string_view piece, bool is_first);
   void find_anchors(const text::WordFinder& finder);
+  void trade_with(MatchedText& other);  // as std::swap would, in a fraction of the time
   std::string_view message() const { return std::string_view(text).substr(label_size); }
 };
 

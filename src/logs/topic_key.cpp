@@ -9,11 +9,12 @@ enum class Stored : std::uint8_t { Whole, Text, Real };
 
 template <typename Plain>
 void put(std::string& key, Plain value) {
+  if constexpr (sizeof value == 1) return key.push_back(static_cast<char>(value));
   key.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
 // Cleaned lines hold no zero byte.
-void put_text(std::string& key, std::string_view text) { key.append(text.substr(0, text.find('\0'))).push_back('\0'); }
+void put_text(std::string& key, const char* text) { key.append(text, std::strlen(text) + 1); }
 
 template <typename Plain>
 Plain take(std::string_view& key) {
@@ -38,17 +39,17 @@ Fields::Value take_value(std::string_view& key) {
 
 }  // namespace
 
-void write_key(std::uint32_t input, std::uint32_t signature, std::string_view host, const Fields& fields,
+void write_key(std::uint32_t input, std::uint32_t signature, const std::string& host, const Fields& fields,
                std::string& key) {
   key.clear();
   put(key, input);
   put(key, signature);
-  put_text(key, fields.has("host") ? "" : host);
+  put_text(key, host.empty() || fields.has("host") ? "" : host.c_str());
   for (const auto& [name, value] : fields.all()) {
-    put_text(key, name);
+    put_text(key, name.c_str());
     if (const auto* text = std::get_if<std::string>(&value)) {
       put(key, Stored::Text);
-      put_text(key, *text);
+      put_text(key, text->c_str());
     } else if (const auto* whole = std::get_if<std::uint64_t>(&value)) {
       put(key, Stored::Whole);
       put(key, *whole);

@@ -10,7 +10,7 @@
 namespace ibwhy::logs {
 
 // `host` is left out if the fields name one.
-void write_key(std::uint32_t input, std::uint32_t signature, std::string_view host, const Fields& fields,
+void write_key(std::uint32_t input, std::uint32_t signature, const std::string& host, const Fields& fields,
                std::string& key);
 Fields fields_in_key(std::string_view key);  // with the host
 

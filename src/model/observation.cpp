@@ -68,9 +68,10 @@ void Fields::erase(std::string_view name) {
 }
 
 const Fields::Value* Fields::find(std::string_view name) const {
-  const auto found =
-      std::ranges::find_if(values_, [&](const Entry& entry) { return std::string_view(entry.first) == name; });
-  return found != values_.end() ? &found->second : nullptr;
+  for (const auto& [known, value] : values_) {
+    if (known.size() == name.size() && (name.empty() || known.front() == name.front()) && known == name) return &value;
+  }
+  return nullptr;
 }
 
 std::string Fields::text(std::string_view name) const {

@@ -32,7 +32,7 @@ void ReadAhead::make_cleaner() {
 
 std::string_view ReadAhead::kept(std::string_view text) {
   char* const copy = static_cast<char*>(texts_.allocate(text.size() + 1, 1));
-  std::ranges::copy(text, copy);
+  text.copy(copy, text.size());
   return {copy, text.size()};
 }
 

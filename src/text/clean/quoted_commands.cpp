@@ -114,7 +114,7 @@ std::optional<std::string_view> QuotedCommands::strip(const Line& line) {
     open_record(line);
     return line.text.substr(0, tool);
   }
-  const bool is_typed = line.text.size() <= kLongestCommandLine && is_typed_command(line.text);
+  const bool is_typed = !line.is_whole && line.text.size() <= kLongestCommandLine && is_typed_command(line.text);
   return is_typed || contains(line.text, "grep ") ? strip_patterns(line, is_typed) : std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/byte_vector.hpp"
 #include "base/strings.hpp"
 #include "text/clean/cursor.hpp"
 #include "text/clean/log_prefixes.hpp"
@@ -10,12 +11,22 @@
 namespace ibwhy::text {
 namespace {
 
-constexpr std::array<bool, 256> kMayNeedScrubbing = [] {
-  std::array<bool, 256> table{};
-  for (std::size_t byte = 0; byte < table.size(); ++byte) table[byte] = (byte < ' ' && byte != '\t') || byte >= 0x7f;
-  table['\\'] = table['#'] = table['^'] = table['*'] = table['&'] = true;
-  return table;
-}();
+// For one signed byte or sixteen. Those past ASCII are negative.
+template <typename Bytes>
+auto is_suspect(Bytes bytes) {
+  return ((bytes < ' ') & (bytes != '\t')) | (bytes == 0x7f) | (bytes == '\\') | (bytes == '#') | (bytes == '^') |
+         (bytes == '*') | (bytes == '&');
+}
+
+bool is_suspect_letter(char letter) { return is_suspect(static_cast<signed char>(letter)) != 0; }
+
+bool may_need_scrubbing(std::string_view line) {
+  constexpr std::size_t kStep = sizeof(SixteenBytes);
+  if (line.size() < kStep) return std::ranges::any_of(line, is_suspect_letter);
+  SixteenBytes suspects = is_suspect(sixteen_bytes_at(&line[line.size() - kStep]));
+  for (std::size_t at = 0; at + kStep < line.size(); at += kStep) suspects |= is_suspect(sixteen_bytes_at(&line[at]));
+  return places_of(suspects) != 0;
+}
 
 struct Replacement {
   std::string_view from;
@@ -100,13 +111,6 @@ bool take_replacement(Cursor& cursor, std::string& buffer) {
   return false;
 }
 
-bool has_link(std::string_view line) {
-  for (std::size_t at = line.find('(', 1); at != std::string_view::npos; at = line.find('(', at + 1)) {
-    if (line[at - 1] == ']' && line.substr(at).starts_with("(http")) return true;
-  }
-  return false;
-}
-
 std::optional<char> encoded_byte(std::string_view text) {
   const auto is_code = [](char letter) { return is_hex_digit(letter) && !is_lower(letter); };
   if (text.size() < 3 || text[0] != '=' || !is_code(text[1]) || !is_code(text[2])) return std::nullopt;
@@ -125,15 +129,13 @@ std::string_view without_quoting(std::string_view line) {
 }
 
 std::string_view scrubbed(std::string_view line, std::string& buffer) {
-  bool may_change = false;
-  for (const char letter : line) may_change |= kMayNeedScrubbing[static_cast<unsigned char>(letter)];
-  const bool is_linked = has_link(line);
-  if (!may_change && !is_linked) return line;
+  const bool is_linked = contains(line, "](http");
+  if (!is_linked && !may_need_scrubbing(line)) return line;
   const bool is_markdown = has_markdown_escapes(line);
   buffer.clear();
   for (Cursor at(line); !at.is_at_end();) {
     const auto byte = static_cast<unsigned char>(at.peek());
-    if (kMayNeedScrubbing[byte]) {
+    if (is_suspect_letter(at.peek())) {
       if (take_escape_sequence(at) || take_replacement(at, buffer) || take_emphasis(at, buffer)) continue;
       if (is_markdown && byte == '\\' && (is_punctuation(at.peek(1)) || at.rest().size() == 1)) at.skip(1);
       if (at.is_at_end()) break;

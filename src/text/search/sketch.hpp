@@ -11,12 +11,12 @@ namespace ibwhy::text {
 
 inline constexpr std::size_t kQuadBytes = sizeof(std::uint32_t);
 
-// Of the four bytes at `text`.
-template <unsigned Bits>
+// Of the four bytes at `text`, of whose bits only those in the mask count.
+template <unsigned Bits, std::uint32_t Mask = UINT32_MAX>
 std::uint16_t hash_of_quad(const char* text) {
   std::uint32_t quad = 0;
   std::memcpy(&quad, text, kQuadBytes);
-  return static_cast<std::uint16_t>((quad * 0x9e3779b1U) >> (32 - Bits));
+  return static_cast<std::uint16_t>(((quad & Mask) * 0x9e3779b1U) >> (32 - Bits));
 }
 
 class Sketch {
@@ -35,6 +35,7 @@ class Sketch {
       turn_ = 1;
     }
     const std::uint8_t turn = turn_;
+#pragma GCC unroll 8
     for (std::size_t at = 0; at + kQuadBytes <= text.size(); ++at) seen_[hash_of_quad<kBits>(&text[at])] = turn;
   }
 

@@ -17,15 +17,18 @@ class WordFinder {
   void find(std::string_view text, std::vector<std::uint32_t>& found) const;
 
  private:
-  static constexpr std::uint32_t kEnd = UINT32_MAX;
+  struct Entry {
+    std::uint32_t word = 0;
+    std::uint32_t next = 0;  // with the same hash; zero for none
+  };
 
-  void add_words_at(std::string_view text, std::vector<std::uint32_t>& found) const;
+  void add_entry(const std::string& start, std::uint32_t word);
+  void add_words_at(std::string_view text, std::uint32_t entry, std::vector<std::uint32_t>& found) const;
 
   std::vector<std::string> words_;
   std::vector<std::uint32_t> short_words_;
-  std::vector<std::uint8_t> is_start_;  // by the hash of a word's first bytes
-  std::vector<std::uint32_t> first_;    // likewise: the head of a chain through `next_`
-  std::vector<std::uint32_t> next_;
+  std::vector<std::uint32_t> first_;  // entry, by the hash of a word's first bytes
+  std::vector<Entry> entries_;
 };
 
 }  // namespace ibwhy::text
