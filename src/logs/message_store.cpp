@@ -115,18 +115,20 @@ void MessageStore::add(const Message& message, std::uint32_t input, const std::s
     topic.latest = std::max(topic.latest, known->until);
     return;
   }
-  episode.excerpt = message.excerpt;
-  append(std::move(episode));
+  episode.excerpt_begin = static_cast<std::uint32_t>(excerpts_.size());
+  episode.excerpt_size = static_cast<std::uint32_t>(message.excerpt.size());
+  excerpts_.insert(excerpts_.end(), message.excerpt.begin(), message.excerpt.end());
+  episodes_.push_back(episode);
+  link_to_topic(episodes_.back(), episodes_.size() - 1);
   if (topic.traits.role == Role::Fault && !message.signature->keeps_each_time) fold_oldest_if_too_many(topic);
   if (episodes_.size() >= kept_by_thinning_ + kEpisodesBetweenThinnings) thin(false);
 }
 
-void MessageStore::append(Episode episode) {
+void MessageStore::link_to_topic(Episode& episode, std::size_t place) {
   Topic& topic = *episode.topic;
   topic.latest = std::max(topic.latest, episode.until);
-  episode.previous = std::exchange(topic.newest, static_cast<std::uint32_t>(episodes_.size()));
+  episode.previous = std::exchange(topic.newest, static_cast<std::uint32_t>(place));
   ++topic.episodes;
-  episodes_.push_back(std::move(episode));
 }
 
 void MessageStore::fold_oldest_if_too_many(Topic& topic) {
@@ -145,15 +147,26 @@ void MessageStore::fold_oldest_if_too_many(Topic& topic) {
   --topic.episodes;
 }
 
-void MessageStore::thin(bool is_final) {
-  thin_out(episodes_, is_final, losses_);
+void MessageStore::close_ranks() {
   for (const Episode& episode : episodes_) {
     episode.topic->newest = kNoEpisode;
     episode.topic->episodes = 0;
   }
-  for (std::deque<Episode> old = std::exchange(episodes_, {}); !old.empty(); old.pop_front()) {
-    if (old.front().count > 0) append(std::move(old.front()));
+  std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
+  std::size_t place = 0;
+  auto end = excerpts_.begin();
+  for (Episode& episode : episodes_) {
+    link_to_topic(episode, place++);
+    const auto excerpt = excerpts_.begin() + episode.excerpt_begin;
+    episode.excerpt_begin = static_cast<std::uint32_t>(end - excerpts_.begin());
+    end = excerpt == end ? end + episode.excerpt_size : std::copy_n(excerpt, episode.excerpt_size, end);
   }
+  excerpts_.erase(end, excerpts_.end());
+}
+
+void MessageStore::thin(bool is_final) {
+  thin_out(episodes_, is_final, losses_);
+  close_ranks();
   kept_by_thinning_ = episodes_.size();
   if (!is_final && topics_.size() <= episodes_.size() + kMostIdleTopics) return;
   Topics busy;
@@ -180,11 +193,12 @@ void MessageStore::add_observations(Evidence& evidence) {
     const Episode& episode = episodes_.front();
     const Topic& topic = *episode.topic;
     const Input& input = inputs_[topic.traits.input];
+    const auto excerpt = excerpts_.begin() + episode.excerpt_begin;
     Observation observation{.fields = fields_in_key(topic.key),
                             .count = episode.count,
                             .when = gives_years && episode.when ? with_years(episode, input.calendar) : episode.when,
                             .source = {input.name, episode.line},
-                            .excerpt = with_keys_masked(episode.excerpt)};
+                            .excerpt = with_keys_masked(std::string(excerpt, excerpt + episode.excerpt_size))};
     observation.fields.set("reason", with_keys_masked(observation.fields.text("reason")));
     add_for_each_kind(std::move(observation), catalog_.signatures().signatures[topic.traits.signature], evidence);
   }
@@ -217,6 +231,7 @@ void MessageStore::move_to(Evidence& evidence) {
   add_losses(evidence);
   inputs_ = {};
   topics_ = Topics();
+  excerpts_ = std::deque<char>();
   faults_ = {};
   losses_ = {};
   kept_by_thinning_ = listings_ = serial_ = 0;

@@ -42,7 +42,8 @@ class MessageStore {
   Topic* find_topic(const Message& message, std::uint32_t input, const std::string& host);
   // The one that a message repeats. Its place `at` is nothing if it has no date.
   Episode* find_episode(Topic& topic, const Message& message, std::optional<double> at, std::uint32_t boot);
-  void append(Episode episode);
+  static void link_to_topic(Episode& episode, std::size_t place);
+  void close_ranks();  // once episodes have been marked for dropping
   void fold_oldest_if_too_many(Topic& topic);
   void thin(bool is_final);
   bool needs_years() const;
@@ -55,6 +56,7 @@ class MessageStore {
   std::deque<Input> inputs_;
   Topics topics_;
   std::deque<Episode> episodes_;                 // in the order of their reading
+  std::deque<char> excerpts_;  // theirs, in the same order
   std::map<std::uint32_t, std::size_t> faults_;  // their episodes, by signature
   std::size_t kept_by_thinning_ = 0;
   std::size_t listings_ = 0;

@@ -62,7 +62,8 @@ struct Episode {
   std::uint32_t boot = 0;
   std::uint64_t line = 0;
   std::optional<TimeSpan> when;
-  std::string excerpt;
+  std::uint32_t excerpt_begin = 0;  // among the excerpts of all
+  std::uint32_t excerpt_size = 0;
 };
 
 }  // namespace ibwhy::logs

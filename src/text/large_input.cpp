@@ -149,10 +149,18 @@ class ChunkWalker {
   std::uint64_t first_overlong_ = 0;
 };
 
+bool is_dense(std::string_view sample, const AnchorFilter& filter) {
+  constexpr std::size_t kLinesForEachHit = 4;
+  std::vector<Hit> hits;
+  const std::uint32_t lines = filter.search(sample.substr(0, sample.rfind('\n') + 1), hits);
+  return hits.size() * kLinesForEachHit > lines;
+}
+
 }  // namespace
 
 std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Dispatcher& dispatcher) {
-  const AnchorFilter filter(dispatcher.anchors(), typical_text(stream, sample));
+  const std::string typical = typical_text(stream, sample);
+  const AnchorFilter filter(dispatcher.anchors(), typical);
   const bool may_be_endless = !stream.plain_file();
   ChunkWalker walker(dispatcher);
   std::vector<std::optional<ReadAhead>> by_slot(kChunksInHand);
@@ -166,7 +174,7 @@ std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Disp
     std::optional<ReadAhead>& ahead = by_slot[chunk.slot];
     return walker.walk(chunk, ahead ? &*ahead : nullptr, may_be_endless);
   };
-  const auto failure = for_each_chunk(stream, filter, {prepare, consume});
+  const auto failure = for_each_chunk(stream, filter, {prepare, consume, is_dense(typical, filter)});
   std::vector<Gap> gaps = walker.finish(stream.name());
   if (failure) gaps.push_back(make_gap<GapKind::ReadFailed>({stream.name()}, *failure));
   return gaps;

@@ -69,17 +69,22 @@ std::size_t ReadAhead::read(const Chunk& chunk) {
   if (!is_as_new()) make_cleaner();
   for (const Hit& hit : chunk.hits) {
     if (lines_.size() == kMostLinesAhead || !is_as_new()) break;
-    std::optional<ReadyLine>& ready = lines_.emplace_back();
     const std::optional<Line> line = clean(raw_line_at(chunk.lines, hit));
-    if (!line) continue;
-    ready = {.line = *line, .place = lines_.size() - 1, .preparers = preparers_};
-    for (std::size_t consumer = 0; consumer < preparers_.size(); ++consumer) {
-      if (!preparers_[consumer] || (hit.audience & bit_of(consumer)) == 0) continue;
-      preparers_[consumer]->prepare(*line, ready->place);
-      ready->prepared_for |= bit_of(consumer);
-    }
+    lines_.push_back(line ? std::optional(ReadyLine{*line, 0, lines_.size(), preparers_}) : std::nullopt);
+  }
+  // One step at a time for all lines keeps its code in the cache.
+  for (std::size_t consumer = 0; consumer < preparers_.size(); ++consumer) {
+    if (preparers_[consumer]) prepare_for(consumer, chunk);
   }
   return lines_.size();
+}
+
+void ReadAhead::prepare_for(std::size_t consumer, const Chunk& chunk) {
+  for (std::optional<ReadyLine>& ready : lines_) {
+    if (!ready || (chunk.hits[ready->place].audience & bit_of(consumer)) == 0) continue;
+    preparers_[consumer]->prepare(ready->line, ready->place);
+    ready->prepared_for |= bit_of(consumer);
+  }
 }
 
 }  // namespace ibwhy::text

@@ -39,6 +39,7 @@ class ReadAhead {
   std::optional<Line> clean(RawLine raw);
   std::string_view kept(std::string_view text);
   void keep(Line line);
+  void prepare_for(std::size_t consumer, const Chunk& chunk);
 
   std::string_view start_of_input_;
   std::vector<std::unique_ptr<LinePreparer>> preparers_;

@@ -23,7 +23,8 @@ constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;  // stays in a core
 constexpr std::size_t kMostThreads = 16;                      // memory, not the cores, sets the pace beyond this
 // Nothing of a mapped file is copied, so larger chunks cost no cache, and the matchers stay warm for longer.
 constexpr std::size_t kMappedChunkBytes = 2 * kChunkBytes;
-constexpr std::size_t kPreparedLinesForEachThread = 2048;  // no more is read while so many wait for their turn
+constexpr std::size_t kDenseChunkBytes = kChunkBytes / 4;  // so that what is prepared stays in the cache too
+constexpr std::size_t kPreparedLinesForEachThread = 512;  // no more is read while so many wait for their turn
 
 std::size_t usable_cores() {
   cpu_set_t allowed;
@@ -82,6 +83,7 @@ class Pipeline {
   std::optional<std::string> run() {
     const std::size_t threads = usable_cores();
     if (file_ && !mapped_.emplace(*file_).bytes().empty()) chunk_bytes_ = kMappedChunkBytes;
+    if (steps_.is_dense) chunk_bytes_ = kDenseChunkBytes;
     slots_.resize(threads, Slots(kChunksInHand / threads));
     std::size_t number = 0;
     for (Slots& own : slots_) {

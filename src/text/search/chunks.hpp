@@ -31,6 +31,7 @@ struct ChunkSteps {
   std::function<std::size_t(const Chunk&)> prepare;
   // For one chunk at a time, in order, from any thread, until it returns false.
   std::function<bool(const Chunk&)> consume;
+  bool is_dense = false;  // most lines are prepared, which takes many times their own room
 };
 
 // Pieces from all over a plain file, since a log's start is seldom like the rest. Of any other stream, its `start`.
