@@ -22,7 +22,7 @@ inline unsigned places_of(SixteenBytes outcome) {
   using Chars = char __attribute__((vector_size(16)));
   return static_cast<unsigned>(__builtin_ia32_pmovmskb128(std::bit_cast<Chars>(outcome)));
 #else
-  const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(outcome);
+  const auto halves = std::bit_cast<std::array<std::uint64_t, 2> >(outcome);
   unsigned places = 0;
   for (unsigned place = 0; (halves[0] | halves[1]) != 0 && place < sizeof outcome; ++place)
     places |= outcome[place] != 0 ? 1U << place : 0;

@@ -80,8 +80,8 @@ QuickRegex::Outcome QuickRegex::search(std::string_view text, std::size_t from, 
   if (code_ == nullptr || text.size() > kLongestText) return Outcome::GaveUp;
   thread_local const QuickScratch kScratch;
   const auto match = has_machine_code_ ? pcre2_jit_match : pcre2_match;
-  const int count = match(code_, reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from, 0,
-                                kScratch.data.get(), kScratch.context.get());
+  const int count = match(code_, reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), from, 0, kScratch.data.get(),
+                          kScratch.context.get());
   if (count <= 0) return count == PCRE2_ERROR_NOMATCH ? Outcome::Absent : Outcome::GaveUp;
   const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(kScratch.data.get());
   for (std::size_t group = 0; group < groups.size(); ++group, ends += 2) {

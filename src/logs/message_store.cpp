@@ -18,7 +18,7 @@ constexpr double kLongestPause = 3600;  // seconds; what comes again after a qui
 constexpr std::size_t kMostEpisodes = 750;  // one in every hour of a month
 constexpr std::size_t kMostEpisodesInAFlood = 50;
 constexpr std::uint32_t kMostSinglesInARow = 500;  // of a message whose repeats are kept apart
-constexpr std::size_t kEpisodesBetweenThinnings = 80'000;
+constexpr std::size_t kEpisodesBetweenThinnings = 70'000;
 constexpr std::size_t kMostIdleTopics = 80'000;  // with no episode; they are dear to make again
 constexpr double kUndated = 1e12;
 
@@ -65,8 +65,7 @@ std::uint32_t MessageStore::add_input(std::string name) {
   return static_cast<std::uint32_t>(inputs_.size() - 1);
 }
 
-Topic* MessageStore::find_topic(const Message& message, std::uint32_t input,
-                                                           const std::string& host) {
+Topic* MessageStore::find_topic(const Message& message, std::uint32_t input, const std::string& host) {
   const auto signature = static_cast<std::uint32_t>(message.signature - catalog_.signatures().signatures.data());
   write_key(input, signature, host, message.fields, key_);
   if (const auto known = topics_.find(key_); known != topics_.end()) return known->second.get();
@@ -184,9 +183,8 @@ bool MessageStore::needs_years() const {
 
 void MessageStore::add_observations(Evidence& evidence) {
   std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
-  std::ranges::stable_sort(episodes_, {}, [](const Episode& episode) {
-    return std::pair(episode.topic->traits.input, episode.line);
-  });
+  std::ranges::stable_sort(episodes_, {},
+                           [](const Episode& episode) { return std::pair(episode.topic->traits.input, episode.line); });
   const bool gives_years = needs_years();
   evidence.observations.reserve(evidence.observations.size() + episodes_.size());
   for (; !episodes_.empty(); episodes_.pop_front()) {

@@ -21,14 +21,17 @@ const knowledge::Catalog& built_in() {
 // Passes lines on, and counts those that came in their turn.
 class Relay final : public text::LineConsumer {
  public:
-  Relay(std::unique_ptr<text::LineConsumer> inner, bool works_ahead) : inner_(std::move(inner)), works_ahead_(works_ahead) {}
+  Relay(std::unique_ptr<text::LineConsumer> inner, bool works_ahead)
+      : inner_(std::move(inner)), works_ahead_(works_ahead) {}
 
   const std::vector<std::string>& anchors() const override { return inner_->anchors(); }
   std::vector<std::string> chatter() const override { return inner_->chatter(); }
   bool is_in_block() const override { return inner_->is_in_block(); }
   void finish() override { inner_->finish(); }
   bool has_recognised_input() const override { return inner_->has_recognised_input(); }
-  std::unique_ptr<text::LinePreparer> make_preparer() override { return works_ahead_ ? inner_->make_preparer() : nullptr; }
+  std::unique_ptr<text::LinePreparer> make_preparer() override {
+    return works_ahead_ ? inner_->make_preparer() : nullptr;
+  }
   std::size_t lines_in_turn() const { return lines_in_turn_; }
 
   void consume(const text::Line& line) override {
@@ -79,7 +82,8 @@ std::string jumble_of_samples() {
   while (log.size() <= limits::kMebibyte) {
     const auto& samples = signatures[random() % signatures.size()].samples;
     const std::string syslog = fmt::format("Mar  4 02:{:02}:00 cn{} ", log.size() / 20'000, random() % 9);
-    const std::vector<std::string> prefixes{"", "7: ", "\x1b[1m", syslog + "kernel: ", syslog + "kernel: ", syslog + "job[9]: "};
+    const std::vector<std::string> prefixes{
+        "", "7: ", "\x1b[1m", syslog + "kernel: ", syslog + "kernel: ", syslog + "job[9]: "};
     const std::string& prefix = prefixes[random() % prefixes.size()];
     for (const std::string_view line : split(samples[random() % samples.size()].lines, '\n'))
       log.append(prefix).append(line).append("\n");

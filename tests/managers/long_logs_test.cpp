@@ -90,7 +90,8 @@ TEST(LongLogs, OfASoundFabricAreHealthyInAnyOrderOfTheirFilesAndSayWhatWasPassed
   const Report report = report_on(read_long({log.text(amid_a_restart), log.text(0, amid_a_restart)}));
   EXPECT_THAT(alarms_in(report), testing::IsEmpty());
   EXPECT_THAT(worded(report.gaps), testing::IsEmpty());
-  EXPECT_THAT(worded(report.not_checked), testing::Contains(testing::HasSubstr("of restarts and of links that came back")));
+  EXPECT_THAT(worded(report.not_checked),
+              testing::Contains(testing::HasSubstr("of restarts and of links that came back")));
 }
 
 TEST(LongLogs, KeepAnOldFlappingLinkAndOneThatNeverCameBackAndTheLastNight) {
@@ -109,7 +110,8 @@ TEST(LongLogs, KeepAnOldFlappingLinkAndOneThatNeverCameBackAndTheLastNight) {
       if (finding.severity != Severity::Info) parts.push_back(finding.id + " " + short_name(part));
     }
   }
-  EXPECT_THAT(parts, testing::UnorderedElementsAre("link.flapping leaf3/30", "link.down leaf4/31", "link.down leaf5/32"));
+  EXPECT_THAT(parts,
+              testing::UnorderedElementsAre("link.flapping leaf3/30", "link.down leaf4/31", "link.down leaf5/32"));
   EXPECT_THAT(worded(report.gaps), testing::IsEmpty());
 }
 
@@ -118,7 +120,8 @@ TEST(LongLogs, OfBootsUseUpNoLimitAndStillShowWhenAFaultEnded) {
   for (int host = 0; host < 64; ++host) {
     for (std::time_t week = 0; week < 52; ++week) {
       for (int card = 1; card <= 8; ++card)
-        log.kernel(week * 7 * kWholeDay, host, fmt::format("mlx5_core 0000:{}0:00.0: firmware version: 28.41.1000", card));
+        log.kernel(week * 7 * kWholeDay, host,
+                   fmt::format("mlx5_core 0000:{}0:00.0: firmware version: 28.41.1000", card));
     }
   }
   log.kernel(kWholeDay, 7, "mlx5_core 0000:30:00.0: device's health compromised - reached miss count");

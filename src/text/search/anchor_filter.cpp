@@ -8,11 +8,10 @@
 #include <cstring>
 #include <numeric>
 
+#include "text/search/head.hpp"
 #include "text/search/trigrams.hpp"
 
 namespace ibwhy::text {
-
-using Head = std::uint64_t;  // the first bytes of a word
 
 // A word, and how far before the trigram it starts.
 struct Probe {
@@ -24,16 +23,6 @@ struct Probe {
 };
 
 namespace {
-
-Head head_of(std::string_view text) {
-  Head head = 0;
-  if (text.size() >= sizeof head) {
-    std::memcpy(&head, text.data(), sizeof head);
-  } else {
-    std::memcpy(&head, text.data(), text.size());
-  }
-  return head;
-}
 
 // Calls `visit(hash, follower)` for each trigram that may stand `lead` bytes into a word. Where that reaches one byte
 // past either end of the word, any byte may stand there.

@@ -24,7 +24,7 @@ constexpr std::size_t kMostThreads = 16;                      // memory, not the
 // Nothing of a mapped file is copied, so larger chunks cost no cache, and the matchers stay warm for longer.
 constexpr std::size_t kMappedChunkBytes = 2 * kChunkBytes;
 constexpr std::size_t kDenseChunkBytes = kChunkBytes / 4;  // so that what is prepared stays in the cache too
-constexpr std::size_t kPreparedLinesForEachThread = 512;  // no more is read while so many wait for their turn
+constexpr std::size_t kPreparedLinesForEachThread = 512;   // no more is read while so many wait for their turn
 
 std::size_t usable_cores() {
   cpu_set_t allowed;
