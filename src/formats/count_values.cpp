@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace ibwhy::formats {
 namespace {
@@ -21,11 +22,15 @@ std::size_t values_of(const PortReading& port) {
 }
 
 std::size_t values_of(const View& view) {
-  std::size_t values = view.managers.size() + view.nodes.size();
+  std::size_t values = view.managers.size();
   for (const PciFunction& function : view.machine.pci)
     values += 1 + (function.link.width != 0 ? 1 : 0) + (function.best_link.width != 0 ? 1 : 0);
+  std::set<Guid> guids;
+  const auto is_repeat = [&](const PortReading& port) { return port.status.guid && !guids.insert(port.status.guid).second; };
   for (const NodeReading& node : view.nodes) {
-    values += node.signals.size();
+    // A name that was joined wrongly makes a second node of one port, which is no gain.
+    if (!node.ports.empty() && is_repeat(node.ports.front())) continue;
+    values += 1 + node.signals.size();
     for (const PortReading& port : node.ports) values += values_of(port);
   }
   return values;

@@ -32,8 +32,8 @@ test_useless_inputs_are_never_healthy() {
 test_input_past_a_limit_is_a_gap_that_names_it() {
   mkdir -p "deep$(printf '/d%.0s' {1..70})"
   { printf 'From: a@example.org\nSubject: help\nMIME-Version: 1.0\nContent-Transfer-Encoding: base64\n\n' && seq 1000001; } >mail
-  seq -f 'Mar  4 02:17:03 cn%.0f kernel: mlx5_core 0000:3b:00.0: firmware version: 20.39.1002' 25001 >messages
-  exits 3 ibwhy explain --format json deep mail messages
+  seq -f 'Mar  4 02:17:03 cn%.0f kernel: mlx4_core 0000:3b:00.0: Internal error detected:' 25001 >messages
+  exits 2 ibwhy explain --format json deep mail messages
   has out 'limit of 64 folders'
   has out '1,000,000 lines'
   has out '25,000 of one kind'

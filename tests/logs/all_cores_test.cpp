@@ -76,7 +76,8 @@ Outcome read_on_one_core(const std::string& log) {
 
 // The catalog's samples in any order and behind any prefix, with the lines that make one depend on another.
 std::string jumble_of_samples() {
-  const std::vector<knowledge::Signature>& signatures = built_in().signatures().signatures;
+  const auto with_samples = knowledge::Catalog::load_alone("../knowledge");
+  const std::vector<knowledge::Signature>& signatures = with_samples.signatures().signatures;
   std::mt19937 random(1);
   std::string log;
   while (log.size() <= limits::kMebibyte) {
