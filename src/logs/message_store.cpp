@@ -47,6 +47,12 @@ void add_for_each_kind(Observation observation, const knowledge::Signature& sign
   evidence.observations[first].symptom = signature.symptom;
 }
 
+bool is_cited_earlier(const Episode& one, const Episode& other) {
+  const auto place = [](const Episode& episode) { return std::pair(episode.topic->traits.input, episode.line); };
+  const auto host = [](const Episode& episode) { return fields_in_key(episode.topic->key).text("host"); };
+  return place(one) != place(other) ? place(one) < place(other) : host(one) < host(other);
+}
+
 TimeSpan with_years(const Episode& episode, const Calendar& calendar) {
   return {calendar.with_year(episode.when->first, episode.from), calendar.with_year(episode.when->last, episode.until)};
 }
@@ -183,8 +189,7 @@ bool MessageStore::needs_years() const {
 
 void MessageStore::add_observations(Evidence& evidence) {
   std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
-  std::ranges::stable_sort(episodes_, {},
-                           [](const Episode& episode) { return std::pair(episode.topic->traits.input, episode.line); });
+  std::ranges::stable_sort(episodes_, is_cited_earlier);
   const bool gives_years = needs_years();
   evidence.observations.reserve(evidence.observations.size() + episodes_.size());
   for (; !episodes_.empty(); episodes_.pop_front()) {

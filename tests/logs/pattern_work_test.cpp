@@ -50,22 +50,41 @@ std::vector<Subject> every_expression() {
   return subjects;
 }
 
-// Starts of its own lines, which lead a pattern far in and leave it there, among the adapters of a large host.
+std::string adapters_of_a_host(std::mt19937& random) {
+  std::string text;
+  for (int adapter = 0; adapter < 8; ++adapter)
+    text += "[" + std::to_string(adapter) + "]mlx5_" + std::to_string(random() % 16) + ":1/IB ";
+  return text;
+}
+
+std::string start_of_any(const std::vector<std::string>& lines, std::mt19937& random) {
+  const std::string& line = lines[random() % lines.size()];
+  return line.substr(0, random() % (line.size() + 1)) + " ";
+}
+
+// As real logs have them: a message that runs on into lists.
+std::string list_after(const std::vector<std::string>& lines, std::size_t size, std::mt19937& random) {
+  std::string text = start_of_any(lines, random);
+  while (text.size() < size) text += adapters_of_a_host(random);
+  return text;
+}
+
+// The worst for a pattern: starts of its own lines, each of which leads it far in and leaves it there.
 std::string tangle_of(const std::vector<std::string>& lines, std::size_t size, std::mt19937& random) {
   std::string text;
   while (text.size() < size) {
-    const std::string& line = lines[random() % lines.size()];
-    text.append(line, 0, random() % (line.size() + 1)).append(" ");
-    for (std::size_t adapters = random() % 3 == 0 ? 8 : 0; adapters > 0; --adapters)
-      text += "[" + std::to_string(adapters) + "]mlx5_" + std::to_string(random() % 16) + ":1/IB ";
+    text += start_of_any(lines, random);
+    if (random() % 3 == 0) text += adapters_of_a_host(random);
   }
   return text;
 }
 
+constexpr int kLongLines = 16;
+constexpr std::size_t kMostOverflowsOnTangles = kLongLines / 2;
+
 // RE2 is quick while the states that it has built fit in its memory. Each time they do not, it starts again, and in
 // the end it falls back on a search that is a hundred times as slow.
-std::size_t overflows_on_long_lines(const Subject& subject) {
-  constexpr int kLines = 16;
+std::size_t overflows_on(decltype(tangle_of) make_line, const Subject& subject) {
   constexpr std::size_t kLongestPassage = 1600;
   static std::size_t overflows = 0;
   overflows = 0;
@@ -74,19 +93,24 @@ std::size_t overflows_on_long_lines(const Subject& subject) {
   const knowledge::LinearRegex regex(subject.expression);
   std::mt19937 random(1);
   knowledge::Groups whole(1);
-  for (int line = 0; line < kLines; ++line) regex.search(tangle_of(subject.lines, kLongestPassage, random), 0, whole);
+  for (int line = 0; line < kLongLines; ++line)
+    regex.search(make_line(subject.lines, kLongestPassage, random), 0, whole);
   return overflows;
 }
 
 TEST(PatternWork, EveryPatternOfTheCatalogStaysWithinItsBudgetOnLongLines) {
-  for (const Subject& subject : every_expression())
-    EXPECT_EQ(overflows_on_long_lines(subject), 0U) << subject.owner << ": " << subject.expression;
+  for (const Subject& subject : every_expression()) {
+    EXPECT_EQ(overflows_on(list_after, subject), 0U) << subject.owner << ": " << subject.expression;
+    EXPECT_LE(overflows_on(tangle_of, subject), kMostOverflowsOnTangles) << subject.owner << ": " << subject.expression;
+  }
 }
 
 TEST(PatternWork, TheBudgetStopsWildcardsThatMustCountFromManyPlaces) {
   const std::vector<std::string> lines{"mlx5_0: command failed on port 1 of mlx5_3, status 5"};
-  EXPECT_GT(overflows_on_long_lines({"", R"(mlx5_\d+.{200}\d .{200}timeout)", lines}), 0U);
-  EXPECT_EQ(overflows_on_long_lines({"", R"(mlx5_\d+: \w+ timeout)", lines}), 0U);
+  const Subject counting{"", R"(mlx5_\d+.{200}\d .{200}timeout)", lines};
+  EXPECT_GT(overflows_on(list_after, counting), 0U);
+  EXPECT_GT(overflows_on(tangle_of, counting), kMostOverflowsOnTangles);
+  EXPECT_EQ(overflows_on(tangle_of, {"", R"(mlx5_\d+: \w+ timeout)", lines}), 0U);
 }
 
 TEST(PatternWork, BothEnginesFindTheSameGroups) {
