@@ -75,9 +75,15 @@ Topic* MessageStore::find_topic(const Message& message, std::uint32_t input, con
   const auto signature = static_cast<std::uint32_t>(message.signature - catalog_.signatures().signatures.data());
   write_key(input, signature, host, message.fields, key_);
   if (const auto known = topics_.find(key_); known != topics_.end()) return known->second.get();
+  std::size_t& distinct_faults = distinct_faults_[signature];
+  if (distinct_faults >= limits::kFaultsReadOfOneKind) {
+    losses_.by_input[input] += message.repeats;
+    return nullptr;
+  }
   Traits traits = traits_of(*message.signature, fields_in_key(key_), catalog_);
   // It is no fault, so it takes no fault's place, and to leave one out is no gap.
   if (traits.role == Role::Listing && listings_++ >= limits::kListedHosts) return nullptr;
+  if (traits.role == Role::Fault) ++distinct_faults;
   traits.signature = signature;
   traits.input = input;
   auto topic = std::make_unique<Topic>(Topic{key_, traits});
@@ -235,7 +241,7 @@ void MessageStore::move_to(Evidence& evidence) {
   inputs_ = {};
   topics_ = Topics();
   excerpts_ = std::deque<char>();
-  faults_ = {};
+  faults_ = distinct_faults_ = {};
   losses_ = {};
   kept_by_thinning_ = listings_ = serial_ = 0;
   if (is_large) release_free_memory();

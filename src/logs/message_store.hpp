@@ -58,6 +58,7 @@ class MessageStore {
   std::deque<Episode> episodes_;                 // in the order of their reading
   std::deque<char> excerpts_;                    // theirs, in the same order
   std::map<std::uint32_t, std::size_t> faults_;  // their episodes, by signature
+  std::map<std::uint32_t, std::size_t> distinct_faults_;  // their topics so far, likewise
   std::size_t kept_by_thinning_ = 0;
   std::size_t listings_ = 0;
   std::uint64_t serial_ = 0;

@@ -37,6 +37,17 @@ bool starts_touching_message(std::string_view text) {
   return library.is_unmistakable && (library.host.empty() || std::ranges::any_of(library.host, is_letter));
 }
 
+// Every prefix and bar has a number before a colon or a point, in a time or as a process's id. None starts after the last.
+std::size_t end_of_last_number_with_mark(std::string_view text) {
+  bool is_before_mark = false;
+  for (std::size_t end = text.size(); end > 0; --end) {
+    const char letter = text[end - 1];
+    if (is_before_mark && is_digit(letter)) return end;
+    if (!is_blank(letter)) is_before_mark = letter == ':' || letter == '.';
+  }
+  return 0;
+}
+
 }  // namespace
 
 bool starts_message(std::string_view text) {
@@ -44,14 +55,16 @@ bool starts_message(std::string_view text) {
 }
 
 std::size_t find_message_start(std::string_view text, std::size_t from) {
-  for (std::size_t at = std::max<std::size_t>(from, 1); at < text.size(); ++at) {
+  const std::size_t end = end_of_last_number_with_mark(text);
+  for (std::size_t at = std::max<std::size_t>(from, 1); at < end; ++at) {
     if (starts_word_or_bracket(text, at) && starts_message(text.substr(at, kLongestMessageStart))) return at;
   }
   return std::string_view::npos;
 }
 
 std::size_t find_message_behind_front(std::string_view text, std::size_t from) {
-  for (std::size_t at = std::max<std::size_t>(from, 1); at < text.size(); ++at) {
+  const std::size_t end = end_of_last_number_with_mark(text);
+  for (std::size_t at = std::max<std::size_t>(from, 1); at < end; ++at) {
     if (is_name_letter(text[at - 1]) && is_name_letter(text[at])) continue;
     const std::string_view rest = text.substr(at);
     if (Cursor bar(rest); take_end_of_progress_bar(bar)) {
