@@ -30,8 +30,9 @@ inline constexpr std::size_t kWorkbookCells = 4'000'000;        // with the empt
 inline constexpr std::size_t kLineBytes = 4 * kMebibyte;
 inline constexpr std::size_t kObservations = 100'000;          // distinct ones
 inline constexpr std::size_t kObservationsOfOneKind = 25'000;  // from one signature, so that no flood hides the rest
-inline constexpr std::size_t kFaultsReadOfOneKind = 250'000;  // the newest of these are kept; later ones are only counted
-inline constexpr std::size_t kRoutineMessages = 20'000;        // the newest are kept; those before them are no gap
+inline constexpr std::size_t kFaultsReadOfOneKind =
+    250'000;                                             // the newest of these are kept; later ones are only counted
+inline constexpr std::size_t kRoutineMessages = 20'000;  // the newest are kept; those before them are no gap
 inline constexpr std::size_t kLastMessages = 50'000;     // likewise, the last of each harmless message on each part
 inline constexpr std::size_t kCopiedLines = 10'000'000;  // that `clush -b` printed once for several hosts
 inline constexpr std::size_t kUnbrokenBytes = 1024 * kMebibyte;  // with no line end, before a stream is given up

@@ -26,7 +26,9 @@ std::size_t values_of(const View& view) {
   for (const PciFunction& function : view.machine.pci)
     values += 1 + (function.link.width != 0 ? 1 : 0) + (function.best_link.width != 0 ? 1 : 0);
   std::set<Guid> guids;
-  const auto is_repeat = [&](const PortReading& port) { return port.status.guid && !guids.insert(port.status.guid).second; };
+  const auto is_repeat = [&](const PortReading& port) {
+    return port.status.guid && !guids.insert(port.status.guid).second;
+  };
   for (const NodeReading& node : view.nodes) {
     // A name that was joined wrongly makes a second node of one port, which is no gain.
     if (!node.ports.empty() && is_repeat(node.ports.front())) continue;

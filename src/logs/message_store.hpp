@@ -55,9 +55,9 @@ class MessageStore {
   Moment now_;
   std::deque<Input> inputs_;
   Topics topics_;
-  std::deque<Episode> episodes_;                 // in the order of their reading
-  std::deque<char> excerpts_;                    // theirs, in the same order
-  std::map<std::uint32_t, std::size_t> faults_;  // their episodes, by signature
+  std::deque<Episode> episodes_;                          // in the order of their reading
+  std::deque<char> excerpts_;                             // theirs, in the same order
+  std::map<std::uint32_t, std::size_t> faults_;           // their episodes, by signature
   std::map<std::uint32_t, std::size_t> distinct_faults_;  // their topics so far, likewise
   std::size_t kept_by_thinning_ = 0;
   std::size_t listings_ = 0;

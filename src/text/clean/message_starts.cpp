@@ -37,7 +37,8 @@ bool starts_touching_message(std::string_view text) {
   return library.is_unmistakable && (library.host.empty() || std::ranges::any_of(library.host, is_letter));
 }
 
-// Every prefix and bar has a number before a colon or a point, in a time or as a process's id. None starts after the last.
+// Every prefix and bar has a number before a colon or a point, in a time or as a process's id. None starts after the
+// last.
 std::size_t end_of_last_number_with_mark(std::string_view text) {
   bool is_before_mark = false;
   for (std::size_t end = text.size(); end > 0; --end) {
