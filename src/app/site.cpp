@@ -59,7 +59,8 @@ Window parse_window(const Request& request) {
     return parse_option(option, value, [&](std::string_view text) { return config::parse_when(text, edge, now); });
   };
   Window window{parse_edge("--from", request.from, config::DayEdge::Start),
-                parse_edge("--until", request.until, config::DayEdge::End)};
+                parse_edge("--until", request.until, config::DayEdge::End),
+ Moment{Clock::Utc, static_cast<double>(now)}};
   if (window.from && window.until && seconds_between(*window.from, *window.until).value_or(0) < 0) {
     throw UserError(
         fmt::format("--from {} is later than --until {}", to_string(*window.from), to_string(*window.until)));

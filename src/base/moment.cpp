@@ -52,7 +52,18 @@ bool Window::holds(const std::optional<Moment>& time) const {
   const auto is_in_order = [](const std::optional<Moment>& earlier, const std::optional<Moment>& later) {
     return !earlier || !later || seconds_between(*earlier, *later).value_or(0) >= 0;
   };
-  return is_in_order(from, time) && is_in_order(time, until);
+  const bool is_after_start = is_in_order(from, time);
+  const bool is_before_end = is_in_order(time, until);
+  if (is_after_start && is_before_end) return true;
+  if (time->clock != Clock::Yearless) return false;
+  constexpr double kLeeway = 2 * 24 * 3600;  // for zones and wrong clocks
+  const std::optional<Moment> tomorrow = now ? std::optional(Moment{now->clock, now->seconds + kLeeway, now->zone}) : std::nullopt;
+  const std::optional<Moment> end = until ? until : tomorrow;
+  if (!from) return tomorrow && seconds_between(*until, *time) > seconds_between(*until, *tomorrow);
+  const double length = end ? seconds_between(*from, *end).value_or(0) : 0;
+  // An old log may have been given a start of its own time, and no end.
+  if (length <= kLeapYear / 2 || (!until && length > kLeapYear + kLeeway)) return false;
+  return length >= kLeapYear - kLeeway || is_after_start || is_in_order(time, end);
 }
 
 double this_zone_at(Moment moment) {

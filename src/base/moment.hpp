@@ -44,8 +44,10 @@ struct TimeSpan {
 struct Window {
   std::optional<Moment> from;
   std::optional<Moment> until;
+  std::optional<Moment> now = {};  // after which nothing was logged
 
-  // Also true of no time at all, and of an uptime: neither is known to lie outside.
+  // Also true of no time at all, and of an uptime: neither is known to lie outside. A time with no year is taken in
+  // the year that puts it nearest to an edge, unless another puts it inside and is no later than now.
   bool holds(const std::optional<Moment>& time) const;
 };
 

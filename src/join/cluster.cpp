@@ -6,6 +6,7 @@
 #include "join/identity.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
+#include "join/readings.hpp"
 #include "join/roles.hpp"
 #include "join/unnamed_hosts.hpp"
 #include "model/description.hpp"
@@ -35,7 +36,14 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
 void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings) {
   std::vector<HostRef> writers(observations_.size());
   bool has_placed_adapter = false;
-  for (const UnnamedHost& host : find_unnamed_hosts(observations_, views_, merged, *evidence_)) {
+  std::vector<UnnamedHost> hosts = find_unnamed_hosts(observations_, views_, merged, *evidence_);
+  // Only now is it known that a device in two files is one.
+  if (const MachinesOfViews machines = machines_of_views(hosts); !machines.empty()) {
+    merged = merge_nodes(views_, machines);
+    name_nodes(merged.nodes, settings);
+    hosts = find_unnamed_hosts(observations_, views_, merged, *evidence_);
+  }
+  for (const UnnamedHost& host : hosts) {
     const HostRef known{host.name, host.file};
     for (const HostlessFile& file : host.files) {
       for (const std::size_t message : file.messages) writers[message] = known;
@@ -50,7 +58,8 @@ void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings)
     }
   }
   for (std::size_t message = 0; message < writers.size(); ++message) {
-    if (!observations_[message]->fields.has("host")) set_writer(message, writers[message]);
+    const std::string logged = observations_[message]->fields.text("host");
+    if (logged.empty() || (!names_a_host(logged) && !writers[message].key().empty())) set_writer(message, writers[message]);
   }
   if (has_placed_adapter) name_nodes(merged.nodes, settings);
 }

@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 
+#include "join/readings.hpp"
+
 namespace ibwhy::join {
 namespace {
 
@@ -22,7 +24,7 @@ bool is_from_kernel(const Observation& message) {
 }
 
 void add_message(const Observation& message, std::size_t index, ContentsBySource& files) {
-  if (message.fields.has("host")) {
+  if (names_a_host(message.fields.text("host"))) {
     files[message.source.name].file.names_other_hosts = true;
     return;
   }

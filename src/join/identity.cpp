@@ -24,7 +24,7 @@ Strength strength_of(const NodeReading& reading) {
 }
 
 // Every name under which another reading might know this node, the most trustworthy first.
-std::vector<std::string> aliases_of(const View& view, const NodeReading& reading) {
+std::vector<std::string> aliases_of(const View& view, const NodeReading& reading, const std::string& unnamed_machine) {
   const NodeIdentity& identity = reading.identity;
   std::vector<std::string> aliases;
   const auto add = [&](std::string alias) {
@@ -41,7 +41,7 @@ std::vector<std::string> aliases_of(const View& view, const NodeReading& reading
     fill(device, device_in_description(identity.description));
   }
   // Within one paste, a device with no host is still one device.
-  const std::string machine = host.empty() ? view.source : host_key(host);
+  const std::string machine = host.empty() ? unnamed_machine : host_key(host);
   if (!identity.pci.empty()) add(fmt::format("pci {} {}", machine, identity.pci));
   if (!device.empty()) add(fmt::format("device {} {}", machine, device));
   for (const PortReading& port : reading.ports) {
@@ -56,8 +56,8 @@ std::vector<std::string> aliases_of(const View& view, const NodeReading& reading
 
 class Matcher {
  public:
-  NodeId place(const View& view, const NodeReading& reading) {
-    const std::vector<std::string> aliases = aliases_of(view, reading);
+  NodeId place(const View& view, const NodeReading& reading, const std::string& unnamed_machine) {
+    const std::vector<std::string> aliases = aliases_of(view, reading, unnamed_machine);
     const std::optional<NodeId> known =
         reading.identity.guid ? match_by_guid(view, reading, aliases.front()) : match_by_alias(view, reading, aliases);
     const NodeId id = known.value_or(static_cast<NodeId>(known_.size()));
@@ -141,15 +141,16 @@ class Matcher {
 
 }  // namespace
 
-MergedNodes merge_nodes(const std::vector<const View*>& newest_first) {
+MergedNodes merge_nodes(const std::vector<const View*>& newest_first, const MachinesOfViews& machines) {
   MergedNodes merged;
   Matcher matcher;
   for (const Strength strength : {Strength::NodeGuid, Strength::PortGuid, Strength::NoGuid}) {
     for (const View* view : newest_first) {
       std::vector<NodeId>& ids = merged.ids[view];
       ids.resize(view->nodes.size());
+      const std::string& machine = machines.contains(view) ? machines.at(view) : view->source;
       for (std::size_t index = 0; index < ids.size(); ++index) {
-        if (strength_of(view->nodes[index]) == strength) ids[index] = matcher.place(*view, view->nodes[index]);
+        if (strength_of(view->nodes[index]) == strength) ids[index] = matcher.place(*view, view->nodes[index], machine);
       }
     }
   }

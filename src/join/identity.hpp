@@ -13,6 +13,9 @@ struct MergedNodes {
   std::unordered_map<const View*, std::vector<NodeId>> ids;  // for each of a view's nodes
 };
 
-MergedNodes merge_nodes(const std::vector<const View*>& newest_first);
+// For views that name no host: the same text for those that are of one machine all the same.
+using MachinesOfViews = std::unordered_map<const View*, std::string>;
+
+MergedNodes merge_nodes(const std::vector<const View*>& newest_first, const MachinesOfViews& machines = {});
 
 }  // namespace ibwhy::join

@@ -123,6 +123,19 @@ void unite_by_messages(const std::vector<HostlessFile>& files, const std::vector
   }
 }
 
+// "dmesg.0" and "dmesg.1.gz" beside "dmesg". Without that, the numbers may be those of hosts.
+void unite_rotated(const std::vector<HostlessFile>& files, FileSets& sets) {
+  std::map<std::string_view, std::size_t> by_name;
+  for (std::size_t file = 0; file < files.size(); ++file) by_name.emplace(files[file].name, file);
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    std::string_view name = files[file].name;
+    if (name.ends_with(".gz")) name.remove_suffix(3);
+    const std::size_t mark = name.find_last_not_of("0123456789");
+    if (mark == std::string_view::npos || mark + 1 == name.size() || name[mark] != '.') continue;
+    if (const auto newest = by_name.find(name.substr(0, mark)); newest != by_name.end()) sets.unite(newest->second, file);
+  }
+}
+
 // A log with nothing to report is no file of ours, but the tool output that bears its name has its kernel's log
 // already.
 void note_quiet_logs(const std::vector<HostlessFile>& files, const std::vector<std::string>& logs, FileSets& sets) {
@@ -200,6 +213,7 @@ std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*
   FileSets sets(files);
   unite_by_adapters(files, merged, sets);
   unite_by_messages(files, observations, sets);
+  unite_rotated(files, sets);
   sets.unite_unrivalled([&](std::size_t file) {
     const std::string name = as_host_name(telling_words(files[file].name));
     return name.empty() ? std::nullopt : std::optional(name);
@@ -217,6 +231,17 @@ std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*
     if (host.name.empty() && hosts.size() > 1) host.file = host.files.front().name;
   }
   return hosts;
+}
+
+MachinesOfViews machines_of_views(const std::vector<UnnamedHost>& hosts) {
+  MachinesOfViews machines;
+  for (const UnnamedHost& host : hosts) {
+    if (std::ranges::count_if(host.files, [](const HostlessFile& file) { return !file.views.empty(); }) < 2) continue;
+    for (const HostlessFile& file : host.files) {
+      for (const View* view : file.views) machines.emplace(view, host.files.front().source);
+    }
+  }
+  return machines;
 }
 
 }  // namespace ibwhy::join

@@ -19,5 +19,7 @@ struct UnnamedHost {
 std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*>& observations,
                                             const std::vector<const View*>& views, const MergedNodes& merged,
                                             const Evidence& evidence);
+// Empty unless some host has the output of tools in several files.
+MachinesOfViews machines_of_views(const std::vector<UnnamedHost>& hosts);
 
 }  // namespace ibwhy::join

@@ -27,6 +27,7 @@ struct UnknownFailure {
   std::string_view text;
   std::optional<Moment> time;
   std::uint64_t line = 0;
+  bool is_cut = false;  // by a pager, so it is not known how it reads
 };
 
 class MessageSink {

@@ -128,7 +128,7 @@ void MessageFinder::read(const Passage& passage) {
   passage.pass_prefix_on();
   if (finds.failing == nullptr) return;
   const std::string_view text = shortened(finds.failure.of(passage.text), kLongestExcerpt);
-  sink_->add(UnknownFailure{finds.failing, text, head.time, head.number});
+  sink_->add(UnknownFailure{finds.failing, text, head.time, head.number, finds.is_cut});
 }
 
 void MessageFinder::fill_message(Finds::Known& found, bool is_only_one, const Passage& passage) {

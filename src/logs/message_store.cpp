@@ -14,6 +14,7 @@ namespace ibwhy::logs {
 namespace {
 
 constexpr double kLongestPause = 3600;  // seconds; what comes again after a quiet hour is another incident
+constexpr double kPauseOfTraps = 60;  // each burst must be told by its time from those that a restart sends
 // Of one fault, so that one that comes every day cannot fill the limit. The oldest are folded into one.
 constexpr std::size_t kMostEpisodes = 750;  // one in every hour of a month
 constexpr std::size_t kMostEpisodesInAFlood = 50;
@@ -22,10 +23,10 @@ constexpr std::size_t kEpisodesBetweenThinnings = 70'000;
 constexpr std::size_t kMostIdleTopics = 80'000;  // with no episode; they are dear to make again
 constexpr double kUndated = 1e12;
 
-bool is_within_pause(const std::optional<TimeSpan>& span, const std::optional<Moment>& time) {
+bool is_within(double pause, const std::optional<TimeSpan>& span, const std::optional<Moment>& time) {
   if (!span || !time) return true;
-  return seconds_between(span->last, *time).value_or(0) <= kLongestPause &&
-         seconds_between(*time, span->first).value_or(0) <= kLongestPause;
+  return seconds_between(span->last, *time).value_or(0) <= pause &&
+         seconds_between(*time, span->first).value_or(0) <= pause;
 }
 
 void fold_into(Episode& episode, const Episode& more) {
@@ -53,8 +54,8 @@ bool is_cited_earlier(const Episode& one, const Episode& other) {
   return place(one) != place(other) ? place(one) < place(other) : host(one) < host(other);
 }
 
-TimeSpan with_years(const Episode& episode, const Calendar& calendar) {
-  return {calendar.with_year(episode.when->first, episode.from), calendar.with_year(episode.when->last, episode.until)};
+TimeSpan with_years(const Episode& episode) {
+  return {with_year(episode.when->first, episode.from), with_year(episode.when->last, episode.until)};
 }
 
 // What other threads took from the heap is of no use to this one, even once it is free.
@@ -91,37 +92,54 @@ Topic* MessageStore::find_topic(const Message& message, std::uint32_t input, con
   return topics_.emplace(key, std::move(topic)).first->second.get();
 }
 
-Episode* MessageStore::find_episode(Topic& topic, const Message& message, std::optional<double> at,
-                                    std::uint32_t boot) {
+Episode* MessageStore::find_episode(Topic& topic, const Message& message, const Episode& repeat) {
   if (topic.episodes == 0) return nullptr;
   if (topic.traits.role == Role::Listing) return &episodes_[topic.newest];
-  if (at && *at > topic.latest + kLongestPause) {
+  const double pause = topic.traits.is_trap && topic.traits.role == Role::Note ? kPauseOfTraps : kLongestPause;
+  if (repeat.from < kUndated && repeat.from > topic.latest + pause) {
     topic.singles_in_a_row = 0;
     return nullptr;
   }
-  if (message.signature->keeps_each_time)
-    return ++topic.singles_in_a_row >= kMostSinglesInARow ? &episodes_[topic.newest] : nullptr;
+  if (message.signature->keeps_each_time) {
+    if (++topic.singles_in_a_row >= kMostSinglesInARow) fold_newest(topic);
+    return nullptr;
+  }
   std::size_t tries = kMostEpisodes;
   for (std::uint32_t index = topic.newest; index != kNoEpisode && tries-- > 0; index = episodes_[index].previous) {
     Episode& episode = episodes_[index];
-    if (episode.boot == boot && is_within_pause(episode.when, message.time)) return &episode;
+    if (episode.boot == repeat.boot && is_within(pause, episode.when, message.time)) return &episode;
   }
   return nullptr;
 }
 
+// The one that follows stays single, since the last change of a link tells how it was left.
+void MessageStore::fold_newest(Topic& topic) {
+  Episode& newest = episodes_[topic.newest];
+  if (newest.previous == kNoEpisode) return;
+  fold_into(episodes_[newest.previous], newest);
+  newest.count = 0;
+  topic.newest = newest.previous;
+  --topic.episodes;
+}
+
+// Until all is read it is not known whether times will be given years, so it must hold either way.
+bool MessageStore::may_be_in_window(Moment time, Calendar::Place place, const Calendar& calendar) const {
+  if (time.clock != Clock::Yearless || (!window_.from && !window_.until)) return window_.holds(time);
+  return (!need_years(calendar.months_without_year()) && window_.holds(time)) ||
+         window_.holds(with_year(time, place.at - calendar.excess_of(place.run)));
+}
+
 void MessageStore::add(const Message& message, std::uint32_t input, const std::string& host, std::uint32_t boot) {
   Calendar& calendar = inputs_[input].calendar;
-  const std::optional<double> at = message.time ? calendar.place(*message.time) : std::nullopt;
-  if (!window_.holds(message.time) &&
-      !(at && need_years(calendar.months_without_year()) && window_.holds(calendar.with_year(*message.time, *at))))
-    return;
-  Episode episode{
-      .topic = find_topic(message, input, host), .count = message.repeats, .boot = boot, .line = message.line};
+  const std::optional<Calendar::Place> place = message.time ? calendar.place(*message.time) : std::nullopt;
+  if (place && !may_be_in_window(*message.time, *place, calendar)) return;
+  Episode episode{.topic = find_topic(message, input, host), .count = message.repeats, .boot = boot,
+                  .run = place ? place->run : 0, .line = message.line};
   if (episode.topic == nullptr) return;
   Topic& topic = *episode.topic;
-  episode.from = episode.until = at.value_or(kUndated + static_cast<double>(++serial_));
+  episode.from = episode.until = place ? place->at : kUndated + static_cast<double>(++serial_);
   if (message.time) episode.when = {*message.time, *message.time};
-  if (Episode* known = find_episode(topic, message, at, boot)) {
+  if (Episode* known = find_episode(topic, message, episode)) {
     fold_into(*known, episode);
     topic.latest = std::max(topic.latest, known->until);
     return;
@@ -162,6 +180,7 @@ void MessageStore::close_ranks() {
   for (const Episode& episode : episodes_) {
     episode.topic->newest = kNoEpisode;
     episode.topic->episodes = 0;
+    episode.topic->latest = 0;
   }
   std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
   std::size_t place = 0;
@@ -175,7 +194,23 @@ void MessageStore::close_ranks() {
   excerpts_.erase(end, excerpts_.end());
 }
 
+void MessageStore::settle_years() {
+  bool has_moved = false;
+  for (Episode& episode : episodes_) {
+    if (!episode.when || episode.when->first.clock != Clock::Yearless || episode.until >= kUndated) continue;
+    const double excess = inputs_[episode.topic->traits.input].calendar.excess_of(episode.run);
+    episode.from -= excess;
+    episode.until -= excess;
+    has_moved |= excess > 0;
+  }
+  if (losses_.last_routine && losses_.last_routine->when && losses_.last_routine->when->first.clock == Clock::Yearless)
+    losses_.last_routine->until -= inputs_[losses_.input_of_last_routine].calendar.excess_of(losses_.last_routine->run);
+  for (Input& input : inputs_) input.calendar.settle();
+  if (has_moved) close_ranks();
+}
+
 void MessageStore::thin(bool is_final) {
+  settle_years();
   thin_out(episodes_, is_final, losses_);
   close_ranks();
   kept_by_thinning_ = episodes_.size();
@@ -205,7 +240,7 @@ void MessageStore::add_observations(Evidence& evidence) {
     const auto excerpt = excerpts_.begin() + episode.excerpt_begin;
     Observation observation{.fields = fields_in_key(topic.key),
                             .count = episode.count,
-                            .when = gives_years && episode.when ? with_years(episode, input.calendar) : episode.when,
+                            .when = gives_years && episode.when ? with_years(episode) : episode.when,
                             .source = {input.name, episode.line},
                             .excerpt = with_keys_masked(std::string(excerpt, excerpt + episode.excerpt_size))};
     observation.fields.set("reason", with_keys_masked(observation.fields.text("reason")));
@@ -225,12 +260,13 @@ void MessageStore::add_losses(Evidence& evidence) const {
     evidence.not_checked.push_back(make_gap<GapKind::RoutinePassedOver>({input.name}, losses_.routine));
     return;
   }
-  const Moment time = needs_years() ? input.calendar.with_year(last.when->last, last.until) : last.when->last;
+  const Moment time = needs_years() ? with_year(last.when->last, last.until) : last.when->last;
   evidence.not_checked.push_back(
       make_gap<GapKind::OldRoutinePassedOver>({input.name}, losses_.routine, to_string(time)));
 }
 
 void MessageStore::move_to(Evidence& evidence) {
+  settle_years();
   const bool is_large = episodes_.size() > limits::kRoutineMessages;
   if (is_large) {
     thin(true);

@@ -40,8 +40,11 @@ class MessageStore {
                                 std::allocator<std::pair<std::string_view, std::unique_ptr<Topic>>>, true>;
 
   Topic* find_topic(const Message& message, std::uint32_t input, const std::string& host);
-  // The one that a message repeats. Its place `at` is nothing if it has no date.
-  Episode* find_episode(Topic& topic, const Message& message, std::optional<double> at, std::uint32_t boot);
+  bool may_be_in_window(Moment time, Calendar::Place place, const Calendar& calendar) const;
+  // The one into which `repeat`, made of the message, is to be folded.
+  Episode* find_episode(Topic& topic, const Message& message, const Episode& repeat);
+  void fold_newest(Topic& topic);
+  void settle_years();
   static void link_to_topic(Episode& episode, std::size_t place);
   void close_ranks();  // once episodes have been marked for dropping
   void fold_oldest_if_too_many(Topic& topic);

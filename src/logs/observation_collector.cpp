@@ -50,7 +50,7 @@ void ObservationCollector::add(const Message& message) {
 
 void ObservationCollector::add(const UnknownFailure& failure) {
   if (!input_.window.holds(failure.time)) return;
-  std::string shape = shape_of(failure.text);
+  std::string shape = failure.is_cut ? ">" : shape_of(failure.text);
   const auto when = failure.time ? std::optional(TimeSpan{*failure.time, *failure.time}) : std::nullopt;
   if (const auto known = unknown_shapes_.find(shape); known != unknown_shapes_.end()) {
     widen_if_all_dated(unknown_failures_[known->second].when, when);
@@ -62,8 +62,9 @@ void ObservationCollector::add(const UnknownFailure& failure) {
     return;
   }
   unknown_shapes_.emplace(std::move(shape), unknown_failures_.size());
-  unknown_failures_.push_back(make_gap<GapKind::UnknownFailure>({input_.source, failure.line}, failure.producer->id,
-                                                                with_keys_masked(failure.text)));
+  const Source source{input_.source, failure.line};
+  unknown_failures_.push_back(failure.is_cut ? make_gap<GapKind::CutByPager>(source) :
+      make_gap<GapKind::UnknownFailure>(source, failure.producer->id, with_keys_masked(failure.text)));
   unknown_failures_.back().when = when;
 }
 

@@ -17,6 +17,13 @@ std::size_t end_of_wrapped_head(const Passage& passage) {
   return passage.text.size();
 }
 
+// journalctl's pager puts ">" in the last column of a line that goes on. What it hides may be a failure.
+bool is_cut_by_pager(const QueuedLine& line) {
+  const std::string_view text = line.text;
+  return line.starts_message && text.ends_with('>') && !text.ends_with("->") && !text.ends_with("=>") &&
+         std::ranges::count(text, '>') > std::ranges::count(text, '<');
+}
+
 }  // namespace
 
 void PassageMatcher::find_specific(const Passage& passage, Finds& finds) {
@@ -75,17 +82,19 @@ void PassageMatcher::find_unknown_failure(const Passage& passage, bool is_known_
   if (is_part_of_known) return;
   const std::string_view whole =
       passage.text.substr(0, std::min(end_of_wrapped_head(passage), first_match_after_head_));
+  const bool is_cut = is_cut_by_pager(head);
   for (const knowledge::Producer* producer : candidates_.producers) {
-    if ((is_known_for_log || finds.shows_producer) && !producer->failure->is_found_in(whole)) continue;
+    if ((is_known_for_log || finds.shows_producer) && !is_cut && !producer->failure->is_found_in(whole)) continue;
     const std::optional<Match> match = search(producer->pattern, passage, 0);
     if (!match || match->begin >= passage.head_size()) continue;
     finds.shows_producer = true;
     const std::size_t begin =
         passage.head_size() > kLongestOrdinaryLine ? match->begin : std::min(match->begin, head.label_size);
     const std::string_view text = shortened(whole.substr(begin), kLongestOrdinaryLine);
-    if (!producer->failure->is_found_in(text) || (producer->harmless && producer->harmless->is_found_in(text)))
+    if ((!is_cut && !producer->failure->is_found_in(text)) || (producer->harmless && producer->harmless->is_found_in(text)))
       continue;
     finds.failing = producer;
+    finds.is_cut = is_cut;
     finds.failure = {begin, begin + text.size()};
     return;
   }

@@ -108,7 +108,7 @@ class Thinning {
     } else if (entry.role != Role::Harmless) {
       losses_.routine += entry.count;
       if (!losses_.last_routine || losses_.last_routine->until < entry.until) {
-        losses_.last_routine = Episode{.until = entry.until, .when = episode.when};
+        losses_.last_routine = Episode{.until = entry.until, .run = episode.run, .when = episode.when};
         losses_.input_of_last_routine = entry.input;
       }
     }

@@ -134,7 +134,7 @@ void weigh_notes(std::span<Entry> entries) {
     const bool stays_down = entry.is_port_down && entry.is_last && last_recoveries[entry.port] < entry.until;
     if (stays_down || faults.is_any_near(entry, kNearFault) || (entry.may_add_up && entry.count >= kRepeatsOfStorm)) {
       entry.worth = Worth::Telling;
-    } else if (restarts.is_any_near(entry, kNearRestart)) {
+    } else if (restarts.is_any_near(entry, entry.is_trap ? kQuickestRestart : kNearRestart)) {
       entry.worth = Worth::Restart;
     } else {
       entry.worth = entry.may_add_up ? Worth::Telling : Worth::Unusual;

@@ -26,8 +26,11 @@ TEST(JsonRecords, HaveTheirFieldsUnderManyNamesAndAtAnyDepth) {
       R"({"rows":[["2024-03-04T02:17:03Z","n17","info","ib0: link is up"]]})",
       R"([1709518623.25, {"host"=>"n17", "log"=>"ib0: link is up"}])",
       R"({"data":{"result":[{"values":[["1709518623250000000","ib0: link is up"]],"stream":{"host":"n17"}}]}})",
-      R"({"resourceLogs":[{"resource":{"attributes":[{"key":"host.name","value":{"stringValue":"n17"}}]},)"
-      R"("scopeLogs":[{"logRecords":[{"timeUnixNano":"1709518623250000000","body":{"stringValue":"ib0: link is up"}}]}]}]})",
+      (R"({"resourceLogs":[{"resource":{"attributes":[{"key":"host.name","value":{"stringValue":"n17"}}]},)"
+       R"("scopeLogs":[{"logRecords":[{"timeUnixNano":"1709518623250000000","body":{"stringValue":"ib0: link is up"}}]}]}]})"),
+      R"({"labels":{"compute.googleapis.com/resource_name":"n17"},"textPayload":"ib0: link is up","timestamp":1709518623})",
+      (R"({"results":[[{"field":"@timestamp","value":"2024-03-04 02:17:03.250"},{"field":"host","value":"n17"},)"
+       R"({"field":"@message","value":"ib0: link is up"}]]})"),
       "[\n  {\n    \"_HOSTNAME\" : \"n17\",\n    \"MESSAGE\" : \"ib0: link is up\",\n"
       "    \"__REALTIME_TIMESTAMP\" : \"1709518623250000\"\n  }\n]",
       "> {\n>   \"host\": \"n17\", \"time\": \"2024-03-04 02:17:03\",\r\n>   \"message\": \"ib0: link is up\"\n> },",

@@ -90,6 +90,29 @@ void note_repeats_before_recovery(std::vector<Fault>& faults) {
   }
 }
 
+// A host takes its own links down as it stops, and may again as it starts.
+void excuse_links_of_restarts(std::vector<Fault>& faults, const Context& context) {
+  std::map<std::string, std::vector<const Observation*>> restarts;  // by host
+  for (const Observation* message : context.cluster.observations()) {
+    const knowledge::Symptom* symptom = context.catalog.find_symptom(message->symptom);
+    if (symptom != nullptr && symptom->marks_restart && message->when && !message->fields.has("pci"))
+      restarts[join::writer_of(message->fields).key()].push_back(message);
+  }
+  const auto longest = static_cast<double>(context.settings.thresholds.boot_seconds);
+  for (Fault& fault : faults) {
+    if (fault.recovery == nullptr || !fault.is_of_a_down_port() || !fault.candidate.when) continue;
+    const auto is_just_before = [&](const Observation* restart) {
+      const TimeSpan& down = *fault.candidate.when;
+      const bool is_dated = down.first.clock != Clock::Uptime;
+      return is_dated && seconds_between(restart->when->first, down.first).value_or(-1) >= 0 &&
+             seconds_between(restart->when->first, down.last).value_or(0) <= longest;
+    };
+    if (std::ranges::none_of(restarts[join::writer_of(fault.candidate.details).key()], is_just_before)) continue;
+    fault.severity = Severity::Info;
+    fault.candidate.facts.push_back({"the host was being restarted", ""});
+  }
+}
+
 bool shows_over(const join::Port& port, const Fault& fault, const Thresholds& thresholds) {
   const join::Sighting* state = port.newest(Aspect::PortState);
   if (state == nullptr) return false;
@@ -152,6 +175,7 @@ void note_recoveries(std::vector<Fault>& faults, const Context& context, const P
     if (fault.is_over) fault.candidate.facts.push_back({"this is over: the port is active now", ""});
   }
   note_repeats_before_recovery(faults);
+  excuse_links_of_restarts(faults, context);
 }
 
 }  // namespace ibwhy::diagnose

@@ -17,7 +17,7 @@ constexpr std::size_t kLongestPath = 512;
 constexpr int kConvincingLabels = 3;
 
 constexpr bool is_path_letter(char letter) {
-  return is_name_letter(letter) || letter == '/' || letter == '~' || letter == '+' || letter == '@' || letter == '=' ||
+  return is_name_letter(letter) || letter == '/' || letter == '\\' || letter == '~' || letter == '+' || letter == '@' || letter == '=' ||
          static_cast<unsigned char>(letter) >= 0x80;
 }
 
@@ -118,6 +118,10 @@ class LabelRun {
 bool may_be_searched_file(std::string_view path) {
   constexpr std::array<std::string_view, 9> kSources{".c", ".cc", ".cpp", ".cu", ".h", ".hpp", ".py", ".go", ".rs"};
   return !path.empty() && !ends_with_any(path, kSources) && !contains(path, "sys/class/") && !contains(path, "/sys/");
+}
+
+bool is_path_of_log(std::string_view text) {
+  return std::ranges::all_of(text, is_path_letter) && contains(text, ".") && is_named_like_log(text);
 }
 
 GrepLabels::GrepLabels(std::string_view start_of_input) {

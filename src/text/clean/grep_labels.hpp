@@ -13,6 +13,8 @@ namespace ibwhy::text {
 
 // Messages name their source file, and the files of sysfs are evidence with their paths.
 bool may_be_searched_file(std::string_view path);
+// Whether the text is nothing but the path of a file that is named as logs are.
+bool is_path_of_log(std::string_view text);
 
 // Many messages start with a word and a colon. A label is told by the prefix behind it, by a log's usual name, or by
 // the other lines that have it.

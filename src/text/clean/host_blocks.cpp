@@ -8,12 +8,15 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "text/clean/cursor.hpp"
+#include "text/clean/headings.hpp"
 #include "text/clean/launcher_prefixes.hpp"
 #include "text/clean/log_prefixes.hpp"
 #include "text/clean/prompts.hpp"
 
 namespace ibwhy::text {
 namespace {
+
+constexpr std::string_view kRuleOfMore = "::::::::::::::";  // above and below the name of a file
 
 // dshbak's is one dash longer.
 bool is_rule(std::string_view line) {
@@ -30,13 +33,6 @@ std::string_view hostlist_in(std::string_view line) {
   return is_lower(line.front()) || std::any_of(line.begin(), line.end(), is_digit) ? line : "";
 }
 
-// "n17 | CHANGED | rc=0 >>".
-std::string_view ansible_host_in(std::string_view line) {
-  Cursor at(line);
-  const std::string_view host = line.ends_with(" >>") ? at.take_name() : "";
-  return at.take(" | ") && contains(at.rest(), "rc=") ? host : "";
-}
-
 // Such as "And on the other node:".
 bool introduces_other_text(std::string_view line, bool is_after_blank) {
   if (starts_unmistakable_log_prefix(line) || starts_with_pci_device(line)) return false;
@@ -46,13 +42,14 @@ bool introduces_other_text(std::string_view line, bool is_after_blank) {
 }  // namespace
 
 std::vector<std::string> HostBlocks::anchors() {
-  return {std::string(kRule), "CHANGED", "SUCCESS", "FAILED", "dmesg", "]# ", "]$ ", "~# ", "~$ "};
+  return {std::string(kRule), "CHANGED", "SUCCESS", "FAILED", "dmesg", "]# ", "]$ ", "~# ", "~$ ", "[FAILURE]", "] => ", "== ", "==> ", "## ", std::string(kRuleOfMore)};
 }
 
 void HostBlocks::follow_session(std::string_view line) {
   const bool was_after_blank = std::exchange(is_after_blank_, line.empty());
   if (const std::optional<CommandLine> typed = read_command_line(line)) {
     hosts_.clear();
+    file_.clear();
     command_ = typed->command;
     prompt_host_ = typed->host;
     ++commands_;
@@ -61,6 +58,13 @@ void HostBlocks::follow_session(std::string_view line) {
     is_interrupted_ = introduces_other_text(line, was_after_blank && has_output_);
     has_output_ = true;
   }
+}
+
+void HostBlocks::follow_files(std::string_view line) {
+  const bool is_between_rules = std::exchange(is_after_rule_of_more_, line == kRuleOfMore && !is_after_name_);
+  is_after_name_ = is_between_rules && !line.empty();
+  const std::string_view file = is_after_name_ ? line : file_in_heading(line, is_after_blank_);
+  if (!file.empty()) file_ = file;
 }
 
 bool HostBlocks::is_past_limit() const { return hosts_named_ > limits::kCopiedLines; }
@@ -85,10 +89,11 @@ bool HostBlocks::read(std::string_view line) {
     names_ = hostlist_in(line);
     if (!names_.empty()) stage_ = Stage::AfterNames;
   }
-  if (const std::string_view host = ansible_host_in(line); !host.empty()) {
+  if (const std::string_view host = host_in_heading(line); !host.empty()) {
     hosts_.assign(1, std::string(host));
-    return true;
+    return line.ends_with(" >>");  // else the output may start in this line
   }
+  follow_files(line);
   follow_session(line);
   return false;
 }

@@ -60,7 +60,11 @@ bool is_cut_prefix(std::string_view joined, std::size_t size) {
 }  // namespace
 
 LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
+    : LineCleaner(Margins(start_of_input), Margins(start_of_input).taken_from_all(start_of_input), std::move(sink)) {}
+
+LineCleaner::LineCleaner(const Margins& margins, const std::string& start_of_input, Sink sink)
     : sink_(std::move(sink)),
+      margins_(margins),
       unwrapper_(start_of_input, [this](Line& line) { emit(line); }),
       records_(
           start_of_input, unwrapper_.grep(),
@@ -76,7 +80,12 @@ LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
                   }),
       is_quoted_printable_(looks_quoted_printable(start_of_input)) {}
 
-std::vector<std::string> LineCleaner::anchors() { return HostBlocks::anchors(); }
+std::vector<std::string> LineCleaner::anchors() {
+  std::vector<std::string> words = HostBlocks::anchors();
+  // The journal's entries may have many lines between their start and their message.
+  words.insert(words.end(), {"__CURSOR=", R"("__CURSOR" :)", "__REALTIME_TIMESTAMP="});
+  return words;
+}
 
 void LineCleaner::feed(const RawLine& raw) {
   if (raw.bytes == kVacatedRow) return;
@@ -119,9 +128,11 @@ void LineCleaner::split_at_carriage_returns(const RawLine& raw) {
 }
 
 void LineCleaner::clean(const RawLine& raw) {
-  SourceLine line{.text = without_quoting(raw.bytes), .number = raw.number};
-  line.indent = static_cast<std::size_t>(line.text.data() - raw.bytes.data());
-  line.quote_depth = static_cast<std::size_t>(std::ranges::count(raw.bytes.substr(0, line.indent), '>'));
+  std::string_view bytes = raw.bytes;
+  const std::optional<Moment> time = margins_.take(bytes);
+  SourceLine line{.text = without_quoting(bytes), .number = raw.number, .time = time};
+  line.indent = static_cast<std::size_t>(line.text.data() - bytes.data());
+  line.quote_depth = static_cast<std::size_t>(std::ranges::count(bytes.substr(0, line.indent), '>'));
   line.next_starts_alike = raw.next_starts_alike;
   if (!ufm_export_.read(line.text, line.number)) records_.read(line);
 }
@@ -152,7 +163,7 @@ void LineCleaner::mend_prefix(const SourceLine& line) {
   release_held();
   if (!may_end_inside_prefix(text)) return unwrapper_.read(line);
   held_line_ = text;
-  held_place_ = {.number = line.number, .indent = line.indent, .quote_depth = line.quote_depth};
+  held_place_ = {.number = line.number, .indent = line.indent, .quote_depth = line.quote_depth, .time = line.time};
 }
 
 void LineCleaner::release_held() {
@@ -164,6 +175,7 @@ void LineCleaner::release_held() {
 
 void LineCleaner::emit(Line& line) {
   line.prompt = blocks_.prompt();
+  if (line.file.empty()) line.file = blocks_.file();
   if (blocks_.hosts().empty() || !line.host.empty()) return sink_(line);
   for (const std::string& host : blocks_.hosts()) {
     if (&host != &blocks_.hosts().front() && ++copies_ > limits::kCopiedLines) {

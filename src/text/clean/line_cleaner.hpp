@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "text/clean/host_blocks.hpp"
+#include "text/clean/margins.hpp"
 #include "text/clean/ufm_export.hpp"
 #include "text/clean/unwrapper.hpp"
 #include "text/lines.hpp"
@@ -47,6 +48,8 @@ class LineCleaner {
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
+  LineCleaner(const Margins& margins, const std::string& start_of_input, Sink sink);
+
   void release_soft_broken();
   void split_at_carriage_returns(const RawLine& raw);
   void clean(const RawLine& raw);
@@ -56,6 +59,7 @@ class LineCleaner {
   void emit(Line& line);
 
   Sink sink_;
+  Margins margins_;
   Unwrapper unwrapper_;
   RecordReader records_;
   HostBlocks blocks_;

@@ -74,12 +74,27 @@ bool take_host_and_certain_tag(Cursor& cursor, Line& line) {
 // OpenSM's own log starts as syslog does, but goes on with microseconds.
 bool is_at_microseconds(Cursor at) { return at.take_number(6, 6) && at.take_blanks() && at.peek() == '['; }
 
+// A relay, or `ts`, may put its own time and name before the header that the line came with.
+bool take_inner_header(Cursor& cursor, Line& line) {
+  Cursor at = cursor;
+  std::optional<Moment> time = take_named_month_stamp(at);
+  if (!time && !at.take_name().empty() && at.take_blanks()) time = take_named_month_stamp(at);
+  if (!time || !at.take_blanks() || !take_host_and_tag(at, line)) return false;
+  line.time = time;
+  cursor = at;
+  return true;
+}
+
 bool take_traditional_header(Cursor& cursor, Line& line) {
   Cursor at = cursor;
   const auto time = take_named_month_stamp(at);
   if (!time || !at.is_at_word_end()) return false;
   at.take_blanks();
   if (is_at_microseconds(at)) return false;
+  if (take_inner_header(at, line)) {
+    cursor = at;
+    return true;
+  }
   if (!take_host_and_tag(at, line) && !take_tag(at, line) && time->clock == Clock::Yearless) {
     // No tag: a host is always there, unless a driver's name shows that someone cut it out.
     Cursor named = at;

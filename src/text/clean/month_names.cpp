@@ -17,7 +17,7 @@ constexpr std::array<std::string_view, 12> kMonthNames{
     "feb févr fév fev helmi veebr vas lut úno velj феб febr фев лют Ақп Φεβ Şub ots chw feabh shk "
     "फ़र॰ ก.พ 二月 "
     "\u05e4\u05d1\u05e8 \u0641\u0628\u0631 \u0641\u0628\u0631\u0627\u064a\u0631 \u0641\u0648\u0631\u06cc\u0647",
-    "mar mär mars mrt maalis märts kov bře ožu мар márc бер сак Нау Μαρ Μάρ març maw márta mac मार्च "
+    "mar mär mrz mars mrt maalis märts kov bře ožu мар márc бер сак Нау Μαρ Μάρ març maw márta mac मार्च "
     "มี.ค 三月 "
     "\u05de\u05e8\u05e5 \u0645\u0627\u0631 \u0645\u0627\u0631\u0633",
     "apr avril avr abr april huhti bal kwi dub tra апр ápr кві кра Сәу Απρ nis api ebr aib pri "

@@ -67,9 +67,10 @@ bool names_container(std::string_view host, std::string_view pod) {
 }  // namespace
 
 void Unwrapper::read(const SourceLine& line) const {
-  read_text(line.text, {.line = {.number = line.number, .indent = line.indent, .quote_depth = line.quote_depth},
+  read_text(line.text, {.line = {.time = line.time, .number = line.number, .indent = line.indent, .quote_depth = line.quote_depth},
                         .is_other_json = line.is_other_json,
-                        .is_amid_log = line.next_starts_alike});
+                        .is_amid_log = line.next_starts_alike,
+ .has_margin = line.time.has_value()});
 }
 
 void Unwrapper::read(const Record& record) const {
@@ -95,7 +96,7 @@ void Unwrapper::read_text(std::string_view text, Wrapping around) const {
     around.line.task = line.task;
     around.line.file = line.file;
     if (is_bare && line.library_host.empty()) around.line.host = line.host;
-    if (is_bare) around.line.time = line.time;
+    if (is_bare && line.time) around.line.time = line.time;
     sink_(line);
   }
 }
@@ -149,6 +150,7 @@ void Unwrapper::inherit(const Wrapping& around, Line& line) {
   if (line.file.empty()) line.file = outer.file;
   if (!outer.host.empty() && (line.host.empty() || line.host.starts_with("localhost"))) line.host = outer.host;
   if (!line.time) line.time = outer.time;
+  if (around.has_margin && line.time->clock == Clock::Uptime) line.time = outer.time;
   if (around.records == 0) return;
   // A date says more than an uptime, unless it is only the date on which a whole log was copied.
   if (outer.time && line.time->clock == Clock::Uptime && around.is_amid_log) line.time = outer.time;
@@ -207,6 +209,7 @@ void Unwrapper::read_carried(std::string_view message, Wrapping around) const {
   while (message.ends_with('\n') || message.ends_with('\r')) message.remove_suffix(1);
   // A time alone would make a log of an export that lacks its messages.
   if (message.empty() || message == "-") around.line.time.reset();
+  around.has_margin = false;
   Line whole = around.line;
   whole.text = trim(message);
   if (may_start_inner_records(whole.text) && read_records_in(whole, around)) return;

@@ -18,7 +18,7 @@ struct FieldNames {
 constexpr std::array<FieldNames, 19> kFieldNames{{
     {{FieldRole::Message, 7}, "raw"},
     {{FieldRole::Message, 6},
-     "message msg shortmessage textpayload syslogmessage logmessage logline logentry messagetext"},
+     "message msg shortmessage textpayload syslogmessage logmessage logline logentry messagetext linestext"},
     {{FieldRole::Message, 5}, "log fullmessage rawmsg rawmessage eventoriginal syslograw"},
     {{FieldRole::Message, 3}, "line body text content event entry payload stdout stderr output lines logs messages"},
 
@@ -28,7 +28,7 @@ constexpr std::array<FieldNames, 19> kFieldNames{{
     {{FieldRole::Host, 7}, "hostname hosthostname"},
     {{FieldRole::Host, 6}, "host computer computername machine machinename"},
     {{FieldRole::Host, 5}, "node fromhost sourcehost hostfrom"},
-    {{FieldRole::Host, 3}, "instance instancename source server fromhostip sourceip hostip"},
+    {{FieldRole::Host, 3}, "instance instancename comresourcename source server fromhostip sourceip hostip"},
     {{FieldRole::Host, 1}, "agenthostname agentname beathostname observerhostname collectorhost collectorhostname"},
 
     {{FieldRole::Time, 8}, "realtimetimestamp tsns timestampns timeunixnano timereported eventtime"},
@@ -38,7 +38,7 @@ constexpr std::array<FieldNames, 19> kFieldNames{{
     {{FieldRole::Program, 6}, "syslogidentifier programname program syslogtag appname ident processname"},
     {{FieldRole::Pod, 6}, "pod podname k8spodname kubernetespodname"},
     {{FieldRole::Pod, 3}, "containername containerid"},
-    {{FieldRole::File, 6}, "filename filepath logfilepath logfile logstream logstreamname"},
+    {{FieldRole::File, 6}, "filename filepath logfilepath logfile logstream logstreamname pathtext"},
     // They may quote a message that nothing printed.
     {{FieldRole::Command, 0},
      "cmd cmdline command commandline sudocommand args argv runargv proctitle processtitle query expr search pattern"},

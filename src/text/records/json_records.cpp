@@ -137,7 +137,7 @@ void JsonRecords::take_value(const JsonToken& token) {
 
 void JsonRecords::add_field(std::string_view value) {
   Element& element = elements_.back();
-  if (path() == ".key") element.key = value.substr(0, kLongestKey);
+  if (path() == ".key" || path() == ".field") element.key = value.substr(0, kLongestKey);
   if (!element.key.empty() && path().starts_with(".value") && elements_.size() > 1)
     return elements_[elements_.size() - 2].fields.add(element.key, value, place_);
   if (element.is_from_dmesg && path() == ".time") {

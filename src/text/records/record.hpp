@@ -37,6 +37,7 @@ struct SourceLine {
   std::size_t quote_depth = 0;
   bool next_starts_alike = false;  // so this one is neither wrapped, nor several lines run together
   bool is_other_json = false;      // part of a document that holds no records
+  std::optional<Moment> time = {};  // from its margin
 };
 
 // A way of writing records, which may take several lines for one.

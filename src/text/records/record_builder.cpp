@@ -74,6 +74,8 @@ bool RecordBuilder::outranks(FieldMeaning meaning) {
 
 void RecordBuilder::add(FieldMeaning meaning, std::string_view value, const SourceLine& place) {
   if (meaning.role == FieldRole::Message) return add_message(meaning.rank, value, place);
+  if (value.size() > 2 && value.starts_with('"') && value.ends_with('"'))  // Datadog quotes a second time
+    value = value.substr(1, value.size() - 2);
   // Kibana writes "-" for no value, and Grafana gives each label a second time, with a letter for its type.
   if (value.size() <= 1 || meaning.role == FieldRole::Command) return;
   if (meaning.role == FieldRole::File && !may_be_searched_file(value)) return;

@@ -26,6 +26,7 @@ RecordFinder::RecordFinder(const GrepLabels& grep, std::optional<RecordColumns> 
       on_record_([this, sink = std::move(on_record)](Record&& record) {
         has_found_ = true;
         if (record.file.empty()) record.file = file_;
+        if (!record.time) record.time = time_;
         sink(std::move(record));
       }),
       on_text_(std::move(on_text)),
@@ -52,6 +53,7 @@ void RecordFinder::read(const SourceLine& line) {
     file_ = file;
   }
   if (open_ != nullptr && offer(line, plain)) return;
+  time_ = line.time;
   open_ = form_starting_at(plain.text);
   has_found_ = false;
   if (open_ != nullptr && offer(line, plain)) return;

@@ -53,6 +53,15 @@ bool are_in_one_table(std::string_view one, std::string_view other) {
   return edges >= kTellingEdges;
 }
 
+bool have_as_many_cells(std::string_view one, std::string_view other) {
+  constexpr std::ptrdiff_t kFewestSeparators = 3;
+  return std::ranges::any_of(std::string_view(",;\t|"), [&](char separator) {
+    const std::ptrdiff_t count = std::ranges::count(one, separator);
+    const bool is_of_prose_or_json = separator == ',' && (contains(one, ", ") || contains(one, "\":"));
+    return count >= kFewestSeparators && count == std::ranges::count(other, separator) && !is_of_prose_or_json;
+  });
+}
+
 // As two rows of a table are, or two labels with their values.
 bool are_laid_out_alike(const Row& one, const Row& other) {
   constexpr std::size_t kShortestLabel = 8;
@@ -62,6 +71,7 @@ bool are_laid_out_alike(const Row& one, const Row& other) {
   if (have_one_length && are_in_one_table(one.bytes.substr(one.quoting), other.bytes.substr(other.quoting)))
     return true;
   if (one.margin != other.margin) return false;
+  if (have_as_many_cells(one.words(), other.words())) return true;
   for (const std::string_view mark : {" : ", ":..", " = "}) {
     const std::size_t at = one.words().find(mark);
     if (at != std::string_view::npos && at >= kShortestLabel && at == other.words().find(mark)) return true;

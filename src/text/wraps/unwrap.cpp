@@ -94,9 +94,9 @@ std::string sample_at(const input::PlainFile& file, std::uint64_t offset) {
   return sample;
 }
 
-void learn_widths(std::string_view sample, const FitOf& fit_of, Widths& widths) {
+void learn_widths(std::string_view sample, const FitOf& fit_of, Widths& widths, Proof proof = Proof::Strong) {
   Widths found;
-  find_joints(rows_of(sample), rulers_for(sample), fit_of, Proof::Strong, found);
+  find_joints(rows_of(sample), rulers_for(sample), fit_of, proof, found);
   widths.merge(found);
 }
 
@@ -120,7 +120,12 @@ std::string without_vacated_rows(std::string_view text) {
 std::unique_ptr<input::Stream> unwrapping_stream(input::Stream& stream, std::string_view start, const FitOf& fit_of) {
   Widths widths;
   learn_widths(start.substr(0, kWrapSampleBytes), fit_of, widths);
-  learn_widths(from_longest_row(start), fit_of, widths);
+  // That no row of a whole mebibyte is longer is some proof in itself.
+  const std::string_view longest = from_longest_row(start);
+  Widths likely;
+  learn_widths(longest, fit_of, likely, Proof::Usual);
+  if (const std::size_t width = length_of(rows_of(longest).front(), Ruler::Characters); likely.contains(width)) widths.insert(width);
+  learn_widths(longest, fit_of, widths);
   if (const auto file = stream.plain_file(); file && file->size > kWrapSampleBytes) {
     learn_widths(sample_at(*file, file->size / 2), fit_of, widths);
     learn_widths(sample_at(*file, file->size - kWrapSampleBytes), fit_of, widths);
