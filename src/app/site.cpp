@@ -60,7 +60,7 @@ Window parse_window(const Request& request) {
   };
   Window window{parse_edge("--from", request.from, config::DayEdge::Start),
                 parse_edge("--until", request.until, config::DayEdge::End),
- Moment{Clock::Utc, static_cast<double>(now)}};
+                Moment{Clock::Utc, static_cast<double>(now)}};
   if (window.from && window.until && seconds_between(*window.from, *window.until).value_or(0) < 0) {
     throw UserError(
         fmt::format("--from {} is later than --until {}", to_string(*window.from), to_string(*window.until)));

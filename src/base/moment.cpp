@@ -57,7 +57,8 @@ bool Window::holds(const std::optional<Moment>& time) const {
   if (is_after_start && is_before_end) return true;
   if (time->clock != Clock::Yearless) return false;
   constexpr double kLeeway = 2 * 24 * 3600;  // for zones and wrong clocks
-  const std::optional<Moment> tomorrow = now ? std::optional(Moment{now->clock, now->seconds + kLeeway, now->zone}) : std::nullopt;
+  const std::optional<Moment> tomorrow =
+      now ? std::optional(Moment{now->clock, now->seconds + kLeeway, now->zone}) : std::nullopt;
   const std::optional<Moment> end = until ? until : tomorrow;
   if (!from) return tomorrow && seconds_between(*until, *time) > seconds_between(*until, *tomorrow);
   const double length = end ? seconds_between(*from, *end).value_or(0) : 0;

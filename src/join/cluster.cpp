@@ -59,7 +59,8 @@ void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings)
   }
   for (std::size_t message = 0; message < writers.size(); ++message) {
     const std::string logged = observations_[message]->fields.text("host");
-    if (logged.empty() || (!names_a_host(logged) && !writers[message].key().empty())) set_writer(message, writers[message]);
+    if (logged.empty() || (!names_a_host(logged) && !writers[message].key().empty()))
+      set_writer(message, writers[message]);
   }
   if (has_placed_adapter) name_nodes(merged.nodes, settings);
 }
@@ -67,6 +68,7 @@ void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings)
 void Cluster::set_writer(std::size_t message, const HostRef& host) {
   if (writer_of(observations_[message]->fields).key() == host.key()) return;
   Observation& copy = renamed_.emplace_back(*observations_[message]);
+  copy.fields.erase("host");
   copy.fields.erase("host_file");
   copy.fields.set("host", host.name);
   copy.fields.set("host_file", host.file);

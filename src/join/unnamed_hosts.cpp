@@ -132,7 +132,8 @@ void unite_rotated(const std::vector<HostlessFile>& files, FileSets& sets) {
     if (name.ends_with(".gz")) name.remove_suffix(3);
     const std::size_t mark = name.find_last_not_of("0123456789");
     if (mark == std::string_view::npos || mark + 1 == name.size() || name[mark] != '.') continue;
-    if (const auto newest = by_name.find(name.substr(0, mark)); newest != by_name.end()) sets.unite(newest->second, file);
+    if (const auto newest = by_name.find(name.substr(0, mark)); newest != by_name.end())
+      sets.unite(newest->second, file);
   }
 }
 

@@ -53,7 +53,8 @@ std::optional<Calendar::Place> Calendar::place(Moment time) {
     months_.set(static_cast<std::size_t>(date_of(time.seconds).tm_mon));
     run.steady_days = std::abs(step_between(run.last, time.seconds)) > kLongPause ? 1 : run.steady_days + 1;
   }
-  if (std::abs(time.seconds - run.last) > kLeapYear / 2) run.years += time.seconds < run.last ? kSecondsOfYear : -kSecondsOfYear;
+  if (std::abs(time.seconds - run.last) > kLeapYear / 2)
+    run.years += time.seconds < run.last ? kSecondsOfYear : -kSecondsOfYear;
   run.last = time.seconds;
   run.latest = std::max(run.latest, time.seconds + run.years);
   return Place{time.seconds + run.years, static_cast<std::uint32_t>(current_)};

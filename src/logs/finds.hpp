@@ -21,7 +21,7 @@ struct FindsSummary {
   bool has_specific = false;                     // one of the known messages is no fallback
   const knowledge::Producer* failing = nullptr;  // if there is none, and yet it reads like this one's failure
   Stretch failure;
-  bool is_cut = false;  // or that was cut off, and may be one
+  bool is_cut = false;          // or that was cut off, and may be one
   bool shows_producer = false;  // which makes the input a log
 };
 

@@ -14,7 +14,7 @@ namespace ibwhy::logs {
 namespace {
 
 constexpr double kLongestPause = 3600;  // seconds; what comes again after a quiet hour is another incident
-constexpr double kPauseOfTraps = 60;  // each burst must be told by its time from those that a restart sends
+constexpr double kPauseOfTraps = 60;    // each burst must be told by its time from those that a restart sends
 // Of one fault, so that one that comes every day cannot fill the limit. The oldest are folded into one.
 constexpr std::size_t kMostEpisodes = 750;  // one in every hour of a month
 constexpr std::size_t kMostEpisodesInAFlood = 50;
@@ -107,15 +107,17 @@ Episode* MessageStore::find_episode(Topic& topic, const Message& message, const 
   std::size_t tries = kMostEpisodes;
   for (std::uint32_t index = topic.newest; index != kNoEpisode && tries-- > 0; index = episodes_[index].previous) {
     Episode& episode = episodes_[index];
-    if (episode.boot == repeat.boot && is_within(pause, episode.when, message.time)) return &episode;
+    if (episode.boot == repeat.boot && episode.needs_year == repeat.needs_year &&
+        is_within(pause, episode.when, message.time))
+      return &episode;
   }
   return nullptr;
 }
 
-// The one that follows stays single, since the last change of a link tells how it was left.
+// Into one for each hour. The one that follows stays single, since the last change of a link tells how it was left.
 void MessageStore::fold_newest(Topic& topic) {
   Episode& newest = episodes_[topic.newest];
-  if (newest.previous == kNoEpisode) return;
+  if (newest.previous == kNoEpisode || newest.until - episodes_[newest.previous].from > kLongestPause) return;
   fold_into(episodes_[newest.previous], newest);
   newest.count = 0;
   topic.newest = newest.previous;
@@ -133,8 +135,12 @@ void MessageStore::add(const Message& message, std::uint32_t input, const std::s
   Calendar& calendar = inputs_[input].calendar;
   const std::optional<Calendar::Place> place = message.time ? calendar.place(*message.time) : std::nullopt;
   if (place && !may_be_in_window(*message.time, *place, calendar)) return;
-  Episode episode{.topic = find_topic(message, input, host), .count = message.repeats, .boot = boot,
-                  .run = place ? place->run : 0, .line = message.line};
+  Episode episode{.topic = find_topic(message, input, host),
+                  .count = message.repeats,
+                  .boot = boot,
+                  .needs_year = !window_.holds(message.time),
+                  .run = place ? place->run : 0,
+                  .line = message.line};
   if (episode.topic == nullptr) return;
   Topic& topic = *episode.topic;
   episode.from = episode.until = place ? place->at : kUndated + static_cast<double>(++serial_);
@@ -229,9 +235,10 @@ bool MessageStore::needs_years() const {
 }
 
 void MessageStore::add_observations(Evidence& evidence) {
-  std::erase_if(episodes_, [](const Episode& episode) { return episode.count == 0; });
-  std::ranges::stable_sort(episodes_, is_cited_earlier);
   const bool gives_years = needs_years();
+  std::erase_if(episodes_,
+                [&](const Episode& episode) { return episode.count == 0 || (episode.needs_year && !gives_years); });
+  std::ranges::stable_sort(episodes_, is_cited_earlier);
   evidence.observations.reserve(evidence.observations.size() + episodes_.size());
   for (; !episodes_.empty(); episodes_.pop_front()) {
     const Episode& episode = episodes_.front();

@@ -63,8 +63,9 @@ void ObservationCollector::add(const UnknownFailure& failure) {
   }
   unknown_shapes_.emplace(std::move(shape), unknown_failures_.size());
   const Source source{input_.source, failure.line};
-  unknown_failures_.push_back(failure.is_cut ? make_gap<GapKind::CutByPager>(source) :
-      make_gap<GapKind::UnknownFailure>(source, failure.producer->id, with_keys_masked(failure.text)));
+  unknown_failures_.push_back(
+      failure.is_cut ? make_gap<GapKind::CutByPager>(source)
+                     : make_gap<GapKind::UnknownFailure>(source, failure.producer->id, with_keys_masked(failure.text)));
   unknown_failures_.back().when = when;
 }
 

@@ -91,7 +91,8 @@ void PassageMatcher::find_unknown_failure(const Passage& passage, bool is_known_
     const std::size_t begin =
         passage.head_size() > kLongestOrdinaryLine ? match->begin : std::min(match->begin, head.label_size);
     const std::string_view text = shortened(whole.substr(begin), kLongestOrdinaryLine);
-    if ((!is_cut && !producer->failure->is_found_in(text)) || (producer->harmless && producer->harmless->is_found_in(text)))
+    if ((!is_cut && !producer->failure->is_found_in(text)) ||
+        (producer->harmless && producer->harmless->is_found_in(text)))
       continue;
     finds.failing = producer;
     finds.is_cut = is_cut;

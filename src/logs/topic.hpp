@@ -60,7 +60,8 @@ struct Episode {
   std::uint64_t count = 0;              // zero: it is to be dropped
   std::uint32_t previous = kNoEpisode;  // of its topic
   std::uint32_t boot = 0;
-  std::uint32_t run = 0;  // in the calendar of its input
+  bool needs_year = false;  // it lies in the window only if times are given years
+  std::uint32_t run = 0;    // in the calendar of its input
   std::uint64_t line = 0;
   std::optional<TimeSpan> when;
   std::uint32_t excerpt_begin = 0;  // among the excerpts of all

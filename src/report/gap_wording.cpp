@@ -77,7 +77,8 @@ constexpr GapWording kWordings[] = {
      "every host"},
     {UnknownFailure,
      "{source}: this[ {producer}] message reads like a failure, and is not in the catalog[: {message}]"},
-    {CutByPager, "{source}: a pager has cut off this message, and perhaps later ones; save the log again with --no-pager"},
+    {CutByPager,
+     "{source}: a pager has cut off this message, and perhaps later ones; save the log again with --no-pager"},
     {MoreUnknownFailures, "{source}: {count:more line} like a failure and not in the catalog"},
     {TooManyMessages,
      "{source}: {count:message} left out, past the limit of {limit:,} distinct ones or "

@@ -49,5 +49,21 @@ TEST(Windows, HoldTheirEdgesAndWhatCannotBeComparedWithThem) {
   EXPECT_TRUE(window.holds(std::nullopt));
 }
 
+TEST(Windows, OfMoreThanHalfAYearHoldATimeWithNoYearThatAnyYearPutsInside) {
+  const auto day = [](int year, int month, int date) {
+    return Moment{Clock::Local, civil_seconds(year, month, date, 0, 0, 0)};
+  };
+  const auto holds = [](const Window& window, int month) {
+    return window.holds(Moment{Clock::Yearless, civil_seconds(kYearOfYearless, month, 15, 0, 0, 0)});
+  };
+  const Moment now = day(2025, 11, 1);
+  for (int month = 1; month <= 12; ++month) {
+    EXPECT_EQ(holds({day(2025, 2, 1), day(2025, 10, 1), now}, month), month >= 2 && month < 10) << month;
+    EXPECT_EQ(holds({day(2025, 2, 1), std::nullopt, now}, month), month >= 2 && month < 11) << month;
+    EXPECT_EQ(holds({std::nullopt, day(2025, 9, 1), now}, month), month != 9 && month != 10) << month;
+    EXPECT_TRUE(holds({day(2024, 2, 1), day(2025, 10, 1), now}, month)) << month;
+  }
+}
+
 }  // namespace
 }  // namespace ibwhy::test

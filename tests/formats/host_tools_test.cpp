@@ -41,17 +41,22 @@ TEST(Prompts, NameTheHostForEveryTool) {
       {"rdma link show", "link mlx5_0/1 state DOWN physical_state DISABLED"}};
   for (const auto& [command, output] : tools) {
     std::string session;
-    for (const char* prompt : {"[root@elm1 ~]# ", "(env) me@elm2:/tmp$ sudo ", "elm3:~ # hostname; ", "elm3:~ # ",
-                               "me@login:~$ ssh -o BatchMode=yes root@elm4 ", "me@login:~$ srun -w elm5 "}) {
+    for (const char* prompt :
+         {"[root@elm1 ~]# ", "(env) me@elm2:/tmp$ sudo ", "elm3:~ # hostname; ", "elm3:~ # ",
+          "me@login:~$ ssh -o BatchMode=yes root@elm4 ", "me@login:~$ srun -w elm5 ", "me@corp.example@elm6:~$ ",
+          "elm7% LC_ALL=C timeout 5 ", "+ ssh elm8 ", "PS C:\\me> ssh elm9 ", "me@login:~$ srun -w elm[1-2] "}) {
       session += prompt + command + "\n" + output + "\n";
     }
-    EXPECT_EQ(hosts_in(session), (std::vector<std::string>{"elm1", "elm2", "elm3", "elm3", "elm4", ""})) << command;
+    EXPECT_EQ(hosts_in(session), (std::vector<std::string>{"elm1", "elm2", "elm3", "elm3", "elm4", "elm5", "elm6",
+                                                           "elm7", "elm8", "elm9", ""}))
+        << command;
   }
 }
 
 TEST(Prompts, DoNotNameTheHostOfAFileOrOfOtherOutputFurtherDown) {
   const std::string link = "link mlx5_0/1 state DOWN physical_state DISABLED\n";
   EXPECT_EQ(hosts_in("[root@elm1 ~]# cat rdma.txt\n" + link), std::vector<std::string>{""});
+  EXPECT_EQ(hosts_in("[root@elm1 ~]# lspci -vvv -F saved\n" + std::string(kLspci)), std::vector<std::string>{""});
   EXPECT_EQ(hosts_in("[root@elm1 ~]# ibstat\nAnd elsewhere:\n" + link), std::vector<std::string>{""});
   EXPECT_EQ(hosts_in("[root@elm1 ~]# rdma link\n" + link + link), (std::vector<std::string>{"elm1", ""}));
 }

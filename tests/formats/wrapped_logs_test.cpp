@@ -53,6 +53,7 @@ const std::vector<Wrapper> kWrappers{
      [](const std::string& line, std::size_t index) {
        return fmt::format("a/job.out{0}{1}{0}{2}", index % 3 == 0 ? ':' : '-', index + 1, line);
      }},
+    {"Jenkins", [](const std::string& line, std::size_t /*index*/) { return "[2024-03-04T02:17:03.123Z] " + line; }},
     {"kubectl", [](const std::string& line, std::size_t /*index*/) { return "[pod/trainer-0/main] " + line; }},
 };
 

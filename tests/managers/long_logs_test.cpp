@@ -137,6 +137,36 @@ TEST(LongLogs, OfBootsUseUpNoLimitAndStillShowWhenAFaultEnded) {
   EXPECT_THAT(second_week, testing::ElementsAre("cn007 0000:30:00.0"));
 }
 
+TEST(LongLogs, ShowASwitchWhoseTrapsNoRestartAccountsFor) {
+  LongLog log = year_of_restarts();
+  for (std::time_t trap = 0; trap < 300; ++trap) log.trap(60 * kWholeDay + 90 + trap * 600, 999);
+  const Finding first = report_on(read_long({log.text()})).findings.at(0);
+  EXPECT_TRUE(first.is_alarm());
+  EXPECT_THAT(first.title, testing::HasSubstr("LID 1000"));
+}
+
+TEST(LongLogs, ShowHowALinkWasLeftAfterThousandsOfDrops) {
+  LongLog log;
+  for (std::time_t drop = 0; drop < 2000; ++drop) log.outage(drop * 60, 1, 1, 8);
+  const auto summary = [&] { return report_on(read_long({log.text()})).findings.at(0).evidence.at(0).text; };
+  EXPECT_THAT(summary(), testing::HasSubstr("2,000 times, last for 8 s"));
+  log.change(120'000, 1, 1, "ACTIVE to DOWN");
+  EXPECT_THAT(summary(), testing::HasSubstr("does not show it come back"));
+}
+
+TEST(LongLogs, ExcuseALinkThatItsHostTookDownToRestartIfItCameBack) {
+  const auto alarms = [](bool restarts, bool comes_back) {
+    LongLog log;
+    log.kernel(restarts ? 1000 : 1, 1, "System is rebooting.");
+    log.kernel(1010, 1, "mlx5_core 0000:18:00.0 mlx5_0: Port: 1 Link DOWN");
+    if (comes_back) log.kernel(1230, 1, "mlx5_core 0000:18:00.0 mlx5_0: Port: 1 Link ACTIVE");
+    return alarms_in(report_on(read_long({log.text()}))).size();
+  };
+  EXPECT_EQ(alarms(true, true), 0U);
+  EXPECT_EQ(alarms(true, false), 1U);
+  EXPECT_EQ(alarms(false, true), 1U);
+}
+
 TEST(LongLogs, GetYearsOnlyIfTheyCoverMoreThanSixMonths) {
   LongLog log;
   for (std::time_t month = 0; month < 12; ++month) log.outage(month * 31 * kWholeDay, 1, 1, 300);

@@ -63,6 +63,32 @@ TEST(UnnamedHosts, NeedNoFileInTheKeyIfThereIsOnlyOne) {
   EXPECT_THAT(alarm_keys_in({{"cn01.dmesg", card_died("10.000001")}}), ElementsAre("adapter.fatal:0000:0d:00.0"));
 }
 
+TEST(UnnamedHosts, IncludeThoseThatCallThemselvesLocalhost) {
+  const auto log = [](const char* time) {
+    return fmt::format("Mar  4 {} localhost kernel: {}", time, card_died("1.000001"));
+  };
+  EXPECT_THAT(alarm_keys_in({{"a", log("02:17:03")}, {"b", log("03:17:03")}}), SizeIs(2));
+}
+
+TEST(UnnamedHosts, AreOneForALogAndItsRotatedPieces) {
+  EXPECT_THAT(alarm_keys_in({{"dmesg", card_died("10.000001")}, {"dmesg.0", card_died("20.000002")}}), SizeIs(1));
+  EXPECT_THAT(alarm_keys_in({{"dmesg.1", card_died("10.000001")}, {"dmesg.2", card_died("20.000002")}}), SizeIs(2));
+}
+
+TEST(UnnamedHosts, HaveEachDeviceOnceHoweverManyToolsShowIt) {
+  const std::string ibstat =
+      "CA 'mlx5_0'\n\tNode GUID: 0x0002c90300000a10\n\tPort 1:\n\t\tState: Down\n\t\tPhysical state: Polling\n";
+  EXPECT_EQ(report_on(case_of_files({{"cn01.ibstat", ibstat}, {"cn01.rdma", kPortIsDown}})).fabric.adapters, 1U);
+  EXPECT_EQ(report_on(case_of_files({{"cn01.ibstat", ibstat}, {"cn02.rdma", kPortIsDown}})).fabric.adapters, 2U);
+}
+
+TEST(CutLines, OfADriverAreAGapSinceAPagerMayHideAFailure) {
+  const std::string start = "Mar 04 02:17:04 cn01 kernel: mlx5_core 0000:5e:00.0: ";
+  const auto gaps = [](const std::string& log) { return report_on(case_of_files({{"a", log}})).gaps.size(); };
+  EXPECT_EQ(gaps(start + "poll_health:812:(pid 0): d>\n" + start + "wait_func:11>\n"), 1U);
+  EXPECT_EQ(gaps(start + "E-Switch: mode <legacy>\nMar 04 02:17:04 cn01 systemd[1]: Started Ses>\n"), 0U);
+}
+
 TEST(UnnamedHosts, DoNotExcuseEachOther) {
   const std::string died = card_died("10.000001");
   const std::string recovered = card_recovered("20.000002");

@@ -101,6 +101,7 @@ TEST(WrappedLines, AreNotSeenInTablesOrInWhatMailWrapped) {
   for (const std::string_view text : {
            "alpha,1,leaf-east,12,spare cable\nbravo,1,leaf-west,13,spare cable\ndelta,2,leaf-east,14,extra "
            "cable\nend\n",
+           "From;From Port;To;To Port\ngpu01;mlx5_0;leaf01;001.I\nleaf01;33;spine001;1234.I\nx;y;z;1\n",
            "first_counter:...................0\nsecond_counter:..................0\nthird_counter:..................."
            "7\n",
            "00000000 00000000 00000000 00000000\n00000000 0000a2f1 00000000 00000000\nf4008813 08000002 00000000 "
@@ -124,6 +125,15 @@ TEST(WrappedLines, AreRejoinedThroughoutALargeInput) {
     if (line.ends_with("haystack needle") && number % 11 == 10) ++found;
   }
   EXPECT_EQ(found, parts);
+}
+
+TEST(WrappedLines, AreRejoinedInALargeInputThatHasFewLongLines) {
+  std::string filler;
+  while (filler.size() <= limits::kMebibyte) filler += "step 12 loss 2.5\n";
+  const std::string needle = fmt::format("{:x<74} haystack needle\n", "");
+  const std::string text = fmt::format("{:y<77}_15:1/IB and more\n", "") + filler + needle + filler;
+  EXPECT_TRUE(std::ranges::any_of(numbered_lines_of(wrapped(text, 80)),
+                                  [](const auto& line) { return line.second.ends_with("haystack needle"); }));
 }
 
 TEST(WrappedLines, CostALargeLogNothingIfItHasNone) {

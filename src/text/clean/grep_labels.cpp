@@ -17,8 +17,8 @@ constexpr std::size_t kLongestPath = 512;
 constexpr int kConvincingLabels = 3;
 
 constexpr bool is_path_letter(char letter) {
-  return is_name_letter(letter) || letter == '/' || letter == '\\' || letter == '~' || letter == '+' || letter == '@' || letter == '=' ||
-         static_cast<unsigned char>(letter) >= 0x80;
+  return is_name_letter(letter) || letter == '/' || letter == '\\' || letter == '~' || letter == '+' || letter == '@' ||
+         letter == '=' || static_cast<unsigned char>(letter) >= 0x80;
 }
 
 template <std::size_t kCount>

@@ -42,7 +42,21 @@ bool introduces_other_text(std::string_view line, bool is_after_blank) {
 }  // namespace
 
 std::vector<std::string> HostBlocks::anchors() {
-  return {std::string(kRule), "CHANGED", "SUCCESS", "FAILED", "dmesg", "]# ", "]$ ", "~# ", "~$ ", "[FAILURE]", "] => ", "== ", "==> ", "## ", std::string(kRuleOfMore)};
+  return {std::string(kRule),
+          "CHANGED",
+          "SUCCESS",
+          "FAILED",
+          "dmesg",
+          "]# ",
+          "]$ ",
+          "~# ",
+          "~$ ",
+          "[FAILURE]",
+          "] => ",
+          "== ",
+          "==> ",
+          "## ",
+          std::string(kRuleOfMore)};
 }
 
 void HostBlocks::follow_session(std::string_view line) {

@@ -9,7 +9,8 @@
 
 namespace ibwhy::text {
 
-// Follows the headings that say whose output comes next, as those of `clush -b` do, and the prompts of a pasted session.
+// Follows the headings that say whose output comes next, as those of `clush -b` do, and the prompts of a pasted
+// session.
 class HostBlocks {
  public:
   static constexpr std::string_view kRule = "---------------";  // above and below clush's heading

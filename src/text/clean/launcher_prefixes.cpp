@@ -68,7 +68,8 @@ std::string_view take_label(Cursor& cursor) {
 // Only a launcher puts a word before a kernel's message or a snapshot.
 bool proves_host(std::string_view name, Cursor after) {
   after.take_blanks();
-  if (name.size() < 2 || !is_letter(name.front()) || (is_upper(name.front()) && std::none_of(name.begin(), name.end(), is_digit)))
+  if (name.size() < 2 || !is_letter(name.front()) ||
+      (is_upper(name.front()) && std::none_of(name.begin(), name.end(), is_digit)))
     return false;
   return starts_unmistakable_log_prefix(after.rest()) || after.rest().starts_with("{\"") ||
          (name.find('_') == std::string_view::npos && starts_with_pci_device(after.rest()));

@@ -23,7 +23,8 @@ constexpr std::array<std::string_view, 7> kShowers{"cat", "grep", "egrep", "tail
 constexpr std::array<std::string_view, 4> kLocalFiles{"/sys/", "/proc/", "/dev/kmsg", "/var/log/dmesg"};
 constexpr std::array<std::string_view, 11> kQuietCommands{"hostname", "uname", "date", "uptime", "echo", "cd",
                                                           "clear",    "sleep", "for",  "done",   "true"};
-constexpr std::array<std::string_view, 8> kLeadingWords{"sudo", "time", "do", "watch", "env", "timeout", "nice", "stdbuf"};
+constexpr std::array<std::string_view, 8> kLeadingWords{"sudo", "time",    "do",   "watch",
+                                                        "env",  "timeout", "nice", "stdbuf"};
 // With these, dmesg, lspci and journalctl show what was saved, on whichever machine.
 constexpr std::array<std::string_view, 5> kOptionsForSavedOutput{"-F", "--file", "--directory", "--root", "--machine"};
 
@@ -51,7 +52,8 @@ bool runs_local_tool(CommandWords words) {
   const std::string_view program = program_in(first);
   const auto is_local_file = [](std::string_view word) { return starts_with_one_of(kLocalFiles, word); };
   const auto names_saved_output = [&](std::string_view word) {
-    return is_one_of(kOptionsForSavedOutput, word.substr(0, word.find('='))) || (word == "-D" && program == "journalctl");
+    return is_one_of(kOptionsForSavedOutput, word.substr(0, word.find('='))) ||
+           (word == "-D" && program == "journalctl");
   };
   const bool may_read_saved = program == "dmesg" || program == "lspci" || program == "journalctl";
   if (may_read_saved && std::ranges::any_of(words, names_saved_output)) return false;
@@ -91,8 +93,10 @@ std::optional<std::string_view> subject_of(std::string_view command, std::string
       CommandWords words = from_program(all);
       if (words.empty() || is_one_of(kQuietCommands, words.front()) || is_digit(words.front().front())) continue;
       std::string_view host = own_host;
-      if (words.front() == "ssh") host = take_ssh_target(words = words.subspan(1));
-      else if (is_one_of(kLaunchers, words.front())) host = take_only_node(words);
+      if (words.front() == "ssh")
+        host = take_ssh_target(words = words.subspan(1));
+      else if (is_one_of(kLaunchers, words.front()))
+        host = take_only_node(words);
       if (words.empty() || !runs_local_tool(words) || subject.value_or(host) != host) return std::nullopt;
       subject = host;
     }
@@ -102,8 +106,8 @@ std::optional<std::string_view> subject_of(std::string_view command, std::string
 
 // Up to and with its last mark.
 std::string_view prompt_in(std::string_view line) {
-  constexpr std::size_t kLongestPrompt = 120;  // a user, a host and a path
-  constexpr int kMostBlanks = 3;               // as in "(env) [12:00 root@cn1 ~]#"; with more it is prose
+  constexpr std::size_t kLongestPrompt = 120;                // a user, a host and a path
+  constexpr int kMostBlanks = 3;                             // as in "(env) [12:00 root@cn1 ~]#"; with more it is prose
   if (line.starts_with("+ ssh ")) return line.substr(0, 1);  // of a shell's trace
   int blanks = 0;
   for (std::size_t at = 0; at < std::min(line.size(), kLongestPrompt) && blanks <= kMostBlanks; ++at) {

@@ -35,13 +35,14 @@ struct Replacement {
 
 constexpr std::array<Replacement, 22> kReplacements{{
     {"\xc2\xa0", " "},  // spaces that do not break, and other widths
-    {"\xe2\x80\xaf", " "}, {"\xe2\x80\x82", " "},  {"\xe2\x80\x83", " "},  {"\xe2\x80\x87", " "},
-    {"\xe3\x80\x80", " "}, {"\xef\xbb\xbf", ""},                           // a byte-order mark, and others of no width
+    {"\xe2\x80\xaf", " "}, {"\xe2\x80\x82", " "},  {"\xe2\x80\x83", " "},
+    {"\xe2\x80\x87", " "}, {"\xe3\x80\x80", " "},  {"\xef\xbb\xbf", ""},   // a byte-order mark, and others of no width
     {"\xe2\x80\x8b", ""},  {"\xc2\xad", ""},       {"\xe2\x80\x98", "'"},  // as editors curl quotes
-    {"\xe2\x80\x99", "'"}, {"\xe2\x80\x9c", "\""}, {"\xe2\x80\x9d", "\""}, {"\xe2\x80\x91", "-"},
-    {"#012", " "},                         // as rsyslog writes a line end or a tab
+    {"\xe2\x80\x99", "'"}, {"\xe2\x80\x9c", "\""}, {"\xe2\x80\x9d", "\""},
+    {"\xe2\x80\x91", "-"}, {"#012", " "},  // as rsyslog writes a line end or a tab
     {"#011", " "},         {"&gt;", ">"},  // left over from a web page
-    {"&lt;", "<"},         {"&quot;", "\""},       {"&nbsp;", " "},        {"&#39;", "'"}, {"&apos;", "'"},
+    {"&lt;", "<"},         {"&quot;", "\""},       {"&nbsp;", " "},
+    {"&#39;", "'"},        {"&apos;", "'"},
 }};
 
 constexpr bool is_sequence_parameter(char letter) { return letter >= ' ' && letter <= '?'; }

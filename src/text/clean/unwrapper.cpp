@@ -67,10 +67,11 @@ bool names_container(std::string_view host, std::string_view pod) {
 }  // namespace
 
 void Unwrapper::read(const SourceLine& line) const {
-  read_text(line.text, {.line = {.time = line.time, .number = line.number, .indent = line.indent, .quote_depth = line.quote_depth},
-                        .is_other_json = line.is_other_json,
-                        .is_amid_log = line.next_starts_alike,
- .has_margin = line.time.has_value()});
+  read_text(line.text,
+            {.line = {.time = line.time, .number = line.number, .indent = line.indent, .quote_depth = line.quote_depth},
+             .is_other_json = line.is_other_json,
+             .is_amid_log = line.next_starts_alike,
+             .has_margin = line.time.has_value()});
 }
 
 void Unwrapper::read(const Record& record) const {

@@ -31,7 +31,7 @@ class Unwrapper {
     int records = 0;  // inside each other
     bool is_other_json = false;
     bool is_amid_log = false;  // the text is known to end where the line did
-    bool has_margin = false;  // which gave `line` its time
+    bool has_margin = false;   // which gave `line` its time
   };
 
   struct Prefixes {

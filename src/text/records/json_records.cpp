@@ -83,7 +83,7 @@ bool JsonRecords::open_level(bool is_object) {
   if (levels_.size() >= limits::kMarkupDepth) return false;
   // In [TIME, {FIELDS}], the fields are the pair's own.
   const bool is_in_pair =
-      !levels_.empty() && !levels_.back().is_object && levels_.back().is_element && elements_.back().fields.has_time();
+      !levels_.empty() && !levels_.back().is_object && levels_.back().is_element && elements_.back().starts_with_time;
   const bool is_element = levels_.empty() || (!levels_.back().is_object && !is_in_pair);
   if (is_element) {
     // util-linux calls its array "dmesg", and gives uptimes in it.
@@ -152,7 +152,10 @@ void JsonRecords::add_field(std::string_view value) {
 // Loki writes a record as [TIME, LINE], and a database's row may have a host between the two.
 void JsonRecords::take_unnamed_value(const JsonToken& token) {
   RecordBuilder& fields = elements_.back().fields;
-  if (const auto time = fields.has_time() ? std::nullopt : parse_record_time(token.text)) return fields.set_time(*time);
+  if (const auto time = fields.has_time() ? std::nullopt : parse_record_time(token.text)) {
+    elements_.back().starts_with_time = true;
+    return fields.set_time(*time);
+  }
   if (!fields.has_time() && starts_message(token.text))  // one of a list of lines
     return finished_.emplace_back().add("message", token.text, place_);
   if (token.kind == JsonToken::Kind::Number || parse_real(token.text)) return;

@@ -33,6 +33,7 @@ class JsonRecords final : public RecordForm {
     std::size_t path_start = 0;   // in `path_`
     std::string key;              // OpenTelemetry writes a field as {"key": NAME, "value": ...}
     bool is_from_dmesg = false;
+    bool starts_with_time = false;  // an array, with the time as a value of its own
   };
 
   bool take(const JsonToken& token);

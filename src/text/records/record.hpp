@@ -35,8 +35,8 @@ struct SourceLine {
   std::uint64_t number = 0;
   std::size_t indent = 0;
   std::size_t quote_depth = 0;
-  bool next_starts_alike = false;  // so this one is neither wrapped, nor several lines run together
-  bool is_other_json = false;      // part of a document that holds no records
+  bool next_starts_alike = false;   // so this one is neither wrapped, nor several lines run together
+  bool is_other_json = false;       // part of a document that holds no records
   std::optional<Moment> time = {};  // from its margin
 };
 

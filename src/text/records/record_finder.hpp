@@ -46,8 +46,8 @@ class RecordFinder {
   RecordForm* open_ = nullptr;
   std::vector<HeldLine> held_;
   std::size_t held_bytes_ = 0;
-  bool has_found_ = false;  // the open form has given a record
-  std::string file_;        // as grep labels the lines of the open form
+  bool has_found_ = false;      // the open form has given a record
+  std::string file_;            // as grep labels the lines of the open form
   std::optional<Moment> time_;  // in the margin of its first line
   std::string buffer_;
 };

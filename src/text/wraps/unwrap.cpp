@@ -124,7 +124,8 @@ std::unique_ptr<input::Stream> unwrapping_stream(input::Stream& stream, std::str
   const std::string_view longest = from_longest_row(start);
   Widths likely;
   learn_widths(longest, fit_of, likely, Proof::Usual);
-  if (const std::size_t width = length_of(rows_of(longest).front(), Ruler::Characters); likely.contains(width)) widths.insert(width);
+  if (const std::size_t width = length_of(rows_of(longest).front(), Ruler::Characters); likely.contains(width))
+    widths.insert(width);
   learn_widths(longest, fit_of, widths);
   if (const auto file = stream.plain_file(); file && file->size > kWrapSampleBytes) {
     learn_widths(sample_at(*file, file->size / 2), fit_of, widths);
