@@ -139,6 +139,18 @@ constexpr GapWording kWordings[] = {
     {PlanRowsOutsideTables,
      "{source}: what may be cables in {rows:row}[ (\"{cell}\")] left out for want of headings such as From, From "
      "Port, To and To Port"},
+    {PlanFormulasUnsaved,
+     "{source}: {rows:row} of the plan left out, as a formula has no saved value; open the workbook in a spreadsheet, "
+     "recalculate it and save it"},
+    {PlanRowsWithoutSwitch,
+     "{source}: {rows:row} of the plan left out, as no title tells whose ports they are; write the switch's name "
+     "alone above the headings, or add a column for it"},
+    {PlanRowsMayBeComments,
+     "{source}: {rows:row} of the plan left out, as the first cell[ (\"{cell}\")] may be a label or start a comment; "
+     "remove the \"#\", or put a space after it"},
+    {PlanSheetsDisagree,
+     "{source}: {rows:row} of the plan left out, as {other} has another cable in the same port[ ({cell})]; hide or "
+     "delete the sheet that is outdated"},
     {PlanWithoutDevices,
      "{source} lists cables without their devices; export it with the columns Device A and Device B, which NetBox's "
      "All Data has, or with Side A and Side B"},
@@ -346,6 +358,14 @@ constexpr GapWording kWordings[] = {
     {BaselineDevicesUnknown,
      "{source} names devices, and nothing tells which adapter is which in {count:host} ({hosts}), so crossed cables "
      "would go unseen; add the output of `ibwhy host --save -` from those hosts"},
+    {BaselineLacksSwitchPorts,
+     "{source}: the switch's port was not compared for {cables:cable}, as the plan has no number for it[ (first at "
+     "{switch})]"},
+    {BaselineWithoutSwitchPorts,
+     "the switch ports of {cables:cable} in {source}, which has no port numbers under a heading such as Switch Port"},
+    {BaselineNamesHostsDifferently,
+     "{source} has other names than the fabric for {count:host} (\"{planned}\" is in the place of \"{found}\"), so "
+     "swapped cables would go unseen; use the hosts' own names, or --node-name-map"},
     {BaselineSwitchesElsewhere, "{source} has {switches:switch} with no cable to the subnet that was seen"},
     {ExpectedHostsMayBeUnnamed,
      "{count:expected host} ({hosts}) may be missing, or among {adapters:adapter} with no host's name "
