@@ -66,6 +66,12 @@ TEST(Workbooks, EveryKindOfCellGivesItsText) {
               ElementsAre("A:2 a & b||leaf1|in", "A:3 7|1.1|TRUE", "A:9 8||=|#REF!"));
 }
 
+TEST(Workbooks, AZeroThatAwaitsCalculationIsNoValue) {
+  const std::string sheet = worksheet("<row><c><f>A9</f><v>0</v></c><c><f>A8</f><v>7</v></c><c><v>0</v></c></row>");
+  EXPECT_THAT(rows_in(xlsx(sheet, {}, R"(<calcPr fullCalcOnLoad="1"/>)")), ElementsAre("A:1 =|7|0"));
+  EXPECT_THAT(rows_in(xlsx(sheet)), ElementsAre("A:1 0|7|0"));
+}
+
 TEST(Workbooks, AStyleMakesADateOfANumber) {
   const Item styles{
       "xl/styles.xml",

@@ -26,6 +26,7 @@ struct Contents final : XmlHandler {
   void open(std::string_view tag, const XmlAttributes& attributes) override {
     constexpr std::uint64_t kCellsForEntry = 10;
     if (tag == "workbookPr") counts_from_1904 |= is_true(attributes["date1904"]);
+    if (tag == "calcPr") awaits_calculation |= is_true(attributes["fullCalcOnLoad"]);
     if (tag == "sheet" || tag == "Relationship") budget.spend(kCellsForEntry);
     if (tag == "sheet") {
       const bool is_hidden = attributes["state"] == "hidden" || attributes["state"] == "veryHidden";
@@ -50,6 +51,7 @@ struct Contents final : XmlHandler {
   std::string strings_path = "xl/sharedStrings.xml";
   std::string styles_path = "xl/styles.xml";
   bool counts_from_1904 = false;
+  bool awaits_calculation = false;
 };
 
 // Joins the runs of a rich text or takes a value, and leaves out formulas and the hints on how to say a word.
@@ -120,8 +122,9 @@ std::optional<CellPlace> parse_place(std::string_view text) {
 
 class Worksheet final : public CellText {
  public:
-  Worksheet(std::string part, const SharedStrings& strings, const NumberStyles& styles, SheetBuilder& sheets)
-      : part_(std::move(part)), strings_(strings), styles_(styles), sheets_(sheets) {}
+  Worksheet(std::string part, const Contents& contents, const SharedStrings& strings, const NumberStyles& styles,
+            SheetBuilder& sheets)
+      : part_(std::move(part)), contents_(contents), strings_(strings), styles_(styles), sheets_(sheets) {}
 
   void open(std::string_view tag, const XmlAttributes& attributes) override {
     follow(tag, true);
@@ -154,6 +157,8 @@ class Worksheet final : public CellText {
 
   std::string shown(const std::string& stored) const {
     if (stored.empty()) return has_formula_ && type_ != "str" ? "=" : "";
+    // A library that cannot calculate, such as XlsxWriter, saves 0 and leaves the work to whoever opens the file.
+    if (has_formula_ && stored == "0" && contents_.awaits_calculation) return "=";
     if (type_.empty() || type_ == "n") return styles_.shown(stored, style_);
     if (type_ == "b") return is_true(stored) ? "TRUE" : "FALSE";
     if (type_ != "s") return stored;
@@ -163,6 +168,7 @@ class Worksheet final : public CellText {
   }
 
   std::string part_;
+  const Contents& contents_;
   const SharedStrings& strings_;
   const NumberStyles& styles_;
   SheetBuilder& sheets_;
@@ -191,7 +197,7 @@ void read_xlsx(Parts parts, const std::string& workbook_part, SheetBuilder& shee
   parse_part(parts, contents.styles_path, styles);
   for (std::size_t index = 0; index < contents.entries.size(); ++index) {
     const std::string path = contents.path_of(index);
-    Worksheet worksheet(path, strings, styles, sheets);
+    Worksheet worksheet(path, contents, strings, styles, sheets);
     if (!parse_part(parts, path, worksheet)) refuse_damaged(path);
     sheets.end_sheet(contents.entries[index].name, contents.entries[index].is_hidden);
   }
