@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnose/rules/cabling/plan_devices.hpp"
+#include "diagnose/rules/cabling/plan_limits.hpp"
 #include "diagnose/rules/cabling/renumbering.hpp"
 #include "diagnose/rules/cabling/steps.hpp"
 #include "diagnose/rules/lost_links.hpp"
@@ -61,6 +62,8 @@ void compare_with_baseline(Layout layout, const join::Cluster& cluster, Accounte
   if (is_whole) cabling::match_renumbered_hosts(layout, cluster);
   if (!cabling::find_wrong_cables(layout, cluster, accounted, results)) return;
   cabling::note_unsettled_devices(layout, cluster, results);
+  cabling::note_open_switch_ports(layout, results);
+  cabling::note_hosts_of_other_names(layout, cluster, results);
   if (!is_whole) return;
   note_what_is_covered(layout, cluster, accounted);
   cabling::find_absent_switches(layout, cluster, accounted, results);

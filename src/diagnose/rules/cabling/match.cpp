@@ -1,6 +1,5 @@
 // Finds the nodes that a layout's stand for. Cards and switches get replaced, and plans spell names their own way.
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -8,7 +7,9 @@
 #include "base/majority.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rules/cabling/layout.hpp"
+#include "diagnose/rules/cabling/name_key.hpp"
 #include "diagnose/rules/cabling/plan_devices.hpp"
+#include "diagnose/rules/cabling/plan_names.hpp"
 #include "model/description.hpp"
 
 namespace ibwhy::diagnose::cabling {
@@ -19,33 +20,6 @@ using Nodes = std::vector<NodeId>;
 
 constexpr std::size_t kMostNamesakes = 128;  // above the chips of the largest chassis
 constexpr int kMostAdapterPorts = 4;
-
-bool is_digit(char letter) { return std::isdigit(static_cast<unsigned char>(letter)) != 0; }
-
-// What "Leaf-03", "leaf3" and "LEAF03.example.org" have in common, and "core/L01/U1" and "core/leaf1".
-std::string name_key(std::string_view name) {
-  const std::string lower = to_lower(switch_name_in_description(name));
-  const std::size_t slash = std::min(lower.find('/'), lower.size());
-  std::string board = lower.substr(slash);
-  if (board.ends_with("/u1")) board.resize(board.size() - 3);
-  if (board.starts_with("/leaf") || board.starts_with("/spine")) board.erase(2, board[1] == 'l' ? 3 : 4);
-  // A dot before a digit is part of the name, as in "sw1.2".
-  const std::size_t dot = lower.find('.');
-  const bool has_domain = dot < slash && dot + 1 < lower.size() && !is_digit(lower[dot + 1]);
-  const std::string text = lower.substr(0, has_domain ? dot : slash) + board;
-
-  std::string key;
-  bool is_in_number = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    const bool is_leading_zero = letter == '0' && !is_in_number && at + 1 < text.size() && is_digit(text[at + 1]);
-    if (is_leading_zero) continue;
-    if (is_digit(letter) && !is_in_number && !key.empty() && is_digit(key.back())) key += '-';
-    is_in_number = is_digit(letter);
-    if (letter != '-' && letter != '_' && letter != ' ' && letter != '.') key += letter;
-  }
-  return key;
-}
 
 // "0x0002c90300a1b2c0", or ibdiagnet's "S0002c90300a1b2c0" for a system with no name.
 Guid guid_in_name(std::string_view name) {
@@ -240,6 +214,9 @@ class Matcher {
 
 }  // namespace
 
-void match_nodes(Layout& layout, const join::Cluster& cluster) { Matcher(layout, cluster).run(); }
+void match_nodes(Layout& layout, const join::Cluster& cluster) {
+  respell_planned_names(layout, cluster);
+  Matcher(layout, cluster).run();
+}
 
 }  // namespace ibwhy::diagnose::cabling
