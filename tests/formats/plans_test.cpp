@@ -380,5 +380,122 @@ TEST(PlanSheets, AHiddenOneCountsUnlessAVisibleOneDiffers) {
   EXPECT_THAT(worded(old.not_checked), ElementsAre(HasSubstr("hidden sheet Old, which seems outdated")));
 }
 
+TEST(PlanColumns, AreFoundUnderOrdinaryHeadings) {
+  for (const std::string text : {
+           "Host,HCA,Switch,QSFP Port\ncn1,mlx5_2,leaf1,5\n",
+           "Host,HCA,Switch,Physical Port\ncn1,mlx5_2,leaf1,5\n",
+           "Host,HCA,Switch,Switch Port Label\ncn1,mlx5_2,leaf1,5\n",
+           "Host,HCA,Switch,Cage/Port\ncn1,mlx5_2,leaf1,3/1\n",
+           "Host,HCA,Switch,Cage,Port\ncn1,mlx5_2,leaf1,3,1\n",
+           "Host,HCA,Switch,Cage,Port\ncn1,mlx5_2,leaf1,3,5\n",
+           "Host,HCA,Port,Switch\ncn1,mlx5_2,5,leaf1\n",
+           "Port,Switch,Port,Host\n5,leaf1,mlx5_2,cn1\n",
+           "Host,Device,Switch,Port\ncn1,mlx5_2,leaf1,5\n",
+           "Host,RDMA Device,Switch,Port\ncn1,mlx5_2,leaf1,5\n",
+           "From,To,To Port,Verbs\ncn1,leaf1,5,mlx5_2\n",
+           "Compute Node,HCA Port,Leaf Switch,Leaf Port\ncn1,mlx5_2,leaf1,5\n",
+           "Host,GPU Node,HCA,Switch,Port\ncn1,yes,mlx5_2,leaf1,5\n",
+           "Source Equipment,Source Port,Destination Equipment,Destination Port\ncn1,mlx5_2,leaf1,5\n",
+           "Source,Source Port ID,Source Port,Target,Target Port ID,Target Port\ncn1,100,mlx5_2,leaf1,170,5\n",
+           "Source,Source Port ID,Target,Target Port ID\ncn1,mlx5_2,leaf1,5\n",
+           "From,Port,To,Port\ncn1,mlx5_2,leaf1,QSFP5\n",
+           "From,To\ncn1:mlx5_2,leaf1_P5\n",
+       }) {
+    ASSERT_THAT(planned(text), ElementsAre("cn1/0 - leaf1/5")) << text;
+    EXPECT_EQ(node_called(read_output(text).view(), "cn1").identity.device, "mlx5_2") << text;
+  }
+}
+
+TEST(PlanColumns, AHostKeepsWhatIsItsOwn) {
+  EXPECT_THAT(planned("Host,HCA,Port,Switch\ncn1,mlx4_0,2,leaf1\n"), ElementsAre("cn1/2 - leaf1/0"));
+  EXPECT_THAT(planned("Host,Cage,Port,Switch,Port\ncn1,3,1,leaf1,5\n"), ElementsAre("cn1/1 - leaf1/5"));
+  EXPECT_THAT(planned(kPlanHeadings + "cn1,QSFP1,leaf1,5\n"), ElementsAre("cn1/0 - leaf1/5"));
+  EXPECT_THAT(planned("From,To\ngpu_p100,leaf1:5\n"), ElementsAre("gpu_p100/0 - leaf1/5"));
+}
+
+TEST(PlanBlocks, TakeTheirSwitchFromTheTitle) {
+  for (const std::string text : {
+           "leaf1\nPort,Host,HCA\n5,cn1,mlx5_0\n6,,\n\nleaf2\nPort,Host,HCA\n5,cn2,mlx5_0\n",
+           "Switch: leaf1 (QM8700),,\nPort,Peer,Peer Port\n5,cn1,mlx5_0\nleaf2,,\n5,cn2,mlx5_0\n",
+           "Switch,leaf1,\nHost,HCA,Switch Port\ncn1,mlx5_0,5\nSwitch,leaf2,\nHost,HCA,Switch Port\ncn2,mlx5_0,5\n",
+           "leaf1,,,leaf2,\nPort,Host,,Port,Host\n5,cn1,,5,cn2\n",
+       }) {
+    EXPECT_THAT(planned(text), ElementsAre("cn1/0 - leaf1/5", "cn2/0 - leaf2/5")) << text;
+  }
+  EXPECT_THAT(cables_of(read_sheets({sheet_of("leaf1", "Local Port,Remote Device,Remote Port\n5,cn1,1")}).view()),
+              ElementsAre("cn1/1 - leaf1/5"));
+}
+
+TEST(PlanBlocks, WithNoTitleAreAGap) {
+  const std::string block = "Port,Host,HCA\n6,cn2,mlx5_0\n";
+  for (const std::string& rest : {block, "Rack 2\n" + block, std::string("the rest of row 2\n6,cn2,mlx5_0\n")}) {
+    const Read read = read_output("leaf1\nPort,Host,HCA\n5,cn1,mlx5_0\n" + rest);
+    EXPECT_THAT(cables_of(read.view()), ElementsAre("cn1/0 - leaf1/5")) << rest;
+    EXPECT_THAT(worded(read.gaps), ElementsAre(HasSubstr("no title"))) << rest;
+  }
+  EXPECT_THAT(worded(read_sheets({sheet_of("Sheet1", block)}).gaps), ElementsAre(HasSubstr("no title")));
+  EXPECT_FALSE(read_output("Port,Host\n22,web1\n").is_recognised);
+  EXPECT_FALSE(read_sheets({sheet_of("web1", "Host,Port\ndb1,22")}).is_recognised);
+}
+
+TEST(PlanRows, AHashIsALabelOnlyWhereAllLabelsHaveOne) {
+  const std::string headings = "Label," + kPlanHeadings;
+  EXPECT_THAT(planned(headings + "#IB-1,cn1,1,leaf1,7\n# IB-2,cn2,1,leaf1,8\n"), ElementsAre("cn1/1 - leaf1/7"));
+  EXPECT_THAT(planned(kPlanHeadings + "cn1,1,leaf1,7\n#cn2,1,leaf1,8\n"), ElementsAre("cn1/1 - leaf1/7"));
+  EXPECT_THAT(plan_gaps(headings + "IB-1,cn1,1,leaf1,7\n#IB-2,cn2,1,leaf1,8\n"), ElementsAre(HasSubstr("#IB-2")));
+}
+
+TEST(PlanRows, APlaceholderBesideAPortIsAGap) {
+  const std::string start = kPlanHeadings + "cn1,1,leaf1,7\n";
+  EXPECT_THAT(plan_gaps(start + "cn2,mlx5_2,-,5\n"), ElementsAre(HasSubstr("name in \"-\"")));
+  EXPECT_THAT(plan_gaps(start + "TBD,mlx5_2,leaf1,5\n"), ElementsAre(HasSubstr("name in \"TBD\"")));
+  EXPECT_THAT(planned(start + "-,1,leaf1,5\nTBD,,leaf1,6\ncn2,2,-,-\n"), ElementsAre("cn1/1 - leaf1/7"));
+}
+
+TEST(PlanRows, AWordThatStandsForSeveralSwitchesIsNoName) {
+  const auto with = [](const char* word) {
+    return kPlanHeadings + fmt::format("cn1,1,leaf1,3\ncn2,1,{0},4\ncn3,1,leaf2,3\ncn4,1,{0},4\n", word);
+  };
+  for (const char* word : {"v", "same as prev", "..."}) EXPECT_EQ(planned(with(word)).at(3), "cn4/1 - leaf2/4");
+  EXPECT_THAT(plan_gaps(with("likewise")), ElementsAre(HasSubstr("name in \"likewise\"")));
+  EXPECT_EQ(planned(kPlanHeadings + "ufm,1,core,3\nufm,1,core,4\n").size(), 2U);
+}
+
+TEST(PlanRows, AGridBelowATableIsAGapAndANoteIsNothing) {
+  const std::string start = kPlanHeadings + "cn1,1,leaf1,7\n";
+  for (const std::string grid :
+       {"Host,leaf1,leaf2,leaf3\ncn2,2,2,2\n", "Port,leaf1,leaf2,leaf3\n2,cn2,cn2,cn2\n", "Rail,,,\ncn2,2,3,4\n"}) {
+    const Read read = read_output(start + grid);
+    EXPECT_THAT(cables_of(read.view()), ElementsAre("cn1/1 - leaf1/7")) << grid;
+    EXPECT_EQ(read.gaps.size(), 1U) << grid;
+  }
+  EXPECT_EQ(planned(start + "Rack B,see,drawing,rev\ncn2,1,leaf1,8\nleaf1,9,spine1,1\n").size(), 3U);
+  EXPECT_THAT(plan_gaps(start + "Host,Rack,Uplink,Height\ncn2,1,leaf1,8\n"), ElementsAre(HasSubstr("may be cables")));
+}
+
+TEST(PlanRows, IfNoneIsReadableTheCauseIsNamed) {
+  EXPECT_THAT(worded(read_sheets({sheet_of("A", kPlanHeadings + "cn1,1,leaf1,=")}).gaps),
+              ElementsAre(HasSubstr("a formula has no saved value")));
+  EXPECT_THAT(plan_gaps(kPlanHeadings + "cn1,1,leaf1,3 or 4\n"), ElementsAre(HasSubstr("3 or 4")));
+  EXPECT_TRUE(read_output(kPlanHeadings + "cn1,1,leaf1,3 or 4\n").is_recognised);
+  EXPECT_FALSE(read_output("src,srcport,dst,dstport\nweb1,50412,db1,443\n").is_recognised);
+}
+
+TEST(PlanRows, EthernetIsKnownByItsCableOrFabric) {
+  EXPECT_THAT(planned("From,Port,To,Port,Cable Type,Fabric\ncn1,1,leaf1,7,Copper DAC,IB\ncn1,1,sw1,7,Copper Cat6,\n"
+                      "cn2,1,sw1,8,,Ethernet\n"),
+              ElementsAre("cn1/1 - leaf1/7"));
+}
+
+TEST(PlanSheets, VisibleOnesThatDifferAreAGap) {
+  const input::Sheet plan = sheet_of("New", kPlanHeadings + "cn1,1,leaf1,7\ncn2,1,leaf1,8");
+  const Read read = read_sheets({sheet_of("Old", kPlanHeadings + "cn3,1,leaf1,8"), plan});
+  EXPECT_THAT(cables_of(read.view()), ElementsAre("cn1/1 - leaf1/7"));
+  EXPECT_THAT(worded(read.gaps), ElementsAre(HasSubstr("sheet New has another cable in the same port (leaf1 port 8)"),
+                                             HasSubstr("sheet Old has another cable")));
+  EXPECT_THAT(read_sheets({plan, sheet_of("More", kPlanHeadings + "cn1,1,leaf2,7\ncn2,mlx5_0,leaf1,8")}).gaps,
+              IsEmpty());
+}
+
 }  // namespace
 }  // namespace ibwhy::test

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "formats/plans/plan_headings.hpp"
 #include "formats/plans/plan_words.hpp"
@@ -36,9 +37,21 @@ void find_ports_by_other_names(Headings& headings) {
   }
 }
 
+// In "Host,Device,Switch,Port" the device is the host's adapter.
+void find_adapter_called_device(Headings& headings) {
+  if (std::ranges::count_if(headings, is_name) != 3 || std::ranges::any_of(headings, &Heading::has_side)) return;
+  const auto host = std::ranges::adjacent_find(headings, [](const Heading& left, const Heading& right) {
+    return is_name(left) && left.names_host() && is_name(right) && right.owner.starts_with("dev");
+  });
+  if (host == headings.end()) return;
+  host[1] = {.column = host[1].column, .owner = host->owner, .holds = ColumnHolds::Adapter, .is_second_choice = true};
+}
+
 std::optional<std::array<Heading, 2>> find_names(const Headings& headings) {
   Headings names;
   std::ranges::copy_if(headings, std::back_inserter(names), is_name);
+  if (std::ranges::count(names, false, &Heading::is_second_choice) >= 2)
+    std::erase_if(names, [](const Heading& name) { return name.is_second_choice; });
   const auto near = std::ranges::find(names, "near", &Heading::owner);
   const auto far = std::ranges::find(names, "far", &Heading::owner);
   if (near != names.end() && far != names.end()) {
@@ -57,8 +70,8 @@ std::optional<std::array<Heading, 2>> find_names(const Headings& headings) {
 }
 
 // The column that says it is this end's, or else one that says nothing and follows this end's name.
-std::optional<std::size_t> find_detail(const Headings& headings, const Heading& name, const Heading& other,
-                                       ColumnHolds wanted) {
+std::optional<std::size_t> find_owned(const Headings& headings, const Heading& name, const Heading& other,
+                                      ColumnHolds wanted) {
   const auto follows = [&](const Heading& heading) {
     return heading.column > name.column && (other.column < name.column || heading.column < other.column);
   };
@@ -72,10 +85,46 @@ std::optional<std::size_t> find_detail(const Headings& headings, const Heading& 
   return unowned;
 }
 
+std::optional<std::size_t> find_detail(const Headings& headings, const Heading& name, const Heading& other,
+                                       ColumnHolds wanted) {
+  Headings plain = headings;
+  std::erase_if(plain, [](const Heading& heading) { return heading.is_second_choice; });
+  const std::optional<std::size_t> column = find_owned(plain, name, other, wanted);
+  return column ? column : find_owned(headings, name, other, wanted);
+}
+
 EndColumns columns_of(const Headings& headings, const Heading& name, const Heading& other) {
   return {.name = name.column,
           .port = find_detail(headings, name, other, ColumnHolds::Port),
-          .adapter = find_detail(headings, name, other, ColumnHolds::Adapter)};
+          .adapter = find_detail(headings, name, other, ColumnHolds::Adapter),
+          .cage = find_detail(headings, name, other, ColumnHolds::Cage),
+          .is_switch = name.names_switch()};
+}
+
+// "Port,Switch,Port,Host" has each port before its name.
+void find_ports_before_names(const Headings& headings, PlanColumns& table) {
+  const bool is_in_order = table.ends[0].name < table.ends[1].name;
+  EndColumns& left = table.ends[is_in_order ? 0 : 1];
+  EndColumns& right = table.ends[is_in_order ? 1 : 0];
+  const auto is_bare_port_before = [&](const EndColumns& end) {
+    return std::ranges::any_of(headings, [&](const Heading& heading) {
+      return heading.column + 1 == end.name && heading.holds == ColumnHolds::Port && heading.owner.empty();
+    });
+  };
+  table.has_bare_port_between = is_bare_port_before(right);
+  if (!is_bare_port_before(left)) return;
+  if (!right.port && table.has_bare_port_between && left.port == right.name - 1)
+    right.port = std::exchange(left.port, {});
+  if (!left.port && (right.port || left.is_switch)) left.port = left.name - 1;
+}
+
+void add_other_columns(std::span<const Heading> headings, PlanColumns& table) {
+  for (const Heading& heading : headings) {
+    if (heading.holds == ColumnHolds::Status) table.statuses.push_back(heading.column);
+    if (heading.holds == ColumnHolds::Type) table.types.push_back(heading.column);
+    table.has_other_port |= heading.holds == ColumnHolds::Port && !heading.is_second_choice &&
+                            heading.column != table.ends[0].port && heading.column != table.ends[1].port;
+  }
 }
 
 // "ID,Termination A,Termination B" or "termination_a_type,termination_a_id,termination_b_type,termination_b_id"
@@ -96,18 +145,42 @@ std::optional<PlanColumns> table_of(std::span<const Heading> group) {
   if (auto refused = export_without_devices(group)) return refused;
   Headings headings(group.begin(), group.end());
   find_ports_by_other_names(headings);
+  find_adapter_called_device(headings);
   const auto names = find_names(headings);
   if (!names) return std::nullopt;
   const auto& [near, far] = *names;
   PlanColumns table{.ends = {columns_of(headings, near, far), columns_of(headings, far, near)},
                     .first = headings.front().column,
                     .last = headings.back().column};
+  find_ports_before_names(headings, table);
+  add_other_columns(headings, table);
+  return table;
+}
+
+// Of a table with one name: the port that is not that name's, as in "Port,Host,HCA" or "Host,HCA,Switch Port".
+std::optional<std::size_t> find_port_of_title(const Headings& headings, const Heading& name) {
+  const auto is_port = [](const Heading& heading) { return heading.holds == ColumnHolds::Port; };
+  const bool follows_adapter = name.names_host() && std::ranges::count_if(headings, is_port) == 1 &&
+                               std::ranges::count(headings, ColumnHolds::Adapter, &Heading::holds) == 1;
+  std::vector<std::size_t> columns;
   for (const Heading& heading : headings) {
-    if (heading.holds == ColumnHolds::Status) table.statuses.push_back(heading.column);
-    if (heading.holds == ColumnHolds::Type) table.types.push_back(heading.column);
-    table.has_other_port |= heading.holds == ColumnHolds::Port && heading.column != table.ends[0].port &&
-                            heading.column != table.ends[1].port;
+    const bool is_apart = heading.owner.empty()
+                              ? heading.column < name.column || follows_adapter
+                              : heading.owner != name.owner && (heading.names_switch() || heading.owner == "near");
+    if (is_port(heading) && is_apart) columns.push_back(heading.column);
   }
+  return columns.size() == 1 ? std::optional(columns.front()) : std::nullopt;
+}
+
+std::optional<PlanColumns> titled_table_of(Headings headings) {
+  if (headings.size() > kMostHeadings || std::ranges::count_if(headings, is_name) != 1) return std::nullopt;
+  const Heading name = *std::ranges::find_if(headings, is_name);
+  const std::optional<std::size_t> port = find_port_of_title(headings, name);
+  if (!port || name.owner.empty() || name.owner == "near") return std::nullopt;
+  std::erase_if(headings, [&](const Heading& heading) { return heading.column == port; });
+  PlanColumns table{.ends = {EndColumns{.name = *port, .port = port}, columns_of(headings, name, {.owner = "title"})},
+                    .is_titled = true};
+  add_other_columns(headings, table);
   return table;
 }
 
@@ -134,7 +207,31 @@ class HeadingRow {
     return tables;
   }
 
+  // Each stands between empty columns.
+  std::vector<PlanColumns> titled_tables() const {
+    std::vector<PlanColumns> tables;
+    for (std::size_t start = 0, end = 1; start < headings_.size(); start = end++) {
+      while (end < headings_.size() && !follows_empty_column(end)) ++end;
+      std::optional<PlanColumns> table = titled_table_of({range(start, end).begin(), range(start, end).end()});
+      if (!table || holds_number(*table)) continue;
+      table->first = headings_[start].column;
+      table->last = headings_[end - 1].column;
+      widen(*table, 0, row_.size());
+      if (!may_name_other_end(*table)) tables.push_back(std::move(*table));
+    }
+    return tables;
+  }
+
  private:
+  // A heading that is not known, as in "Von,Port,To,Port".
+  bool may_name_other_end(const PlanColumns& table) const {
+    static const RE2 kOfRow(R"((?i)#|no\.?|nr\.?|item|label|cable.*)");
+    const std::size_t port = table.ends[0].name;
+    return std::ranges::any_of(std::span(row_).first(port).subspan(table.first), [](const std::string& cell) {
+      return !read_heading(cell) && !RE2::FullMatch(cell, kOfRow);
+    });
+  }
+
   std::span<const Heading> range(std::size_t start, std::size_t end) const {
     return std::span(headings_).subspan(start, end - start);
   }
@@ -232,6 +329,8 @@ bool is_plainly_heading(std::string_view cell) {
   static const RE2 kNumberedEnd(R"((?i)(device|node|end|endpoint|side|system)[ _][12])");
   return RE2::FullMatch(cell, kNumberedEnd) || (!has_digit(cell) && read_heading(cell));
 }
+
+std::vector<PlanColumns> find_titled_tables(const Cells& row) { return HeadingRow(row).titled_tables(); }
 
 std::vector<PlanColumns> find_plan_tables(const Cells& row, const Cells& above) {
   std::vector<PlanColumns> alone = HeadingRow(row).tables();

@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "formats/fabric/cursor.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
+#include "formats/plans/plan_words.hpp"
 #include "model/address.hpp"
 
 namespace ibwhy::formats {
@@ -102,6 +103,10 @@ bool read_label(std::string_view label, PlanEnd& end) {
   const std::string lower = to_lower(label);
   if (Cursor text(lower); text.skip("blade")) return read_blade(text, end);
   if (read_cage(lower, end)) return true;
+  if (label == "0") {  // the first adapter, if the name turns out to be a host's
+    end.device = label;
+    return true;
+  }
   const std::string_view digits = digits_of_port(lower);
   const bool is_number = !digits.empty() && !contains(digits, "p");
   if (PlanEnd numbered = end; is_number && read_number(digits, numbered)) {
@@ -145,10 +150,14 @@ std::optional<PlanEnd> parse_plan_end(std::string_view both) {
   if (end == std::string_view::npos) end = to_lower(both).find(" port");
   if (end == std::string_view::npos) end = both.rfind(' ');
   if (end == std::string_view::npos) end = to_lower(both).rfind("-p");
+  if (const std::size_t at = to_lower(both).rfind("_p"); end == std::string_view::npos && has_digit(both.substr(0, at)))
+    end = at;
   if (end == std::string_view::npos || end == 0) return parse_plan_end(both, "");
-  if (both[end] == '-' && !parse_number(both.substr(end + 2))) return parse_plan_end(both, "");
+  if ((both[end] == '-' || both[end] == '_') && !parse_number(both.substr(end + 2))) return parse_plan_end(both, "");
   return parse_plan_end(both.substr(0, end), both.substr(end + 1));
 }
+
+std::string key_of(const PlanEnd& end) { return to_lower(fmt::format("{}\n{}\n{}\n", end.name, end.device, end.port)); }
 
 void add_planned_cable(ViewBuilder& plan, const PlanEnd& first, const PlanEnd& second) {
   PortRef from = add_end(plan, first, false);

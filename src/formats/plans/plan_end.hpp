@@ -19,9 +19,10 @@ struct PlanEnd {
   std::optional<int> port_in_cage;
   bool is_on_first_chip = false;  // or in the first cage
   bool is_in_later_cage = false;
-  bool is_decimal = false;       // "1.9" for "1/9"
-  std::optional<PortDate> date;  // in place of a port
-  std::string label;             // as written, if the port may turn out not to be known
+  bool is_called_switch = false;  // by the heading of its column
+  bool is_decimal = false;        // "1.9" for "1/9"
+  std::optional<PortDate> date;   // in place of a port
+  std::string label;              // as written, if the port may turn out not to be known
 
   bool says_where() const { return port != 0 || !device.empty() || date; }
   bool is_on_switch() const {
@@ -35,6 +36,9 @@ struct PlanEnd {
 std::optional<PlanEnd> parse_plan_end(std::string_view name, std::string_view label);
 // From both in one: "leaf1:7", "leaf1 port 7", "leaf1/P7", "leaf1[7]", or a name alone.
 std::optional<PlanEnd> parse_plan_end(std::string_view both);
+
+// Equal for the same port of the same adapter or switch.
+std::string key_of(const PlanEnd& end);
 
 // Adds the cable unless it is there already. In the view, port 0 stands for any port.
 void add_planned_cable(ViewBuilder& plan, const PlanEnd& first, const PlanEnd& second);

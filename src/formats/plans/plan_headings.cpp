@@ -23,6 +23,10 @@ enum class Sense : std::uint8_t {
   Status,
   Type,
   Cable,
+  Cage,
+  Label,
+  Fabric,
+  Qualifier,
   Filler
 };
 
@@ -35,26 +39,76 @@ struct Word {
 constexpr auto kHeadingWords = [] {
   using enum Sense;
   return std::to_array<Word>({
-      {"source", Near},     {"src", Near},        {"from", Near},
-      {"start", Near},      {"local", Near},      {"near", Near},
-      {"origin", Near},     {"destination", Far}, {"dest", Far},
-      {"dst", Far},         {"to", Far},          {"remote", Far},
-      {"far", Far},         {"peer", Far},        {"target", Far},
-      {"neighbour", Far},   {"neighbor", Far},    {"connected", Filler},
-      {"connects", Filler}, {"endpoint", Filler}, {"end", End},
-      {"device", Noun},     {"dev", Noun},        {"node", Noun},
-      {"switch", Noun},     {"sw", Noun},         {"host", Noun},
-      {"server", Noun},     {"system", Noun},     {"parent", Noun},
-      {"leaf", Noun},       {"spine", Noun},      {"core", Noun},
-      {"port", Port},       {"interface", Port},  {"intf", Port},
-      {"hca", Adapter},     {"adapter", Adapter}, {"card", Adapter},
-      {"nic", Adapter},     {"name", Name},       {"side", Filler},
-      {"number", Filler},   {"num", Filler},      {"no", Filler},
-      {"nr", Filler},       {"ib", Filler},       {"termination", Termination},
-      {"id", Id},           {"status", Status},   {"state", Status},
-      {"type", Type},       {"media", Type},      {"network", Type},
-      {"cable", Cable},     {"link", Cable},      {"a", Near},
-      {"b", Far},           {"z", Far},           {"1", Near},
+      {"source", Near},
+      {"src", Near},
+      {"from", Near},
+      {"start", Near},
+      {"local", Near},
+      {"near", Near},
+      {"origin", Near},
+      {"destination", Far},
+      {"dest", Far},
+      {"dst", Far},
+      {"to", Far},
+      {"remote", Far},
+      {"far", Far},
+      {"peer", Far},
+      {"target", Far},
+      {"neighbour", Far},
+      {"neighbor", Far},
+      {"connected", Filler},
+      {"connects", Filler},
+      {"endpoint", Filler},
+      {"end", End},
+      {"device", Noun},
+      {"dev", Noun},
+      {"node", Noun},
+      {"switch", Noun},
+      {"sw", Noun},
+      {"host", Noun},
+      {"server", Noun},
+      {"system", Noun},
+      {"parent", Noun},
+      {"leaf", Noun},
+      {"spine", Noun},
+      {"core", Noun},
+      {"port", Port},
+      {"interface", Port},
+      {"intf", Port},
+      {"hca", Adapter},
+      {"adapter", Adapter},
+      {"card", Adapter},
+      {"nic", Adapter},
+      {"name", Name},
+      {"side", Filler},
+      {"number", Filler},
+      {"num", Filler},
+      {"no", Filler},
+      {"nr", Filler},
+      {"ib", Filler},
+      {"termination", Termination},
+      {"id", Id},
+      {"status", Status},
+      {"state", Status},
+      {"type", Type},
+      {"media", Type},
+      {"network", Type},
+      {"compute", Qualifier},
+      {"gpu", Qualifier},
+      {"physical", Qualifier},
+      {"qsfp", Qualifier},
+      {"osfp", Qualifier},
+      {"equipment", Noun},
+      {"cage", Cage},
+      {"label", Label},
+      {"fabric", Fabric},
+      {"protocol", Type},
+      {"cable", Cable},
+      {"link", Cable},
+      {"a", Near},
+      {"b", Far},
+      {"z", Far},
+      {"1", Near},
       {"2", Far},
   });
 }();
@@ -63,6 +117,7 @@ constexpr auto kHeadingWords = [] {
 ColumnHolds holds_of(Sense sense) {
   switch (sense) {
     case Sense::Termination: return ColumnHolds::Termination;
+    case Sense::Cage: return ColumnHolds::Cage;
     case Sense::Adapter: return ColumnHolds::Adapter;
     case Sense::Port: return ColumnHolds::Port;
     case Sense::Status: return ColumnHolds::Status;
@@ -77,6 +132,8 @@ void add_word(const Word& word, Heading& heading) {
   if (word.sense == Sense::Noun && heading.owner.empty()) heading.owner = word.text;
   if (word.sense == Sense::Noun && !heading.has_noun()) heading.noun = word.text;
   heading.says_name |= word.sense == Sense::Name;
+  heading.is_second_choice |= word.sense == Sense::Id || word.sense == Sense::Label || word.sense == Sense::Fabric ||
+                              word.sense == Sense::Qualifier || word.sense == Sense::Cage || word.text == "equipment";
   heading.holds = std::max(heading.holds, holds_of(word.sense));
   if (word.sense == Sense::Id && heading.holds != ColumnHolds::Port) heading.holds = ColumnHolds::Id;
 }
@@ -87,6 +144,8 @@ std::optional<Heading> read_words(std::string_view cell) {
   if (letters.empty() || std::isdigit(static_cast<unsigned char>(letters[0])) != 0) return std::nullopt;
   Heading heading;
   bool is_of_cable = false;
+  bool is_label = false;
+  bool is_of_fabric = false;
   for (std::string_view rest = letters; !rest.empty();) {
     const auto* const word =
         std::ranges::find_if(kHeadingWords, [&](const Word& known) { return rest.starts_with(known.text); });
@@ -94,7 +153,11 @@ std::optional<Heading> read_words(std::string_view cell) {
     rest.remove_prefix(word->text.size());
     add_word(*word, heading);
     is_of_cable |= word->sense == Sense::Cable;
+    is_label |= word->sense == Sense::Label;
+    is_of_fabric |= word->sense == Sense::Fabric;
   }
+  if (is_label && heading.holds != ColumnHolds::Port) return std::nullopt;
+  if (is_of_fabric && heading.holds == ColumnHolds::Name && heading.owner.empty()) heading.holds = ColumnHolds::Type;
   if (is_of_cable && heading.holds < ColumnHolds::Status) return std::nullopt;
   if (heading.holds == ColumnHolds::Termination && heading.has_noun()) heading.holds = ColumnHolds::Name;
   const bool says_nothing = heading.owner.empty() && heading.holds == ColumnHolds::Name && !heading.says_name;

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "formats/plans/formats.hpp"
 #include "formats/plans/plan_grid.hpp"
+#include "formats/plans/plan_titles.hpp"
 #include "formats/plans/plan_views.hpp"
 #include "model/gap_kinds.hpp"
 #include "text/csv_line.hpp"
@@ -85,7 +86,8 @@ class TableReader final : public Reader {
   bool read_row(TextRow row) {
     if (separator_ == 0 || row.text.find(separator_) == std::string::npos) find_separator(row);
     if (separator_ != 0) return add(row);
-    if (row.text.find_first_of(kSeparators) != std::string::npos) above_headings_.push_back(std::move(row));
+    if (row.text.find_first_of(kSeparators) != std::string::npos || !device_in_title(row.text).empty())
+      above_headings_.push_back(std::move(row));
     if (above_headings_.size() > kMostRowsAboveHeadings) above_headings_.pop_front();
     return false;
   }
@@ -97,7 +99,9 @@ class TableReader final : public Reader {
       const Cells cells = row.cells(separator);
       if (std::ranges::none_of(cells, is_heading)) continue;
       const Cells above = above_headings_.empty() ? Cells() : above_headings_.back().cells(separator);
-      if (find_plan_tables(cells, above).empty()) continue;
+      const auto has_title = [&](const PlanColumns& table) { return !device_in_title(above, table).empty(); };
+      if (find_plan_tables(cells, above).empty() && std::ranges::none_of(find_titled_tables(cells), has_title))
+        continue;
       separator_ = separator;
       for (const TextRow& earlier : std::exchange(above_headings_, {})) add(earlier);
       return;
@@ -106,7 +110,7 @@ class TableReader final : public Reader {
 
   bool add(const TextRow& row) {
     const Cells cells = row.cells(separator_);
-    if (is_commented_out(cells)) return false;
+    if (grid_.is_commented_out(cells)) return false;
     // A spreadsheet writes every cell, so a last row that stops short was cut. Empty ones after a tab get trimmed.
     const bool is_short = separator_ != '\t' && grid_.has_cables() && grid_.ends_inside_table(cells);
     if (cells.size() > 1) short_row_ = is_short ? row.line : 0;

@@ -1,20 +1,19 @@
 #include "formats/plans/plan_views.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "base/strings.hpp"
+#include "formats/plans/plan_switches.hpp"
+#include "formats/plans/plan_words.hpp"
 #include "formats/plans/port_numbering.hpp"
+#include "formats/plans/sheet_conflicts.hpp"
 #include "formats/plans/stray_rows.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
 namespace {
-
-std::string key_of(const PlanEnd& end) { return to_lower(fmt::format("{}\n{}\n{}\n", end.name, end.device, end.port)); }
 
 std::string key_of(const PlannedCable& cable) {
   const std::string one = key_of(cable.ends[0]);
@@ -22,21 +21,11 @@ std::string key_of(const PlannedCable& cable) {
   return std::min(one, other) + std::max(one, other);
 }
 
-template <typename Visit>
-void for_each_end(const std::vector<SheetPlan>& sheets, const Visit& visit) {
-  for (const SheetPlan& sheet : sheets) {
-    for (const PlannedCable& cable : sheet.cables) std::ranges::for_each(cable.ends, visit);
-  }
-}
-
-// `keeps` sees the cables in order, and may change them.
-template <typename Keeps>
-std::size_t keep_cables(SheetPlan& sheet, const Keeps& keeps) {
-  std::vector<PlannedCable> all = std::exchange(sheet.cables, {});
-  for (PlannedCable& cable : all) {
-    if (keeps(cable)) sheet.cables.push_back(std::move(cable));
-  }
-  return all.size() - sheet.cables.size();
+void drop_flawed_cables(SheetPlan& sheet) {
+  keep_cables(sheet, [&](const PlannedCable& cable) {
+    if (cable.flaw) sheet.leave_out(cable.flaw->first, cable.line, cable.flaw->second);
+    return !cable.flaw;
+  });
 }
 
 // If the sheets number ports differently, each is left to its own labels.
@@ -59,6 +48,7 @@ void settle_ports(std::vector<SheetPlan>& sheets) {
 }
 
 // Any word passes for the name of a host's adapter. On a switch it would stand for any port, and hide a moved cable.
+// "0" and "mlx5_0" are kept, as a host whose adapters are counted as ports looks like a switch.
 void drop_words_for_switch_ports(std::vector<SheetPlan>& sheets) {
   constexpr std::size_t kMostAdapters = 20;
   std::unordered_set<std::string> switches;
@@ -70,7 +60,8 @@ void drop_words_for_switch_ports(std::vector<SheetPlan>& sheets) {
     if (end.is_on_switch() || own.size() > kMostAdapters) switches.insert(end.name);
   });
   const auto is_bad = [&](const PlanEnd& end) {
-    return end.port == 0 && !end.device.empty() && switches.contains(end.name);
+    return end.port == 0 && !end.device.empty() && end.device != "0" && !is_verbs_device(end.device) &&
+           switches.contains(end.name);
   };
   for (SheetPlan& sheet : sheets) {
     keep_cables(sheet, [&](const PlannedCable& cable) {
@@ -152,6 +143,9 @@ Gap gap_for(RowFlaw flaw, const FlawedRows& rows, const std::string& sheet) {
     case RowFlaw::Repeat: return make_gap<GapKind::PlanRepeatsUnclear>(first, rows.count);
     case RowFlaw::Panel: return make_gap<GapKind::PlanRowsEndAtPanels>(first, rows.count, rows.cell);
     case RowFlaw::NoHeadings: return make_gap<GapKind::PlanRowsOutsideTables>(first, rows.count, rows.cell);
+    case RowFlaw::Formula: return make_gap<GapKind::PlanFormulasUnsaved>(first, rows.count);
+    case RowFlaw::NoTitle: return make_gap<GapKind::PlanRowsWithoutSwitch>(first, rows.count);
+    case RowFlaw::Comment: return make_gap<GapKind::PlanRowsMayBeComments>(first, rows.count, rows.cell);
     case RowFlaw::Port: break;
   }
   return make_gap<GapKind::PlanRowsUnreadable>({sheet}, rows.count, limits::kPorts, rows.line, rows.cell);
@@ -181,17 +175,21 @@ void add_view(const SheetPlan& sheet, std::unordered_set<std::string>& earlier_c
 
 bool add_plan_views(const std::string& file, std::vector<SheetPlan> sheets, Evidence& evidence) {
   if (std::ranges::none_of(sheets, &SheetPlan::is_plan)) return false;
-  if (std::ranges::all_of(sheets,
-                          [](const SheetPlan& sheet) { return sheet.cables.empty() && !sheet.lacks_devices; })) {
+  if (std::ranges::all_of(sheets, [](const SheetPlan& sheet) {
+        return sheet.cables.empty() && !sheet.lacks_devices && !sheet.has_unread_cables;
+      })) {
     evidence.gaps.push_back(make_gap<GapKind::PlanWithoutInfiniBand>({file}));
   }
+  std::ranges::for_each(sheets, drop_flawed_cables);
   settle_ports(sheets);
+  settle_ends_by_kind(sheets);
   drop_words_for_switch_ports(sheets);
   std::ranges::for_each(sheets, drop_doubtful_repeats);
   std::ranges::for_each(sheets, drop_cables_with_one_end);
   judge_stray_rows(sheets);
   drop_cables_not_in_use(sheets, evidence);
   drop_outdated_sheets(sheets, evidence);
+  drop_conflicting_cables(sheets, evidence);
   if (std::ranges::any_of(sheets, &SheetPlan::has_too_many_cables)) {
     evidence.gaps.push_back(make_gap<GapKind::PlanTooManyCables>({file}, limits::kNodes));
   }

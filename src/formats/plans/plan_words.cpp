@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/strings.hpp"
+
 namespace ibwhy::formats {
 
 bool has_digit(std::string_view cell) {
@@ -19,10 +21,15 @@ bool is_like_host_name(std::string_view cell) {
   return has_digit(cell) && has_letter(cell) && cell.find(' ') == std::string_view::npos;
 }
 
+bool may_start_comment(std::string_view cell) {
+  return cell.starts_with('#') && !parse_number(cell.substr(1)) && !is_formula_error(cell);
+}
+
 bool is_ditto(std::string_view cell) {
   // Quotes of any shape, also between dashes as in -"-, and the words of several languages.
-  static const RE2 kDitto(R"((?i)[-–— ]*(["'`´„“”‘’″〃»]{1,3}|,,|\|\||//)[-–— ]*|\^+|↑|同上|)"
-                          R"((ditto|dito|dto|do|idem|id|same|(same )?as above|see above|s\. ?o|s\. ?a)\.?)");
+  static const RE2 kDitto(
+      R"((?i)[-–— ]*(["'`´„“”‘’″〃»]{1,3}|,,|\|\||//)[-–— ]*|\^+|↑|↓|⋮|…|\.{3}|v|同上|)"
+      R"((ditto|dito|dto|do|idem|id|same|(same as|same|as|see) (above|before|prev(ious)?)( row| line)?|s\. ?o|s\. ?a)\.?)");
   return RE2::FullMatch(cell, kDitto);
 }
 
@@ -31,6 +38,16 @@ bool means_no_cable(std::string_view cell) {
       R"((?i)[-–—:]+|[(<\[]?(n/?a|n\.?/?c\.?|none|null|empty|spare|unused|free|open|reserved|tbd|)"
       R"(not (used|connected|cabled))[)>\]]?)");
   return RE2::FullMatch(cell, kNothing);
+}
+
+bool may_hide_name(std::string_view cell) {
+  static const RE2 kOpen(R"((?i)[-–—:]+|[(<\[]?tbd[)>\]]?)");
+  return RE2::FullMatch(cell, kOpen);
+}
+
+bool is_verbs_device(std::string_view cell) {
+  static const RE2 kDevice(R"((?i)mlx[45]_\d+)");
+  return RE2::FullMatch(cell, kDevice);
 }
 
 bool is_formula_error(std::string_view cell) {
@@ -47,7 +64,8 @@ bool means_not_in_use(std::string_view status) {
 
 bool is_other_kind(std::string_view type) {
   static const RE2 kOther(
-      R"((?i)(\w+\.)?(cat ?-?[3-8]|(power|console|usb|serial|coax|mrj21|rj-?45|rg-\d|lmr-\d|ethernet|circuit)).*)");
+      R"((?i)(\w+\.)?(cat ?-?[3-8]|(power|console|usb|serial|coax|mrj21|rj-?45|rg-\d|lmr-\d|ethernet|circuit)).*|)"
+      R"(eth|roce.*|.*\b(cat ?-?[5-8][ae]?|rj-?45|\d*g?base-?t)\b.*)");
   static const RE2 kInfiniBand(R"((?i)infiniband|\bib\b)");
   return RE2::FullMatch(type, kOther) && !RE2::PartialMatch(type, kInfiniBand);
 }

@@ -9,8 +9,11 @@ bool has_digit(std::string_view cell);
 bool has_letter(std::string_view cell);
 bool is_like_host_name(std::string_view cell);  // one word with a letter and a digit
 
+bool may_start_comment(std::string_view cell);  // "#", unless that is of a number or a formula's error
 bool is_ditto(std::string_view cell);
 bool means_no_cable(std::string_view cell);      // "spare", or a dash
+bool may_hide_name(std::string_view cell);       // of those, a dash or "TBD"
+bool is_verbs_device(std::string_view cell);     // "mlx5_2"
 bool is_formula_error(std::string_view cell);    // "#REF!", or a formula whose value was not saved
 bool means_not_in_use(std::string_view status);  // "Planned"
 

@@ -20,12 +20,12 @@ std::string cleaned(std::string cell) {
 }
 
 SheetPlan read_sheet(const input::Sheet& sheet) {
-  PlanGrid grid;
+  PlanGrid grid(sheet.name);
   Cells cells;
   for (const input::Sheet::Row& row : sheet.rows) {
     cells.resize(row.cells.size());
     std::ranges::transform(row.cells, cells.begin(), cleaned);
-    if (!is_commented_out(cells)) grid.add_row(cells, row.number);
+    if (!grid.is_commented_out(cells)) grid.add_row(cells, row.number);
   }
   return grid.finish();
 }
