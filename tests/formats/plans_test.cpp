@@ -481,6 +481,10 @@ TEST(PlanRows, IfNoneIsReadableTheCauseIsNamed) {
   EXPECT_FALSE(read_output("src,srcport,dst,dstport\nweb1,50412,db1,443\n").is_recognised);
 }
 
+TEST(PlanRows, OneWithNoPortAtAllIsAGap) {
+  EXPECT_THAT(plan_gaps("From,To\ncn1:1,leaf1:7\nleaf1-33,spine1-1\n"), ElementsAre(HasSubstr("line 3")));
+}
+
 TEST(PlanRows, EthernetIsKnownByItsCableOrFabric) {
   EXPECT_THAT(planned("From,Port,To,Port,Cable Type,Fabric\ncn1,1,leaf1,7,Copper DAC,IB\ncn1,1,sw1,7,Copper Cat6,\n"
                       "cn2,1,sw1,8,,Ethernet\n"),
@@ -493,7 +497,7 @@ TEST(PlanSheets, VisibleOnesThatDifferAreAGap) {
   EXPECT_THAT(cables_of(read.view()), ElementsAre("cn1/1 - leaf1/7"));
   EXPECT_THAT(worded(read.gaps), ElementsAre(HasSubstr("sheet New has another cable in the same port (leaf1 port 8)"),
                                              HasSubstr("sheet Old has another cable")));
-  EXPECT_THAT(read_sheets({plan, sheet_of("More", kPlanHeadings + "cn1,1,leaf2,7\ncn2,mlx5_0,leaf1,8")}).gaps,
+  EXPECT_THAT(read_sheets({plan, sheet_of("More", kPlanHeadings + "cn1,1,leaf2,7\nCN-02,mlx5_0,leaf1,8")}).gaps,
               IsEmpty());
 }
 

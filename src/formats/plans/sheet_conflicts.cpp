@@ -1,6 +1,7 @@
 #include "formats/plans/sheet_conflicts.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <unordered_map>
 
@@ -12,6 +13,16 @@
 
 namespace ibwhy::formats {
 namespace {
+
+// "Leaf-03", "leaf3.example.org" and "leaf3 (new)" are one.
+std::string plain_name(std::string_view name) {
+  static const RE2 kSpelling(R"([-_ ]|\(.*)");
+  static const RE2 kLeadingZeros(R"((\D)0+(\d))");
+  std::string plain = host_key(name);
+  RE2::GlobalReplace(&plain, kLeadingZeros, R"(\1\2)");
+  RE2::GlobalReplace(&plain, kSpelling, "");
+  return plain;
+}
 
 class Conflicts {
  public:
@@ -42,7 +53,7 @@ class Conflicts {
 
   // One sheet may say more of a peer than another.
   bool differ(const PlanEnd& one, const PlanEnd& other) const {
-    if (host_key(one.name) != host_key(other.name)) return true;
+    if (plain_name(one.name) != plain_name(other.name)) return true;
     if (is_switch_port(one) && is_switch_port(other)) return one.port != other.port;
     return is_verbs_device(one.device) && is_verbs_device(other.device) &&
            to_lower(one.device) != to_lower(other.device);

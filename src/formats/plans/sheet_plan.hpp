@@ -40,7 +40,7 @@ struct StrayRow {
   std::uint64_t line = 0;
   std::vector<std::string> names;
   std::size_t names_needed = 2;
-  bool has_two_ends = false;  // each a name with a port right after it
+  bool has_two_ends = false;  // each a name with a port right after it, or under a heading
   RowFlaw flaw = RowFlaw::NoHeadings;
 };
 

@@ -67,7 +67,7 @@ void judge_strays_of(SheetPlan& sheet, const Families& families) {
   for (StrayRow& row : sheet.strays) {
     // On a sheet with cables, the shape of a row is enough.
     if (row.has_two_ends && !sheet.cables.empty()) {
-      sheet.leave_out(row.flaw, row.line, row.names[0]);
+      sheet.leave_out(row.flaw, row.line, row.flaw == RowFlaw::Port ? "" : row.names[0]);
       continue;
     }
     std::erase_if(row.names, [&](const std::string& name) { return !families.has(name); });

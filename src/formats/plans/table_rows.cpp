@@ -244,10 +244,10 @@ TableRows::Outcome TableRows::add_cable(const Cells& row, const Ends& ends, Plan
     cable.ends[end] = std::move(*read);
   }
   if (!cable.ends[0].says_where() && !cable.ends[1].says_where()) {
-    if (columns_.has_ports() && is_like_host_name(ends[0].name) && is_like_host_name(ends[1].name)) {
-      return leave_out(RowFlaw::Port, "");
-    }
-    plan_.add_stray({.line = line_, .names = {ends[0].name, ends[1].name}, .flaw = RowFlaw::Port});
+    const bool has_two_names = is_like_host_name(ends[0].name) && is_like_host_name(ends[1].name);
+    if (columns_.has_ports() && has_two_names) return leave_out(RowFlaw::Port, "");
+    plan_.add_stray(
+        {.line = line_, .names = {ends[0].name, ends[1].name}, .has_two_ends = has_two_names, .flaw = RowFlaw::Port});
     return Outcome::NoCable;
   }
   // In a row that has slipped by a column, ports stand for names and names for adapters.
