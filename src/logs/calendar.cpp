@@ -37,10 +37,13 @@ std::size_t Calendar::run_for(double seconds) {
   for (std::size_t run = runs_.size() - std::min(runs_.size(), kMostResumed); run < runs_.size(); ++run) {
     if (is_near(run)) return run;
   }
-  const bool goes_on = !runs_.empty() && runs_[current_].steady_days < kDaysOfSteadyLog &&
-                       step_between(runs_[current_].last, seconds) > 0;
+  const bool is_quiet_log = !runs_.empty() && runs_[current_].steady_days < kDaysOfSteadyLog;
+  const bool goes_on = is_quiet_log && step_between(runs_[current_].last, seconds) > 0;
   if (goes_on || runs_.size() == kMostRuns) return current_;
-  runs_.push_back({seconds, std::floor((now_.seconds + kLeeway - seconds) / kSecondsOfYear) * kSecondsOfYear});
+  const double years = std::floor((now_.seconds + kLeeway - seconds) / kSecondsOfYear) * kSecondsOfYear;
+  // A log that was quiet for over half a year has passed through those months all the same.
+  if (is_quiet_log && seconds + years - runs_[current_].latest > kSecondsOfYear / 2) months_.set();
+  runs_.push_back({seconds, years});
   return runs_.size() - 1;
 }
 

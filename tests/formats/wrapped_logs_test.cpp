@@ -126,5 +126,19 @@ TEST(WrappedLogs, GiveTheEvidenceOfTheirLinesWhenTheyAreLarge) {
   }
 }
 
+TEST(WrappedLogs, KeepTheHostOfATallRecordInTheMiddleOfAPlainLog) {
+  const auto catalog = knowledge::Catalog::load();
+  logs::LogReader log_reader(catalog, {});
+  std::string filler;
+  while (filler.size() <= limits::kMebibyte) filler += "step 12 loss 2.5\n";
+  const std::string message = "mlx4_core 0000:21:00.0: Internal error detected:";
+  for (const std::string& record :
+       {"{\n \"host\": \"n17\",\n \"a\": 1,\n \"b\": 2,\n \"c\": 3,\n \"message\": \"" + message + "\"\n}\n",
+        "__REALTIME_TIMESTAMP=1709518623000000\n_HOSTNAME=n17\n_A=1\n_B=2\n_C=3\nMESSAGE=" + message + "\n\n"}) {
+    EXPECT_THAT(gist_of(std::string(filler).append(record).append(filler), log_reader),
+                testing::ElementsAre(testing::HasSubstr("host=n17")));
+  }
+}
+
 }  // namespace
 }  // namespace ibwhy::test

@@ -40,5 +40,17 @@ TEST(Calendar, KeepsTheNewestRecentAfterAQuietHalfYearAWrongClockOrPiecesOutOfOr
   EXPECT_THAT(years_of({{12, 1, 30}, {3, 1, 31}, {2, 1, 28}, {11, 1, 30}}), testing::Each(2026));
 }
 
+TEST(Calendar, NeedsYearsAfterAQuietHalfYearButNotOverNewYear) {
+  const auto needs_years = [](int first_month, int second_month) {
+    Calendar calendar({Clock::Utc, civil_seconds(2026, 12, 31, 12, 0, 0)});
+    for (const int month : {first_month, second_month})
+      calendar.place({Clock::Yearless, civil_seconds(kYearOfYearless, month, 20, 0, 0, 0)});
+    return need_years(calendar.months_without_year());
+  };
+  EXPECT_TRUE(needs_years(2, 12));
+  EXPECT_FALSE(needs_years(12, 2));
+  EXPECT_FALSE(needs_years(4, 3));
+}
+
 }  // namespace
 }  // namespace ibwhy::logs

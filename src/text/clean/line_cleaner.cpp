@@ -82,8 +82,8 @@ LineCleaner::LineCleaner(const Margins& margins, const std::string& start_of_inp
 
 std::vector<std::string> LineCleaner::anchors() {
   std::vector<std::string> words = HostBlocks::anchors();
-  // The journal's entries may have many lines between their start and their message.
-  words.insert(words.end(), {"__CURSOR=", R"("__CURSOR" :)", "__REALTIME_TIMESTAMP="});
+  // A record may have many lines between its start and its message.
+  words.insert(words.end(), {"__CURSOR=", "__REALTIME_TIMESTAMP=", "{\n ", "{\n\t"});
   return words;
 }
 

@@ -55,6 +55,29 @@ std::optional<Moment> take_universal_time(Cursor& cursor) {
   return time;
 }
 
+// `gh run view --log` names the job and the step before the time.
+bool take_job_and_step(Cursor& cursor) {
+  constexpr std::size_t kLongestName = 120;
+  Cursor at = cursor;
+  if (!at.take_through('\t', kLongestName) || !at.take_through('\t', kLongestName)) return false;
+  if (Cursor time = at; !take_universal_time(time)) return false;
+  cursor = at;
+  return true;
+}
+
+// Jenkins shows only the time of day, and two blanks.
+bool take_clock_margin(Cursor& cursor) {
+  Cursor at = cursor;
+  if (!at.take_number(2, 2) || !at.take(':') || !at.take_number(2, 2) || !at.take(':') || !at.take_number(2, 2))
+    return false;
+  if (!take_end_of_margin(at)) return false;
+  at.take(' ');
+  cursor = at;
+  return true;
+}
+
+bool take_label_margin(Cursor& at) { return take_number_margin(at) || take_clock_margin(at) || take_job_and_step(at); }
+
 // As `ts` writes it.
 std::optional<Moment> take_plain_time(Cursor& cursor) {
   Cursor at = cursor;
@@ -81,26 +104,26 @@ bool is_nearly_all(std::size_t some, std::size_t all) { return some >= 2 && 10 *
 Margins::Margins(std::string_view start_of_input) {
   constexpr std::size_t kMostLines = 200;
   std::size_t lines = 0;
-  std::size_t numbers = 0;
+  std::size_t labels = 0;
   std::size_t times = 0;
   std::size_t logged = 0;
   for (const std::string_view line : split(start_of_input, '\n')) {
     if (trim(line).empty()) continue;
     Cursor at(line.substr(0, line.find_last_not_of('\r') + 1));
-    numbers += take_number_margin(at) ? 1 : 0;
+    labels += take_label_margin(at) ? 1 : 0;
     if (const std::string_view whole = at.rest(); take_plain_time(at)) {
       ++times;
       logged += goes_on_as_log(whole, at) ? 1 : 0;
     }
     if (++lines == kMostLines) break;
   }
-  has_numbers_ = is_nearly_all(numbers, lines);
+  has_labels_ = is_nearly_all(labels, lines);
   has_plain_times_ = is_nearly_all(times, lines) && 4 * logged < times;
 }
 
 std::optional<Moment> Margins::take(std::string_view& line) const {
   Cursor at(line);
-  if (has_numbers_) take_number_margin(at);
+  if (has_labels_) take_label_margin(at);
   std::optional<Moment> time = take_universal_time(at);
   if (Cursor rest = at; !time && has_plain_times_) {
     time = take_plain_time(rest);

@@ -20,7 +20,7 @@ class Margins {
 
  private:
   // These look like the start of an ordinary line, so they count only if nearly every line has one.
-  bool has_numbers_ = false;
+  bool has_labels_ = false;  // which tell no date
   bool has_plain_times_ = false;
 };
 
