@@ -1,6 +1,7 @@
 #include "logs/message_finder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/limits.hpp"
@@ -23,14 +24,16 @@ class MessageFinder::Preparer final : public text::LinePreparer {
     MatchedText& matched = lines_[place];
     matched.has_finds = PassageQueue::is_one_piece(line) && !text::QuotedCommands().strip(line);
     if (!matched.has_finds) return;
-    head_.trade_with(matched);
-    head_.set_text(line, line.text, true);
-    head_.find_anchors(finder_.index_.anchors());
-    passage_.text = head_.text;
-    passage_.anchors = head_.anchors;
-    matcher_.find_specific(passage_, head_.finds);
-    matcher_.find_rest(passage_, true, head_.finds);
-    head_.trade_with(matched);
+    matched.set_text(line, line.text, true);
+    const std::size_t hash = std::hash<std::string>()(matched.text);
+    Remembered& earlier = remembered_.at(hash % remembered_.size());
+    if (earlier.hash == hash && earlier.line.has_text_of(matched)) {
+      matched.anchors = earlier.line.anchors;
+      matched.finds = earlier.line.finds;
+      return;
+    }
+    match(matched);
+    if (std::exchange(earlier.hash, hash) == hash) earlier.line = matched;
   }
 
   void consume(const text::Line& line, std::size_t place) override {
@@ -40,7 +43,24 @@ class MessageFinder::Preparer final : public text::LinePreparer {
   }
 
  private:
+  // Thousands of hosts log the same few texts. One is copied here only when it comes a second time.
+  struct Remembered {
+    std::size_t hash = 0;
+    MatchedText line;
+  };
+
+  void match(MatchedText& matched) {
+    head_.trade_with(matched);
+    head_.find_anchors(finder_.index_.anchors());
+    passage_.text = head_.text;
+    passage_.anchors = head_.anchors;
+    matcher_.find_specific(passage_, head_.finds);
+    matcher_.find_rest(passage_, true, head_.finds);
+    head_.trade_with(matched);
+  }
+
   MessageFinder& finder_;
+  std::array<Remembered, 256> remembered_;
   PassageMatcher matcher_;
   std::vector<MatchedText> lines_;
   QueuedLine head_;

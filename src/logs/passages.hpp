@@ -35,6 +35,9 @@ struct MatchedText {
   void set_text(const text::Line& line, std::string_view piece, bool is_first);
   void find_anchors(const text::WordFinder& finder);
   void trade_with(MatchedText& other);  // as std::swap would, in a fraction of the time
+  bool has_text_of(const MatchedText& other) const {
+    return text == other.text && label_size == other.label_size && starts_message == other.starts_message;
+  }
   std::string_view message() const { return std::string_view(text).substr(label_size); }
 };
 

@@ -164,11 +164,14 @@ std::vector<Gap> read_large(input::Stream& stream, std::string_view sample, Disp
   const bool may_be_endless = !stream.plain_file();
   ChunkWalker walker(dispatcher);
   std::vector<std::optional<ReadAhead>> by_slot(kChunksInHand);
+  std::vector<std::optional<SpareCleaner>> by_thread(kChunksInHand);
   const auto prepare = [&](const Chunk& chunk) {
     std::optional<ReadAhead>& ahead = by_slot[chunk.slot];
     if (chunk.hits.empty()) return std::size_t{0};
-    if (!ahead) ahead.emplace(dispatcher.consumers(), sample);
-    return ahead->read(chunk);
+    std::optional<SpareCleaner>& cleaner = by_thread[chunk.thread];
+    if (!ahead) ahead.emplace(dispatcher.consumers());
+    if (!cleaner) cleaner.emplace(sample);
+    return ahead->read(chunk, *cleaner);
   };
   const auto consume = [&](const Chunk& chunk) {
     std::optional<ReadAhead>& ahead = by_slot[chunk.slot];

@@ -19,15 +19,24 @@ bool lies_within(std::string_view part, std::string_view whole) {
 
 }  // namespace
 
-ReadAhead::ReadAhead(std::span<LineConsumer* const> consumers, std::string_view start_of_input)
-    : start_of_input_(start_of_input), room_(kRoomForTexts), texts_(room_.data(), room_.size()) {
-  for (LineConsumer* consumer : consumers) preparers_.push_back(consumer->make_preparer());
-  make_cleaner();
+SpareCleaner::SpareCleaner(std::string_view start_of_input) : start_of_input_(start_of_input) {
+  renew();
   is_of_use_ = is_as_new();
 }
 
-void ReadAhead::make_cleaner() {
-  cleaner_.emplace(start_of_input_, [this](const Line& line) { keep(line); });
+void SpareCleaner::renew() {
+  cleaner_.emplace(start_of_input_, [this](Line& line) { sink_(line); });
+}
+
+LineCleaner& SpareCleaner::start(LineCleaner::Sink sink) {
+  sink_ = std::move(sink);
+  if (!is_as_new()) renew();
+  return *cleaner_;
+}
+
+ReadAhead::ReadAhead(std::span<LineConsumer* const> consumers)
+    : room_(kRoomForTexts), texts_(room_.data(), room_.size()) {
+  for (LineConsumer* consumer : consumers) preparers_.push_back(consumer->make_preparer());
 }
 
 std::string_view ReadAhead::kept(std::string_view text) {
@@ -53,24 +62,21 @@ void ReadAhead::keep(Line line) {
   cleaned_.push_back(line);
 }
 
-std::optional<Line> ReadAhead::clean(RawLine raw) {
-  raw_ = raw.bytes = kept(raw.bytes);  // the chunk's own bytes may change
-  cleaned_.clear();
-  cleaner_->feed(raw);
-  if (is_as_new()) return cleaned_.size() == 1 ? std::optional(cleaned_.front()) : std::nullopt;
-  cleaner_->flush();
-  return std::nullopt;
-}
-
-std::size_t ReadAhead::read(const Chunk& chunk) {
+std::size_t ReadAhead::read(const Chunk& chunk, SpareCleaner& spare) {
   lines_.clear();
-  if (!is_of_use_) return 0;
+  if (!spare.is_of_use()) return 0;
   texts_.release();
-  if (!is_as_new()) make_cleaner();
+  LineCleaner& cleaner = spare.start([this](const Line& line) { keep(line); });
   for (const Hit& hit : chunk.hits) {
-    if (lines_.size() == kMostLinesAhead || !is_as_new()) break;
-    const std::optional<Line> line = clean(raw_line_at(chunk.lines, hit));
-    lines_.push_back(line ? std::optional(ReadyLine{*line, 0, lines_.size(), preparers_}) : std::nullopt);
+    if (lines_.size() == kMostLinesAhead || !spare.is_as_new()) break;
+    RawLine raw = raw_line_at(chunk.lines, hit);
+    raw_ = raw.bytes = kept(raw.bytes);  // the chunk's own bytes may change
+    cleaned_.clear();
+    cleaner.feed(raw);
+    const bool is_ready = spare.is_as_new() && cleaned_.size() == 1;
+    if (!is_ready) cleaner.flush();
+    lines_.push_back(is_ready ? std::optional(ReadyLine{cleaned_.front(), 0, lines_.size(), preparers_})
+                              : std::nullopt);
   }
   // One step at a time for all lines keeps its code in the cache.
   for (std::size_t consumer = 0; consumer < preparers_.size(); ++consumer) {

@@ -2,9 +2,8 @@
 #include <fmt/chrono.h>
 #include <gmock/gmock.h>
 
-#include "app/collect.hpp"
 #include "base/limits.hpp"
-#include "support/scratch_folder.hpp"
+#include "support/read_texts.hpp"
 #include "support/told.hpp"
 #include "support/worded.hpp"
 
@@ -64,15 +63,7 @@ LongLog year_of_restarts() {
 }
 
 Case read_long(const std::vector<std::string>& texts) {
-  static const knowledge::Catalog kCatalog = knowledge::Catalog::load();
-  const ScratchFolder folder;
-  std::vector<std::string> paths;
-  paths.reserve(texts.size());
-  for (const std::string& text : texts) paths.push_back(folder.write(std::to_string(paths.size()), text));
-  logs::LogReader reader(kCatalog, {});
-  Case evidence{.time = Moment{Clock::Utc, static_cast<double>(std::time(nullptr))}};
-  app::read_inputs(paths, reader, evidence);
-  return evidence;
+  return read_texts(texts, {Clock::Utc, static_cast<double>(std::time(nullptr))});
 }
 
 // "link.flapping leaf3/30" for each alarm.

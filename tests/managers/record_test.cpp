@@ -4,10 +4,9 @@
 #include <sstream>
 
 #include "anonymize/anonymize.hpp"
-#include "app/collect.hpp"
 #include "report/render.hpp"
 #include "snapshot/snapshot.hpp"
-#include "support/scratch_folder.hpp"
+#include "support/read_texts.hpp"
 #include "support/told.hpp"
 
 namespace ibwhy::test {
@@ -108,15 +107,7 @@ std::string for_each(int first, int last, auto lines_for) {
 }
 
 Case read(const std::vector<std::string>& texts) {
-  static const knowledge::Catalog kCatalog = knowledge::Catalog::load();
-  const ScratchFolder folder;
-  std::vector<std::string> paths;
-  paths.reserve(texts.size());
-  for (const std::string& text : texts) paths.push_back(folder.write(std::to_string(paths.size()), text));
-  logs::LogReader reader(kCatalog, {});
-  Case evidence{.time = *FatTree().view.time};  // 15 January 2027
-  app::read_inputs(paths, reader, evidence);
-  return evidence;
+  return read_texts(texts, *FatTree().view.time);  // 15 January 2027
 }
 
 Case with_scan(Case evidence) {

@@ -47,9 +47,8 @@ std::optional<Moment> take_universal_time(Cursor& cursor) {
   if ((is_bracketed && !at.take(']')) || !take_end_of_margin(at)) return std::nullopt;
   if (!take_name_of_stream(at)) {
     const bool has_labels = at.peek() == '{' && at.peek(1) != '"' && at.rest().size() > 1;
-    const bool is_of_syslog = at.rest().starts_with("kernel:") ||
-                              (!is_blank(at.peek()) && !is_bracketed && starts_unmistakable_log_prefix(cursor.rest()));
-    if (!ends_in_z || has_labels || is_of_syslog) return std::nullopt;
+    if (!ends_in_z || has_labels || at.rest().starts_with("kernel:")) return std::nullopt;
+    if (!is_blank(at.peek()) && !is_bracketed && starts_unmistakable_log_prefix(cursor.rest())) return std::nullopt;
   }
   cursor = at;
   return time;

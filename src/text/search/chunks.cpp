@@ -86,8 +86,8 @@ class Pipeline {
     if (steps_.is_dense) chunk_bytes_ = kDenseChunkBytes;
     slots_.resize(threads, Slots(kChunksInHand / threads));
     std::size_t number = 0;
-    for (Slots& own : slots_) {
-      for (Slot& slot : own) slot.chunk.slot = number++;
+    for (std::size_t thread = 0; thread < threads; ++thread) {
+      for (Slot& slot : slots_[thread]) slot.chunk = {.slot = number++, .thread = thread};
     }
     searched_.resize(kChunksInHand);
     std::vector<std::thread> helpers;

@@ -20,8 +20,9 @@ struct Chunk {
   std::string_view lines;    // whole lines
   std::string_view closing;  // begins a line
   std::uint32_t line_count = 0;
-  std::vector<Hit> hits;  // in `lines`
-  std::size_t slot = 0;   // below kChunksInHand; no other chunk has it from its preparing to its consuming
+  std::vector<Hit> hits;   // in `lines`
+  std::size_t slot = 0;    // below kChunksInHand; no other chunk has it from its preparing to its consuming
+  std::size_t thread = 0;  // that prepares it; also below kChunksInHand
 };
 
 inline constexpr std::size_t kChunksInHand = 64;  // so the others work on while one thread waits for a core
