@@ -67,6 +67,10 @@ double Calendar::excess_of(std::uint32_t run) const {
   return std::ceil(std::max(0.0, runs_.at(run).latest - now_.seconds - kLeeway) / kSecondsOfYear) * kSecondsOfYear;
 }
 
+bool Calendar::has_excess() const {
+  return std::ranges::any_of(runs_, [this](const Run& run) { return run.latest > now_.seconds + kLeeway; });
+}
+
 void Calendar::settle() {
   for (std::uint32_t run = 0; run < runs_.size(); ++run) {
     const double excess = excess_of(run);

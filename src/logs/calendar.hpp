@@ -31,6 +31,7 @@ class Calendar {
   Months months_without_year() const { return months_; }
   // The whole years, in seconds, by which the places that a run has given are too late.
   double excess_of(std::uint32_t run) const;
+  bool has_excess() const;
   // From now on, places are given without that excess.
   void settle();
 

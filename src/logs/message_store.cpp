@@ -201,18 +201,17 @@ void MessageStore::close_ranks() {
 }
 
 void MessageStore::settle_years() {
-  bool has_moved = false;
+  if (std::ranges::none_of(inputs_, [](const Input& input) { return input.calendar.has_excess(); })) return;
   for (Episode& episode : episodes_) {
     if (!episode.when || episode.when->first.clock != Clock::Yearless || episode.until >= kUndated) continue;
     const double excess = inputs_[episode.topic->traits.input].calendar.excess_of(episode.run);
     episode.from -= excess;
     episode.until -= excess;
-    has_moved |= excess > 0;
   }
   if (losses_.last_routine && losses_.last_routine->when && losses_.last_routine->when->first.clock == Clock::Yearless)
     losses_.last_routine->until -= inputs_[losses_.input_of_last_routine].calendar.excess_of(losses_.last_routine->run);
   for (Input& input : inputs_) input.calendar.settle();
-  if (has_moved) close_ranks();
+  close_ranks();
 }
 
 void MessageStore::thin(bool is_final) {

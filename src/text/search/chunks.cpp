@@ -22,7 +22,7 @@ namespace {
 constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;  // stays in a core's cache from reading to consuming
 constexpr std::size_t kMostThreads = 16;                      // memory, not the cores, sets the pace beyond this
 // Nothing of a mapped file is copied, so larger chunks cost no cache, and the matchers stay warm for longer.
-constexpr std::size_t kMappedChunkBytes = 2 * kChunkBytes;
+constexpr std::size_t kMappedChunkBytes = 4 * kChunkBytes;
 constexpr std::size_t kDenseChunkBytes = kChunkBytes / 4;  // so that what is prepared stays in the cache too
 constexpr std::size_t kPreparedLinesForEachThread = 512;   // no more is read while so many wait for their turn
 
