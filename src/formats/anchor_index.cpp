@@ -36,6 +36,12 @@ std::vector<std::string> AnchorIndex::index_formats() {
   return anchors;
 }
 
+std::vector<std::string> AnchorIndex::only_first_words() const {
+  std::vector<std::string> words = words_;
+  std::erase_if(words, [&](const std::string& word) { return std::ranges::count(anchors_.words(), word) > 0; });
+  return words;
+}
+
 void AnchorIndex::find(std::string_view text, std::vector<std::size_t>& formats) const {
   formats.clear();
   if (text.empty()) return;

@@ -15,6 +15,7 @@ class AnchorIndex {
   AnchorIndex();
 
   const std::vector<std::string>& words() const { return words_; }
+  std::vector<std::string> only_first_words() const;
   // By their places in all_formats().
   void find(std::string_view text, std::vector<std::size_t>& formats) const;
 

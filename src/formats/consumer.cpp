@@ -45,6 +45,7 @@ class FormatConsumer final : public text::LineConsumer {
   FormatConsumer(std::string source, Evidence& evidence) : source_(std::move(source)), evidence_(evidence) {}
 
   const std::vector<std::string>& anchors() const override { return anchor_index().words(); }
+  std::vector<std::string> first_words() const override { return anchor_index().only_first_words(); }
   bool is_in_block() const override { return patience_ > 0 && !has_too_many_speakers_; }
   bool has_recognised_input() const override { return has_read_; }
   bool has_refused_rest() const override { return has_too_many_speakers_ || has_full_reader_; }

@@ -29,8 +29,11 @@ class Dispatcher {
     for (std::string& word : LineCleaner::anchors()) anchors.push_back({std::move(word), bit_of(consumers_.size())});
     for (std::size_t consumer = 0; consumer < consumers_.size(); ++consumer) {
       const std::vector<std::string> chatter = consumers_[consumer]->chatter();
-      for (const std::string& word : consumers_[consumer]->anchors())
-        add_anchor({word, bit_of(consumer), exceptions_to(word, chatter)}, anchors);
+      const std::vector<std::string> first_words = consumers_[consumer]->first_words();
+      for (const std::string& word : consumers_[consumer]->anchors()) {
+        const bool is_first = std::ranges::find(first_words, word) != first_words.end();
+        add_anchor({word, bit_of(consumer), exceptions_to(word, chatter), is_first}, anchors);
+      }
     }
     cleaner_.records().add_spellings(anchors);
     return anchors;

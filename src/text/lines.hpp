@@ -80,6 +80,8 @@ class LineConsumer {
   virtual ~LineConsumer() = default;
 
   virtual const std::vector<std::string>& anchors() const = 0;  // in exact letter case
+  // Those of its anchors that count only at the start of a line's text.
+  virtual std::vector<std::string> first_words() const { return {}; }
   // Phrases within which its anchors do not count.
   virtual std::vector<std::string> chatter() const { return {}; }
   virtual void consume(const Line& line) = 0;

@@ -24,19 +24,34 @@ struct Probe {
 
 namespace {
 
+// The last bytes of line ends, quoting, labels, colours, escapes and the like.
+constexpr std::string_view kBytesBeforeText = "\n\r\t >`:-]|\",;=)*mntr\xa0\xbf";
+
+// Those that may stand before the word.
+std::string_view bytes_before(const Anchor& anchor) {
+  static const std::string kAllBytes = [] {
+    std::string bytes(256, '\0');
+    for (std::size_t byte = 0; byte < bytes.size(); ++byte) bytes[byte] = static_cast<char>(byte);
+    return bytes;
+  }();
+  return anchor.starts_text ? kBytesBeforeText : kAllBytes;
+}
+
 // Calls `visit(hash, follower)` for each trigram that may stand `lead` bytes into a word. Where that reaches one byte
 // past either end of the word, any byte may stand there.
 template <typename Visit>
-void for_each_trigram(std::string_view word, int lead, TrigramHash hash, Visit visit) {
+void for_each_trigram(const Anchor& anchor, int lead, TrigramHash hash, Visit visit) {
+  const std::string_view word = anchor.word;
   const int end = lead + 3;
   const auto after = static_cast<std::size_t>(end);
   const std::optional<char> follower = after < word.size() ? std::optional(word[after]) : std::nullopt;
   if (lead >= 0 && after <= word.size()) return visit(hash(word.substr(after - 3)), follower);
-  std::string trigram = lead < 0 ? " " + std::string(word.substr(0, 2)) : std::string(word.substr(after - 3)) + " ";
-  for (int byte = 0; byte < (lead < 0 ? 256 : TrigramHash::kLastByteValues); ++byte) {
-    (lead < 0 ? trigram.front() : trigram.back()) = static_cast<char>(byte);
-    visit(hash(trigram), follower);
+  if (lead < 0) {
+    for (const char byte : bytes_before(anchor)) visit(hash({std::array{byte, word[0], word[1]}.data(), 3}), follower);
+    return;
   }
+  for (char byte = 0; byte < TrigramHash::kLastByteValues; ++byte)
+    visit(hash({std::array{word[after - 3], word[after - 2], byte}.data(), 3}), follower);
 }
 
 // Picks, for each word and parity, the trigram that would stop the search least often in the sample.
@@ -50,7 +65,7 @@ class ProbeChoice {
       seen.followers |= TrigramSet::classes_of(sample[at + 3]);
     }
     for (const Anchor& anchor : anchors) {
-      leads_.push_back({best_lead(anchor.word, 0), best_lead(anchor.word, 1)});
+      leads_.push_back({best_lead(anchor, 0), best_lead(anchor, 1)});
     }
   }
 
@@ -66,24 +81,23 @@ class ProbeChoice {
 
   static constexpr std::uint64_t kCostOfStop = 8;  // beside 1 for each entry, which text unlike the sample may meet
   static constexpr std::uint64_t kCostOfComparison = 24;  // a stop, and then the words are compared
-  static constexpr std::uint64_t kCostOfOpenStart = 256;  // at least: one entry for each byte that may come first
 
-  std::uint64_t cost_of(std::string_view word, int lead) const {
+  std::uint64_t cost_of(const Anchor& anchor, int lead) const {
     std::uint64_t cost = 0;
-    for_each_trigram(word, lead, hash_, [&](std::uint16_t hash, std::optional<char> follower) {
+    for_each_trigram(anchor, lead, hash_, [&](std::uint16_t hash, std::optional<char> follower) {
       const bool is_compared = (seen_[hash].followers & TrigramSet::classes_of(follower)) != 0;
       cost += 1 + seen_[hash].count * (is_compared ? kCostOfComparison : kCostOfStop);
     });
     return cost;
   }
 
-  int best_lead(std::string_view word, int parity) {
+  int best_lead(const Anchor& anchor, int parity) {
     std::pair<std::uint64_t, int> best{UINT64_MAX, 0};
-    const auto consider = [&](int lead) { best = std::min(best, {cost_of(word, lead), lead}); };
-    const auto size = static_cast<int>(word.size());
+    const auto consider = [&](int lead) { best = std::min(best, {cost_of(anchor, lead), lead}); };
+    const auto size = static_cast<int>(anchor.word.size());
     for (int lead = parity; lead + 3 <= size && best.first > 1; lead += 2) consider(lead);
     if (size % 2 == parity && best.first > TrigramHash::kLastByteValues) consider(size - 2);
-    if (parity == 1 && best.first > kCostOfOpenStart) consider(-1);
+    if (parity == 1 && best.first > bytes_before(anchor).size()) consider(-1);
     cost_ += best.first;
     return best.second;
   }
@@ -106,6 +120,7 @@ ProbeChoice best_choice(const std::vector<Anchor>& anchors, std::string_view sam
 }
 
 bool is_excepted(const Anchor& anchor, std::string_view lines, std::size_t start) {
+  if (anchor.starts_text && start > 0 && kBytesBeforeText.find(lines[start - 1]) == std::string_view::npos) return true;
   return std::ranges::any_of(anchor.exceptions, [&](const Anchor::Exception& exception) {
     return start >= exception.lead && lines.substr(start - exception.lead).starts_with(exception.phrase);
   });
@@ -174,7 +189,7 @@ AnchorFilter::AnchorFilter(const std::vector<Anchor>& anchors, std::string_view 
     const std::string& word = anchors[anchor].word;
     const Head mask = head_of(std::string(word.size(), '\xff'));
     for (const int lead : choice.leads_of(anchor)) {
-      for_each_trigram(word, lead, choice.hash(), [&](std::uint16_t hash, std::optional<char> follower) {
+      for_each_trigram(anchors[anchor], lead, choice.hash(), [&](std::uint16_t hash, std::optional<char> follower) {
         tables_->probes.push_back({head_of(word), mask, anchor, static_cast<std::int16_t>(lead), hash});
         tables_->trigrams.insert(hash, follower);
         ++tables_->first_probe[hash + 1];

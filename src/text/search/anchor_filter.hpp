@@ -21,6 +21,7 @@ struct Anchor {
     std::size_t lead = 0;  // the word's place in it
   };
   std::vector<Exception> exceptions;
+  bool starts_text = false;  // it counts only where a line's text may start, after whatever is taken off
 };
 
 struct Hit {
