@@ -248,5 +248,15 @@ TEST(AnchorFilter, FindsAShortWordBesideAnyByte) {
   }
 }
 
+TEST(AnchorFilter, FindsAFirstWordOnlyWhereATextCanStart) {
+  const AnchorFilter filter({{.word = "Rt ", .audience = 1, .starts_text = true}}, "");
+  for (const std::string shift : {"", "x"}) {
+    std::vector<Hit> hits;
+    filter.search(shift + "\nRt 1\n> Rt 2\nn17:Rt 3\n{\"log\":\"Rt 4\"}\nsmaRt 5\n", hits);
+    EXPECT_EQ(hits.size(), 4U);
+    EXPECT_EQ(hits.back().lines_before, 4U);
+  }
+}
+
 }  // namespace
 }  // namespace ibwhy::text
