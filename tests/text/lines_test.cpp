@@ -248,6 +248,16 @@ TEST(AnchorFilter, FindsAShortWordBesideAnyByte) {
   }
 }
 
+TEST(Tables, OfRecordsKeepHostAndTimeHoweverASpreadsheetSavedThem) {
+  for (const std::string time :
+       {"2024-03-04 02:17:03", "4 Mar 2024 02:17:03", "04-Mar-2024 02:17:03", "04.03.2024 02:17:03"}) {
+    for (const char* end : {"\n", "\r"}) {
+      const std::string table = std::string("Time,host,message") + end + time + ",n17,ib0: link is up" + end;
+      EXPECT_EQ(lines_of(table).back(), "n17||2024-03-04 02:17:03|ib0: link is up") << table;
+    }
+  }
+}
+
 TEST(AnchorFilter, FindsAFirstWordOnlyWhereATextCanStart) {
   const AnchorFilter filter({{.word = "Rt ", .audience = 1, .starts_text = true}}, "");
   for (const std::string shift : {"", "x"}) {

@@ -31,8 +31,8 @@ TEST(JsonRecords, HaveTheirFieldsUnderManyNamesAndAtAnyDepth) {
       R"({"labels":{"compute.googleapis.com/resource_name":"n17"},"textPayload":"ib0: link is up","timestamp":1709518623})",
       (R"({"results":[[{"field":"@timestamp","value":"2024-03-04 02:17:03.250"},{"field":"host","value":"n17"},)"
        R"({"field":"@message","value":"ib0: link is up"}]]})"),
-      "[\n  {\n    \"_HOSTNAME\" : \"n17\",\n    \"MESSAGE\" : \"ib0: link is up\",\n"
-      "    \"__REALTIME_TIMESTAMP\" : \"1709518623250000\"\n  }\n]",
+      ("[\n  {\n    \"_HOSTNAME\" : \"n17\",\n    \"MESSAGE\" : \"ib0: link is up\",\n"
+       "    \"__REALTIME_TIMESTAMP\" : \"1709518623250000\"\n  }\n]"),
       "> {\n>   \"host\": \"n17\", \"time\": \"2024-03-04 02:17:03\",\r\n>   \"message\": \"ib0: link is up\"\n> },",
       "\x1b[1m{\n  \x1b[34m\"host\"\x1b[0m: \"n17\", \"time\": 1709518623, \"message\": \"ib0: link is up\"\n\x1b[1m}",
       R"({"host":"n17","time":1709518623,"message":"ib0: link is up)",

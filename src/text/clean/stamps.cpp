@@ -166,6 +166,21 @@ std::optional<Moment> take_dashboard_stamp(Cursor& cursor) {
   return moment;
 }
 
+std::optional<Moment> take_day_first_stamp(Cursor& cursor) {
+  Cursor at = cursor;
+  const auto day = at.take_number(1, 2);
+  const bool has_dots = at.take('.');
+  if (!day || !(at.take(' ') || at.take('-') || has_dots)) return std::nullopt;
+  const auto number = has_dots ? at.take_number(1, 2) : std::nullopt;
+  const std::int64_t month = number ? *number : month_called(take_month_word(at));
+  const auto year = at.take('.') || at.take(' ') || at.take('-') ? at.take_number(4, 4) : std::nullopt;
+  at.take(',');
+  const auto time = year && at.take_blanks() ? take_time_of_day(at) : std::nullopt;
+  const auto moment = time ? moment_on(Clock::Local, *year, month, *day, *time) : std::nullopt;
+  if (moment) cursor = at;
+  return moment;
+}
+
 std::optional<Moment> take_numeric_stamp(Cursor& cursor) {
   Cursor at = cursor;
   const bool has_weekday = is_digit(at.peek(4)) && take_weekday(at);

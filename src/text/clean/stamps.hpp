@@ -14,6 +14,8 @@ std::optional<Moment> take_named_month_stamp(Cursor& cursor);
 bool take_translated_stamp(Cursor& cursor, std::optional<Moment>& time);
 // Kibana's "Mar 4, 2024 @ 02:17:03.250" and "March 4th 2024, 02:17:03.250".
 std::optional<Moment> take_dashboard_stamp(Cursor& cursor);
+// "4 Mar 2024 02:17:03" or "04.03.2024 02:17:03", as a spreadsheet saves it.
+std::optional<Moment> take_day_first_stamp(Cursor& cursor);
 // "2024-03-04T02:17:03.5+01:00", also with slashes, with a space or "_" for the "T", and with no zone.
 std::optional<Moment> take_numeric_stamp(Cursor& cursor);
 // "81.012463" is an uptime, and "1709518623.25" a time since 1970.

@@ -52,6 +52,7 @@ std::optional<Moment> parse_record_time(std::string_view text) {
   std::optional<Moment> time = take_numeric_stamp(at);
   if (!time) time = take_named_month_stamp(at);
   if (!time) time = take_dashboard_stamp(at);
+  if (!time) time = take_day_first_stamp(at);
   if (!time) return parse_epoch(at.rest());
   at.take_blanks();
   at.take_while<is_upper>();  // a zone's name

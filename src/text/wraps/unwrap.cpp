@@ -114,6 +114,7 @@ std::string without_vacated_rows(std::string_view text) {
   for (const std::string_view row : split(text, '\n')) {
     if (row != kVacatedRow) lines.append(row).append("\n");
   }
+  if (!lines.empty()) lines.pop_back();
   return lines;
 }
 
