@@ -280,7 +280,7 @@ void MessageStore::move_to(Evidence& evidence) {
   }
   add_observations(evidence);
   add_losses(evidence);
-  inputs_ = {};
+  for (Input& input : inputs_) input.calendar = Calendar(now_);  // the inputs stay, as some may still be open
   topics_ = Topics();
   excerpts_ = std::deque<char>();
   faults_ = distinct_faults_ = {};
