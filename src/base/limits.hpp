@@ -41,6 +41,7 @@ inline constexpr std::size_t kUnbrokenBytes = 1024 * kMebibyte;  // with no line
 inline constexpr std::size_t kNodes = 200'000;                 // four full subnets
 inline constexpr std::size_t kListedHosts = 50'000;            // whose tool output one input holds: a full subnet
 inline constexpr int kPorts = 254;                             // on one node, as the protocol has it
+inline constexpr int kAdapterPorts = 4;                        // one for each plane of a multi-plane card
 inline constexpr std::size_t kTableEntries = 256 * kMebibyte;  // in the forwarding tables of one input
 inline constexpr std::size_t kScannedPorts = 1'000'000;        // in one subnet
 inline constexpr std::size_t kDisputedLinks = 4'096;           // that lead to a GUID already seen elsewhere

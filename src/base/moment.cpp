@@ -13,7 +13,6 @@ namespace {
 constexpr double kMinute = 60;
 constexpr double kHour = 60 * kMinute;
 constexpr double kDay = 24 * kHour;
-constexpr double kLeapYear = 366 * kDay;
 
 std::time_t whole_seconds(double seconds) {
   constexpr double kYear9999 = 253402214400;
@@ -56,15 +55,14 @@ bool Window::holds(const std::optional<Moment>& time) const {
   const bool is_before_end = is_in_order(time, until);
   if (is_after_start && is_before_end) return true;
   if (time->clock != Clock::Yearless) return false;
-  constexpr double kLeeway = 2 * 24 * 3600;  // for zones and wrong clocks
   const std::optional<Moment> tomorrow =
-      now ? std::optional(Moment{now->clock, now->seconds + kLeeway, now->zone}) : std::nullopt;
+      now ? std::optional(Moment{now->clock, now->seconds + kFutureLeewaySeconds, now->zone}) : std::nullopt;
   const std::optional<Moment> end = until ? until : tomorrow;
   if (!from) return tomorrow && seconds_between(*until, *time) > seconds_between(*until, *tomorrow);
   const double length = end ? seconds_between(*from, *end).value_or(0) : 0;
   // An old log may have been given a start of its own time, and no end.
-  if (length <= kLeapYear / 2 || (!until && length > kLeapYear + kLeeway)) return false;
-  return length >= kLeapYear - kLeeway || is_after_start || is_in_order(time, end);
+  if (length <= kLeapYearSeconds / 2 || (!until && length > kLeapYearSeconds + kFutureLeewaySeconds)) return false;
+  return length >= kLeapYearSeconds - kFutureLeewaySeconds || is_after_start || is_in_order(time, end);
 }
 
 double this_zone_at(Moment moment) {
@@ -89,7 +87,8 @@ std::optional<double> seconds_between(Moment from, Moment to) {
     const auto on_the_wall = lacks_year ? wall_seconds_without_year : wall_seconds;
     difference = on_the_wall(to) - on_the_wall(from);
   }
-  return lacks_year && std::abs(difference) > kLeapYear / 2 ? std::remainder(difference, kLeapYear) : difference;
+  return lacks_year && std::abs(difference) > kLeapYearSeconds / 2 ? std::remainder(difference, kLeapYearSeconds)
+                                                                   : difference;
 }
 
 void widen(std::optional<TimeSpan>& span, const std::optional<TimeSpan>& other) {

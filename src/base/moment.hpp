@@ -17,6 +17,8 @@ enum class Clock : std::uint8_t {
 };
 
 inline constexpr int kYearOfYearless = 2000;  // a leap year, so that 29 February fits
+inline constexpr double kLeapYearSeconds = 366 * 24 * 3600;
+inline constexpr double kFutureLeewaySeconds = 2 * 24 * 3600;  // by which zones and wrong clocks put a log ahead of now
 
 struct Moment {
   Clock clock = Clock::Utc;

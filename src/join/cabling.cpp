@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <numeric>
 
+#include "join/disjoint_sets.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
 
@@ -65,20 +65,6 @@ void assign_tiers(std::vector<Node>& nodes, const std::vector<Link>& links) {
     if (node.is_switch()) node.tier = std::max(node.tier, 1);
   }
 }
-
-class DisjointSets {
- public:
-  explicit DisjointSets(std::size_t size) : parents_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  std::uint32_t find(std::uint32_t member) {
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-  }
-  void unite(std::uint32_t one, std::uint32_t other) { parents_[find(one)] = find(other); }
-
- private:
-  std::vector<std::uint32_t> parents_;
-};
 
 // Only a switch joins its ports: an adapter's two may be on different subnets. Sets hold links, then nodes.
 void assign_subnets(std::vector<Node>& nodes, const std::vector<Link>& links) {

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <functional>
 #include <map>
-#include <numeric>
 #include <set>
 #include <tuple>
 
 #include "base/strings.hpp"
+#include "join/disjoint_sets.hpp"
 #include "join/file_names.hpp"
 #include "join/readings.hpp"
 
@@ -19,20 +19,16 @@ namespace {
 class FileSets {
  public:
   explicit FileSets(const std::vector<HostlessFile>& files) : leaders_(files.size()) {
-    std::iota(leaders_.begin(), leaders_.end(), 0);
     for (const HostlessFile& file : files) sets_.push_back({telling_words(file.name), file.claims});
   }
 
-  std::size_t leader_of(std::size_t file) {
-    while (leaders_[file] != file) file = leaders_[file] = leaders_[leaders_[file]];
-    return file;
-  }
+  std::size_t leader_of(std::size_t file) { return leaders_.find(static_cast<std::uint32_t>(file)); }
 
   void unite(std::size_t one, std::size_t other) {
     const std::size_t first = std::min(leader_of(one), leader_of(other));
     const std::size_t second = std::max(leader_of(one), leader_of(other));
     if (first == second) return;
-    leaders_[second] = first;
+    leaders_.unite(static_cast<std::uint32_t>(second), static_cast<std::uint32_t>(first));
     sets_[first].claims.merge(sets_[second].claims);
     if (sets_[first].words.empty()) sets_[first].words = sets_[second].words;
   }
@@ -78,7 +74,7 @@ class FileSets {
     return alone;
   }
 
-  std::vector<std::size_t> leaders_;
+  DisjointSets leaders_;
   std::vector<Set> sets_;
 };
 

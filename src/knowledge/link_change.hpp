@@ -17,6 +17,11 @@ enum class Change : std::uint8_t {
   NodeLeft,  // the same of a whole host or switch
 };
 
+// What a long log is thinned by must agree with what the rules make of the rest.
+inline constexpr std::uint64_t kTrapsOfOneChange = 2;  // a log may show only the going down, or only the coming back
+inline constexpr double kSweepDelaySeconds = 60;       // between a trap and the change that it announced
+inline constexpr double kQuickestRestartSeconds = 60;  // a link that is back sooner has only dropped
+
 // Nothing for a symptom that is no change of a link.
 std::optional<Change> change_told_by(const Symptom& symptom);
 

@@ -9,9 +9,7 @@ namespace {
 
 constexpr double kSecondsOfDay = 24 * 3600;
 constexpr double kSecondsOfYear = 365.25 * kSecondsOfDay;
-constexpr double kLeapYear = 366 * kSecondsOfDay;
 constexpr double kLongPause = 10 * kSecondsOfDay;
-constexpr double kLeeway = 2 * kSecondsOfDay;  // for zones and leap days
 
 std::tm date_of(double seconds) {
   const auto whole = static_cast<std::time_t>(seconds);
@@ -40,7 +38,7 @@ std::size_t Calendar::run_for(double seconds) {
   const bool is_quiet_log = !runs_.empty() && runs_[current_].steady_days < kDaysOfSteadyLog;
   const bool goes_on = is_quiet_log && step_between(runs_[current_].last, seconds) > 0;
   if (goes_on || runs_.size() == kMostRuns) return current_;
-  const double years = std::floor((now_.seconds + kLeeway - seconds) / kSecondsOfYear) * kSecondsOfYear;
+  const double years = std::floor((now_.seconds + kFutureLeewaySeconds - seconds) / kSecondsOfYear) * kSecondsOfYear;
   // A log that was quiet for over half a year has passed through those months all the same.
   if (is_quiet_log && seconds + years - runs_[current_].latest > kSecondsOfYear / 2) months_.set();
   runs_.push_back({seconds, years});
@@ -56,7 +54,7 @@ std::optional<Calendar::Place> Calendar::place(Moment time) {
     months_.set(static_cast<std::size_t>(date_of(time.seconds).tm_mon));
     run.steady_days = std::abs(step_between(run.last, time.seconds)) > kLongPause ? 1 : run.steady_days + 1;
   }
-  if (std::abs(time.seconds - run.last) > kLeapYear / 2)
+  if (std::abs(time.seconds - run.last) > kLeapYearSeconds / 2)
     run.years += time.seconds < run.last ? kSecondsOfYear : -kSecondsOfYear;
   run.last = time.seconds;
   run.latest = std::max(run.latest, time.seconds + run.years);
@@ -64,11 +62,13 @@ std::optional<Calendar::Place> Calendar::place(Moment time) {
 }
 
 double Calendar::excess_of(std::uint32_t run) const {
-  return std::ceil(std::max(0.0, runs_.at(run).latest - now_.seconds - kLeeway) / kSecondsOfYear) * kSecondsOfYear;
+  return std::ceil(std::max(0.0, runs_.at(run).latest - now_.seconds - kFutureLeewaySeconds) / kSecondsOfYear) *
+         kSecondsOfYear;
 }
 
 bool Calendar::has_excess() const {
-  return std::ranges::any_of(runs_, [this](const Run& run) { return run.latest > now_.seconds + kLeeway; });
+  return std::ranges::any_of(runs_,
+                             [this](const Run& run) { return run.latest > now_.seconds + kFutureLeewaySeconds; });
 }
 
 void Calendar::settle() {

@@ -118,14 +118,12 @@ class Thinning {
 
   // A trap that no named change accounts for would pass for a link that flaps.
   void drop_traps_of_dropped_changes() {
-    constexpr double kSweepDelay = 60;
-    constexpr std::uint64_t kTrapsOfOneChange = 2;
     std::ranges::sort(dropped_changes_);
     for (Entry& trap : entries_) {
       if (!trap.is_trap || trap.role != Role::Note) continue;
-      const auto changes = std::ranges::upper_bound(dropped_changes_, trap.until + kSweepDelay) -
-                           std::ranges::lower_bound(dropped_changes_, trap.from - kSweepDelay);
-      trap.count -= std::min(trap.count, kTrapsOfOneChange * static_cast<std::uint64_t>(changes));
+      const auto changes = std::ranges::upper_bound(dropped_changes_, trap.until + knowledge::kSweepDelaySeconds) -
+                           std::ranges::lower_bound(dropped_changes_, trap.from - knowledge::kSweepDelaySeconds);
+      trap.count -= std::min(trap.count, knowledge::kTrapsOfOneChange * static_cast<std::uint64_t>(changes));
       episodes_[trap.episode].count = trap.count;
     }
   }

@@ -9,11 +9,11 @@ namespace ibwhy::logs {
 namespace {
 
 using knowledge::Change;
+using knowledge::kQuickestRestartSeconds;
 
 constexpr double kNever = -std::numeric_limits<double>::infinity();
 constexpr double kNearFault = 3600;          // seconds
 constexpr double kNearRestart = 900;         // from the first sign of a shutdown to the last of a start
-constexpr double kQuickestRestart = 60;      // a link that is back sooner has only dropped
 constexpr double kBetweenSpells = 6 * 3600;  // as between the incidents of a diagnosis
 constexpr std::ptrdiff_t kCrowd = 4;         // links that fall within a minute; one cable is logged from both its ends
 constexpr std::uint64_t kDropsOfFlapping = 4;
@@ -83,8 +83,8 @@ Spell first_spell_of(std::span<Entry* const> changes) {
 
 Worth worth_of_drops(const Spell& spell, const Times& drops) {
   const double from = spell.entries.front()->from;
-  const bool is_long = spell.is_down || spell.entries.back()->until - from >= kQuickestRestart;
-  const std::ptrdiff_t beside = drops.count_between(from - kQuickestRestart, from + kQuickestRestart);
+  const bool is_long = spell.is_down || spell.entries.back()->until - from >= kQuickestRestartSeconds;
+  const std::ptrdiff_t beside = drops.count_between(from - kQuickestRestartSeconds, from + kQuickestRestartSeconds);
   const bool is_in_crowd = beside >= kCrowd * static_cast<std::ptrdiff_t>(spell.drops);
   if (spell.drops >= (is_in_crowd ? 2 : 1) * kDropsOfFlapping) return Worth::Telling;
   if (is_long && is_in_crowd) return Worth::Restart;
@@ -134,7 +134,7 @@ void weigh_notes(std::span<Entry> entries) {
     const bool stays_down = entry.is_port_down && entry.is_last && last_recoveries[entry.port] < entry.until;
     if (stays_down || faults.is_any_near(entry, kNearFault) || (entry.may_add_up && entry.count >= kRepeatsOfStorm)) {
       entry.worth = Worth::Telling;
-    } else if (restarts.is_any_near(entry, entry.is_trap ? kQuickestRestart : kNearRestart)) {
+    } else if (restarts.is_any_near(entry, entry.is_trap ? kQuickestRestartSeconds : kNearRestart)) {
       entry.worth = Worth::Restart;
     } else {
       entry.worth = entry.may_add_up ? Worth::Telling : Worth::Unusual;

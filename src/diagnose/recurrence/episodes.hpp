@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "diagnose/pipeline/fault.hpp"
+#include "knowledge/link_change.hpp"
 
 namespace ibwhy::diagnose {
 
+using knowledge::kQuickestRestartSeconds;
+
 inline constexpr double kNeverBack = std::numeric_limits<double>::max();
-inline constexpr double kQuickestRestartSeconds = 60;  // a link that is back sooner has only dropped
 
 struct Episode {
   std::optional<TimeSpan> when;

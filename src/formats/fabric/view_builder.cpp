@@ -8,14 +8,13 @@
 namespace ibwhy::formats {
 namespace {
 
-constexpr int kMostAdapterPorts = 4;   // one for each plane of a multi-plane card
 constexpr int kFewestSwitchPorts = 8;  // the smallest switch that was sold
 
 bool has_ports_of_switch(const NodeReading& node) {
   if (node.ports.empty()) return false;
   const Guid first = node.ports.front().status.guid;
   const bool shares_guid = node.ports.size() > 1 && first && first == node.ports.back().status.guid;
-  return shares_guid || node.ports.back().number > kMostAdapterPorts;
+  return shares_guid || node.ports.back().number > limits::kAdapterPorts;
 }
 
 void move_addresses_to_port_zero(NodeReading& node) {

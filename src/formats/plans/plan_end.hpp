@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/limits.hpp"
 #include "formats/fabric/view_builder.hpp"
 #include "formats/plans/port_dates.hpp"
 
@@ -25,10 +26,7 @@ struct PlanEnd {
   std::string label;              // as written, if the port may turn out not to be known
 
   bool says_where() const { return port != 0 || !device.empty() || date; }
-  bool is_on_switch() const {
-    constexpr int kMostAdapterPorts = 4;
-    return port > kMostAdapterPorts && device.empty();
-  }
+  bool is_on_switch() const { return port > limits::kAdapterPorts && device.empty(); }
 };
 
 // From a name and a label such as "7", "Port 7", "P7", "1/4/1", "L16/U2/P20", "Blade 16_Port 2/20" or "mlx5_0".

@@ -60,7 +60,10 @@ bool is_cut_prefix(std::string_view joined, std::size_t size) {
 }  // namespace
 
 LineCleaner::LineCleaner(std::string_view start_of_input, Sink sink)
-    : LineCleaner(Margins(start_of_input), Margins(start_of_input).taken_from_all(start_of_input), std::move(sink)) {}
+    : LineCleaner(start_of_input, Margins(start_of_input), std::move(sink)) {}
+
+LineCleaner::LineCleaner(std::string_view start_with_margins, const Margins& margins, Sink sink)
+    : LineCleaner(margins, margins.taken_from_all(start_with_margins), std::move(sink)) {}
 
 LineCleaner::LineCleaner(const Margins& margins, const std::string& start_of_input, Sink sink)
     : sink_(std::move(sink)),

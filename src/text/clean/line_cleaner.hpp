@@ -48,6 +48,7 @@ class LineCleaner {
   bool has_dropped_copies() const { return has_dropped_copies_ || blocks_.is_past_limit(); }
 
  private:
+  LineCleaner(std::string_view start_with_margins, const Margins& margins, Sink sink);
   LineCleaner(const Margins& margins, const std::string& start_of_input, Sink sink);
 
   void release_soft_broken();

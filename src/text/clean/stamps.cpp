@@ -61,6 +61,12 @@ std::optional<Moment> moment_on(Clock clock, std::int64_t year, std::int64_t mon
   return Moment{clock, static_cast<double>(days * kDay) + time};
 }
 
+// The blanks and the time of day that follow a date with no zone.
+std::optional<Moment> take_time_on(Cursor& at, std::int64_t year, std::int64_t month, std::int64_t day) {
+  const auto time = at.take_blanks() ? take_time_of_day(at) : std::nullopt;
+  return time ? moment_on(Clock::Local, year, month, day, *time) : std::nullopt;
+}
+
 // Seconds east of Greenwich.
 std::optional<std::int64_t> take_zone_offset(Cursor& cursor) {
   if (cursor.take('Z') || cursor.take(" UTC") || cursor.take(" GMT")) return 0;
@@ -160,8 +166,7 @@ std::optional<Moment> take_dashboard_stamp(Cursor& cursor) {
   at.take(',');
   const auto year = day ? take_year(at) : std::nullopt;
   if (!at.take(',')) at.take(" @");
-  const auto time = year && at.take_blanks() ? take_time_of_day(at) : std::nullopt;
-  const auto moment = time ? moment_on(Clock::Local, *year, month, *day, *time) : std::nullopt;
+  const auto moment = day && year ? take_time_on(at, *year, month, *day) : std::nullopt;
   if (moment) cursor = at;
   return moment;
 }
@@ -175,8 +180,7 @@ std::optional<Moment> take_day_first_stamp(Cursor& cursor) {
   const std::int64_t month = number ? *number : month_called(take_month_word(at));
   const auto year = at.take('.') || at.take(' ') || at.take('-') ? at.take_number(4, 4) : std::nullopt;
   at.take(',');
-  const auto time = year && at.take_blanks() ? take_time_of_day(at) : std::nullopt;
-  const auto moment = time ? moment_on(Clock::Local, *year, month, *day, *time) : std::nullopt;
+  const auto moment = day && year ? take_time_on(at, *year, month, *day) : std::nullopt;
   if (moment) cursor = at;
   return moment;
 }

@@ -203,16 +203,19 @@ class Pipeline {
 
 }  // namespace
 
+std::string text_at(const input::PlainFile& file, std::uint64_t offset, std::size_t size) {
+  Slot slot{.buffer = std::vector<char>(size)};
+  read_at(file.descriptor, offset, slot);
+  return std::string(slot.bytes);
+}
+
 std::string typical_text(const input::Stream& stream, std::string_view start) {
   constexpr std::uint64_t kPieces = 16;
   const std::optional<input::PlainFile> file = stream.plain_file();
   if (!file) return std::string(start);
   std::string text;
-  Slot slot{.buffer = std::vector<char>(start.size() / kPieces)};
-  for (std::uint64_t piece = 0; piece < kPieces; ++piece) {
-    read_at(file->descriptor, file->size / kPieces * piece + file->size / kPieces / 2, slot);
-    text += slot.bytes;
-  }
+  for (std::uint64_t piece = 0; piece < kPieces; ++piece)
+    text += text_at(*file, file->size / kPieces * piece + file->size / kPieces / 2, start.size() / kPieces);
   return text;
 }
 

@@ -35,6 +35,8 @@ struct ChunkSteps {
   bool is_dense = false;  // most lines are prepared, which takes many times their own room
 };
 
+// Less at the end of the file, or where it cannot be read.
+std::string text_at(const input::PlainFile& file, std::uint64_t offset, std::size_t size);
 // Pieces from all over a plain file, since a log's start is seldom like the rest. Of any other stream, its `start`.
 std::string typical_text(const input::Stream& stream, std::string_view start);
 

@@ -1,11 +1,10 @@
 #include "text/wraps/unwrap.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "base/strings.hpp"
+#include "text/search/chunks.hpp"
 #include "text/wraps/joints.hpp"
 
 namespace ibwhy::text {
@@ -87,13 +86,6 @@ std::string_view from_longest_row(std::string_view text) {
   return text.substr(longest, kWrapSampleBytes);
 }
 
-std::string sample_at(const input::PlainFile& file, std::uint64_t offset) {
-  std::string sample(kWrapSampleBytes, '\0');
-  const ssize_t size = pread(file.descriptor, sample.data(), sample.size(), static_cast<off_t>(offset));
-  sample.resize(static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-  return sample;
-}
-
 void learn_widths(std::string_view sample, const FitOf& fit_of, Widths& widths, Proof proof = Proof::Strong) {
   Widths found;
   find_joints(rows_of(sample), rulers_for(sample), fit_of, proof, found);
@@ -129,8 +121,8 @@ std::unique_ptr<input::Stream> unwrapping_stream(input::Stream& stream, std::str
     widths.insert(width);
   learn_widths(longest, fit_of, widths);
   if (const auto file = stream.plain_file(); file && file->size > kWrapSampleBytes) {
-    learn_widths(sample_at(*file, file->size / 2), fit_of, widths);
-    learn_widths(sample_at(*file, file->size - kWrapSampleBytes), fit_of, widths);
+    learn_widths(text_at(*file, file->size / 2, kWrapSampleBytes), fit_of, widths);
+    learn_widths(text_at(*file, file->size - kWrapSampleBytes, kWrapSampleBytes), fit_of, widths);
   }
   return widths.empty() ? nullptr : std::make_unique<UnwrappingStream>(stream, std::move(widths));
 }

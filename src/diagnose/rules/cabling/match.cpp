@@ -4,6 +4,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/limits.hpp"
 #include "base/majority.hpp"
 #include "base/strings.hpp"
 #include "diagnose/rules/cabling/layout.hpp"
@@ -19,7 +20,6 @@ using join::NodeId;
 using Nodes = std::vector<NodeId>;
 
 constexpr std::size_t kMostNamesakes = 128;  // above the chips of the largest chassis
-constexpr int kMostAdapterPorts = 4;
 
 // "0x0002c90300a1b2c0", or ibdiagnet's "S0002c90300a1b2c0" for a system with no name.
 Guid guid_in_name(std::string_view name) {
@@ -138,7 +138,7 @@ class Matcher {
     NodeIdentity& identity = node.identity;
     const auto has_high_port = [&](std::size_t cable) {
       const auto index = static_cast<std::size_t>(&node - layout_.nodes.data());
-      return layout_.cables[cable].end_at(index).port > kMostAdapterPorts;
+      return layout_.cables[cable].end_at(index).port > limits::kAdapterPorts;
     };
     const auto family = families_.find(name_family(identity.description));
     if (!node.matches.empty()) {

@@ -65,12 +65,11 @@ std::optional<Respelled> without_ending(const ExpectedNode& node, int port, cons
 
 // Their ports start at 0, or go higher than any adapter's.
 std::set<std::string> families_that_count_adapters(const Layout& layout, const FabricNames& names) {
-  constexpr int kMostPortsOfAdapter = 4;
   std::set<std::string> families;
   for (const ExpectedCable& cable : layout.cables) {
     for (const ExpectedEnd& end : cable.ends) {
       const ExpectedNode& node = layout.nodes[end.node];
-      const bool counts = node.identity.device.empty() ? end.port > kMostPortsOfAdapter : node.identity.device == "0";
+      const bool counts = node.identity.device.empty() ? end.port > limits::kAdapterPorts : node.identity.device == "0";
       if (node.is_planned && counts && names.has_only_hosts_like(node.identity.description))
         families.insert(family_key(node.identity.description));
     }

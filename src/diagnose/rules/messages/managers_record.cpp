@@ -330,14 +330,13 @@ class RecordJudge {
 
   // Trap 128 names only the switch. It counts by itself only as far as no named change of that time accounts for it.
   void add_trap(const Observation& trap) {
-    constexpr std::uint64_t kTrapsOfOneChange = 2;  // a log may show only the going down, or only the coming back
-    constexpr double kSweepDelaySeconds = 60;
+    using knowledge::kSweepDelaySeconds;
     std::uint64_t left = trap.count;
     std::optional<std::size_t> cause;
     for (const LinkEvent& event :
          between(events_, timeline_.start_of(trap) - kSweepDelaySeconds, timeline_.end_of(trap) + kSweepDelaySeconds)) {
       if (!may_send_trap(event, trap.fields.number("lid").value_or(0))) continue;
-      left -= std::min(left, kTrapsOfOneChange * event.message->count);
+      left -= std::min(left, knowledge::kTrapsOfOneChange * event.message->count);
       if (const auto found = candidate_of_.find(event.message); found != candidate_of_.end()) {
         if (!cause) cause = found->second;
         if (flapping_.contains(found->second)) left = 0;  // it changes faster than the manager sweeps
