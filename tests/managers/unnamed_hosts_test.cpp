@@ -4,10 +4,9 @@
 #include <map>
 #include <sstream>
 
-#include "app/collect.hpp"
 #include "formats/host_samples.hpp"
 #include "snapshot/snapshot.hpp"
-#include "support/scratch_folder.hpp"
+#include "support/read_texts.hpp"
 #include "support/told.hpp"
 
 namespace ibwhy::test {
@@ -29,16 +28,7 @@ std::string card_recovered(const std::string& time) {
 constexpr const char* kPortIsDown =
     "link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 5 sm_lid 1 lmc 0 state DOWN physical_state POLLING\n";
 
-Case case_of_files(const NamedFiles& files) {
-  static const knowledge::Catalog catalog = knowledge::Catalog::load();
-  const ScratchFolder folder;
-  std::vector<std::string> paths;
-  for (const auto& [name, text] : files) paths.push_back(folder.write(name, text));
-  logs::LogReader reader(catalog, {});
-  Case evidence;
-  app::read_inputs(paths, reader, evidence);
-  return evidence;
-}
+Case case_of_files(const NamedFiles& files) { return read_named_texts({files.begin(), files.end()}); }
 
 Told alarm_keys_in(const NamedFiles& files) {
   Told keys;
