@@ -120,6 +120,7 @@ void read_thresholds(Table& table, Thresholds& thresholds) {
   table.read_count("undated_link_downs", thresholds.undated_link_downs);
   table.read_count("new_errors", thresholds.new_errors);
   table.read_count("new_recoveries", thresholds.new_recoveries);
+  table.read_count("new_retransmissions", thresholds.new_retransmissions);
   table.read_count("new_link_downs", thresholds.new_link_downs);
   // A site that has set its own limits is not to get alarms below them.
   table.read_count("new_link_downs", thresholds.daily_link_downs);

@@ -46,7 +46,7 @@ void add_rate(const join::Cluster& cluster, const join::Port& port, std::vector<
 
 void add_counters(const join::Node& node, const join::Port& port, std::vector<Observation>& observations) {
   if (!port.has_counted() || port.status.layer == LinkLayer::Ethernet) return;
-  for (int index = 0; index < kCounterCount; ++index) {
+  for (int index = 0; index < kStandardCounterCount; ++index) {
     const std::optional<join::Reading> reading = port.reading(static_cast<Counter>(index));
     if (!reading || reading->value == 0) continue;
     // Waiting is worth listing only where another tool has shown it to the operator.

@@ -12,7 +12,7 @@ std::vector<join::Reading> physical_errors(const join::Port& port) {
   std::vector<join::Reading> errors;
   if (!port.has_counted()) return errors;
   for (const Meaning meaning : {Meaning::Error, Meaning::ErrorBurst}) {
-    for (int index = 0; index < kCounterCount; ++index) {
+    for (int index = 0; index < kStandardCounterCount; ++index) {
       const auto counter = static_cast<Counter>(index);
       const auto reading = quantity_of(counter).meaning == meaning ? port.reading(counter) : std::nullopt;
       if (reading && reading->value > 0 && reading->value < kUnderflow) errors.push_back(*reading);

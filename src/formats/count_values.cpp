@@ -16,7 +16,7 @@ std::size_t values_of(const PortReading& port) {
                             status.lid.has_value(),
                             port.peer.has_value()};
   auto values = static_cast<std::size_t>(std::ranges::count(is_known, true));
-  for (int counter = 0; counter < kCounterCount; ++counter)
+  for (int counter = 0; counter < kStandardCounterCount; ++counter)
     values += port.counters.get(static_cast<Counter>(counter)).value_or(0) > 0 ? 1 : 0;
   return values;
 }

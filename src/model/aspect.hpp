@@ -22,6 +22,11 @@ enum class Aspect : std::uint8_t {
   Probes,
   LinkSettings,  // MTU and virtual lanes
   Cabling,       // what it is connected to
+  Transport,     // what its connections had to send again, and the congestion notices that they got
+  Gids,          // of a RoCE port, as are the next three
+  Priorities,    // priority flow control, and what sets a packet's priority
+  Frames,        // its interface's errors and link-downs
+  Bond,          // the members of its bond
   // Of a node.
   Firmware,
   Tables,

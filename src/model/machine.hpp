@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "model/roce.hpp"
+
 namespace ibwhy {
 
 struct PciLink {
@@ -80,6 +82,7 @@ struct MachineReading {
   static constexpr std::uint64_t kUnlimited = UINT64_MAX;
 
   std::vector<PciFunction> pci;
+  std::vector<InterfaceReading> interfaces;
   std::optional<std::uint64_t> memlock_bytes;
   bool is_exempt_from_memlock = false;  // the process that ran the check, as root is
   bool is_container = false;

@@ -30,6 +30,11 @@ PortReading& NodeReading::port(int number) {
   return *ports.insert(place, PortReading{.number = number});
 }
 
+RoceReading& NodeReading::roce_of(int number) {
+  const auto found = std::ranges::find(roce, number, &RoceReading::port);
+  return found != roce.end() ? *found : roce.emplace_back(RoceReading{.port = number});
+}
+
 const PortReading* NodeReading::find_port(int number) const {
   const auto place = std::ranges::lower_bound(ports, number, {}, &PortReading::number);
   return place != ports.end() && place->number == number ? &*place : nullptr;

@@ -9,6 +9,7 @@
 
 #include "model/address.hpp"
 #include "model/port.hpp"
+#include "model/roce.hpp"
 
 namespace ibwhy {
 
@@ -64,8 +65,10 @@ struct NodeReading {
   std::vector<ProbeReading> probes;
   std::vector<SignalReading> signals;
   std::vector<PartitionReading> partitions;
+  std::vector<RoceReading> roce;  // of Ethernet ports
 
-  PortReading& port(int number);  // adds it if it is new
+  PortReading& port(int number);     // adds it if it is new
+  RoceReading& roce_of(int number);  // likewise
   const PortReading* find_port(int number) const;
   bool operator==(const NodeReading&) const = default;
 };

@@ -26,8 +26,22 @@ enum class Counter : std::uint8_t {
   XmitWait,
   XmitData,  // in 4-byte words, as is RcvData
   RcvData,
+  // A driver's own, which it keeps in hw_counters.
+  AckTimeouts,
+  RetriesExceeded,
+  SequenceErrorsSent,  // the peer missed a packet from this port
+  SequenceErrorsReceived,
+  EarlyRetransmissions,
+  CongestionNotices,
+  IgnoredCongestionNotices,
+  RdmaPacketsSent,
+  // An Ethernet interface's.
+  DamagedFrames,
+  DiscardedFrames,
+  CarrierLosses,
 };
-inline constexpr int kCounterCount = static_cast<int>(Counter::RcvData) + 1;
+inline constexpr int kStandardCounterCount = static_cast<int>(Counter::RcvData) + 1;  // those that InfiniBand defines
+inline constexpr int kCounterCount = static_cast<int>(Counter::CarrierLosses) + 1;
 
 // A real value, which tells how things stand and counts nothing.
 enum class Gauge : std::uint8_t {
@@ -60,7 +74,8 @@ struct Quantity {
   int bits = 0;           // of a counter's narrow form
   Aspect aspect = Aspect::Counters;
   Meaning meaning = Meaning::Symptom;
-  std::array<std::string_view, 3> spellings;  // in lower case, and for a counter without "port", "counter" and "_"
+  // In lower case, and for a standard counter without "port", "counter" and "_".
+  std::array<std::string_view, 4> spellings;
 };
 
 const Quantity& quantity_of(Counter counter);
@@ -70,6 +85,10 @@ inline std::string_view to_string(Counter counter) { return quantity_of(counter)
 inline std::string_view to_string(Gauge gauge) { return quantity_of(gauge).name; }
 // Any spelling: perfquery's old and new, sysfs's or ibdiagnet's, in any letter case.
 std::optional<Counter> parse_counter(std::string_view name);
+// A file in hw_counters, as mlx5, bnxt_re, irdma or rxe names it.
+std::optional<Counter> parse_driver_counter(std::string_view file);
+// A row of `ethtool -S`, or a file of an interface in sysfs.
+std::optional<Counter> parse_interface_counter(std::string_view name);
 std::optional<Gauge> parse_gauge(std::string_view label);  // mlxlink's, in lower case
 // The value at which the narrow form of this counter sticks.
 std::uint64_t saturation_value(Counter counter);

@@ -24,6 +24,7 @@ struct Thresholds {
   std::uint64_t new_errors = 10;  // fewer say nothing about a rate
   std::uint64_t new_recoveries = 3;
   std::uint64_t new_link_downs = 4;  // one reboot takes a link down up to three times: shutdown, firmware, driver
+  std::uint64_t new_retransmissions = 100;  // within a day; a peer that dies causes a few dozen
   // Over several runs, new errors are an alarm within an hour, and the rest within a day.
   std::uint64_t daily_errors = 100;
   std::uint64_t daily_link_downs = 3;            // that no restart explains; reseating both ends makes two

@@ -1,5 +1,7 @@
 #include "model/sysfs_values.hpp"
 
+#include <algorithm>
+
 #include "base/strings.hpp"
 #include "model/port_codes.hpp"
 
@@ -67,7 +69,6 @@ void set_from_sysfs(NodeIdentity& identity, std::string_view file, std::string_v
 }
 
 void set_from_sysfs(PortReading& port, std::string_view file, std::string_view text) {
-  constexpr std::string_view kCountersPrefix = "counters/";
   constexpr std::uint64_t kLmcMask = 7;
   text = trim(text);
   PortStatus& status = port.status;
@@ -79,10 +80,34 @@ void set_from_sysfs(PortReading& port, std::string_view file, std::string_view t
   if (file == "lid_mask_count") status.lmc = static_cast<std::uint8_t>(parse_number(text).value_or(0) & kLmcMask);
   if (file == "link_layer") status.layer = layer_of(text);
   if (file == "gids/0") status.guid = guid_in_gid(text);
-  if (file.starts_with(kCountersPrefix)) {
-    const auto counter = parse_counter(file.substr(kCountersPrefix.size()));
-    const auto value = parse_number(text);  // older kernels print "N/A (no PMA)"
-    if (counter && value) port.counters.set(*counter, *value);
+  const auto counter = counter_in_file(file);
+  const auto value = parse_number(text);  // older kernels print "N/A (no PMA)"
+  if (counter && value) port.counters.set(*counter, *value);
+}
+
+std::optional<Counter> counter_in_file(std::string_view file) {
+  const std::string_view name = file.substr(file.find('/') + 1);
+  if (file.starts_with("hw_counters/")) return parse_driver_counter(name);
+  return file.starts_with("counters/") ? parse_counter(name) : std::nullopt;
+}
+
+void set_from_sysfs(RoceReading& roce, std::string_view file, std::string_view text) {
+  constexpr std::uint64_t kMostGids = 4096;
+  const std::size_t slash = file.rfind('/');
+  const std::string_view folder = file.substr(0, slash);
+  const auto number = parse_number(file.substr(slash + 1));
+  if (!number || *number >= kMostGids) return;
+  const int index = static_cast<int>(*number);
+  const auto place = std::ranges::lower_bound(roce.gids, index, {}, &GidEntry::index);
+  const bool is_known = place != roce.gids.end() && place->index == index;
+  // grep lists the three folders in any order, and only a slot that is in use has attributes.
+  const auto entry = [&]() -> GidEntry& { return is_known ? *place : *roce.gids.insert(place, {.index = index}); };
+  if (folder == "gid_attrs/types") entry().version = parse_roce_version(text);
+  if (folder == "gid_attrs/ndevs") entry().interface = trim(text);
+  if (const auto gid = folder == "gids" ? parse_gid(index, text) : std::nullopt) {
+    GidEntry& own = entry();
+    own.scope = gid->scope;
+    own.address = gid->address;
   }
 }
 

@@ -129,6 +129,41 @@ void fields(Of<PartitionReading>, auto field) {
   field("keys", &PartitionReading::keys);
 }
 
+void fields(Of<GidEntry>, auto field) {
+  field("index", &GidEntry::index);
+  field("scope", &GidEntry::scope);
+  field("version", &GidEntry::version);
+  field("address", &GidEntry::address, Holds::Host);
+  field("interface", &GidEntry::interface, Holds::Device);
+}
+
+void fields(Of<RoceReading>, auto field) {
+  field("port", &RoceReading::port);
+  field("line", &RoceReading::line);
+  field("interface", &RoceReading::interface, Holds::Device);
+  field("gid_table", &RoceReading::has_gid_table);
+  field("gids", &RoceReading::gids);
+}
+
+void fields(Of<InterfaceReading>, auto field) {
+  field("name", &InterfaceReading::name, Holds::Device);
+  field("line", &InterfaceReading::line);
+  field("pci", &InterfaceReading::pci, Holds::Nothing);
+  field("enabled", &InterfaceReading::is_enabled);
+  field("carrier", &InterfaceReading::has_carrier);
+  field("mtu", &InterfaceReading::mtu);
+  field("megabits", &InterfaceReading::megabits);
+  field("has_address", &InterfaceReading::has_address);
+  field("lower", &InterfaceReading::lower, Holds::Device);
+  field("master", &InterfaceReading::master, Holds::Device);
+  field("bond_member", &InterfaceReading::is_bond_member);
+  field("bond_mode", &InterfaceReading::bond_mode);
+  field("aggregator", &InterfaceReading::aggregator);
+  field("pfc", &InterfaceReading::pfc_priorities);
+  field("trust", &InterfaceReading::trust);
+  field("counters", &InterfaceReading::counters);
+}
+
 void fields(Of<NodeIdentity>, auto field) {
   field("type", &NodeIdentity::type);
   field("guid", &NodeIdentity::guid);
@@ -155,6 +190,7 @@ void fields(Of<NodeReading>, auto field) {
   field("probes", &NodeReading::probes);
   field("signals", &NodeReading::signals);
   field("partitions", &NodeReading::partitions);
+  field("roce", &NodeReading::roce);
 }
 
 void fields(Of<ManagerReading>, auto field) {
@@ -222,6 +258,7 @@ void fields(Of<Obstacle>, auto field) {
 
 void fields(Of<MachineReading>, auto field) {
   field("pci", &MachineReading::pci);
+  field("interfaces", &MachineReading::interfaces);
   field("memlock_bytes", &MachineReading::memlock_bytes);
   field("memlock_exempt", &MachineReading::is_exempt_from_memlock);
   field("container", &MachineReading::is_container);
@@ -406,6 +443,10 @@ constexpr auto names(Of<Coverage>) { return list("fragment", "host", "subnet", "
 constexpr auto names(Of<ManagerState>) { return list("not_active", "discovering", "standby", "master"); }
 constexpr auto names(Of<NodeType>) { return list("unknown", "adapter", "switch", "router"); }
 constexpr auto names(Of<LinkLayer>) { return list("unknown", "infiniband", "ethernet"); }
+constexpr auto names(Of<RoceVersion>) { return list("unknown", "v1", "v2"); }
+constexpr auto names(Of<GidScope>) { return list("link_local", "ipv6", "ipv4"); }
+constexpr auto names(Of<Trust>) { return list("unknown", "pcp", "dscp"); }
+constexpr auto names(Of<BondMode>) { return list("unknown", "one_active", "all_active"); }
 constexpr auto names(Of<Obstacle::Kind>) { return list("no_device_file", "denied", "root_only", "no_library"); }
 constexpr auto names(Of<VendorTools>) { return list("unknown", "mft", "mstflint", "both"); }
 constexpr auto names(Of<NodeState>) {
@@ -419,8 +460,9 @@ constexpr auto names(Of<Confidence>) { return list("possible", "likely", "certai
 constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter", "host"); }
 constexpr auto names(Of<Aspect>) {
   return list("port_state", "rate", "exact_rate", "counters", "traffic", "signal", "diagnosis", "modules", "probes",
-              "link_settings", "cabling", "firmware", "tables", "nodes", "managers", "routes", "groups", "cards",
-              "pcie_links", "pcie_errors", "access", "memory_limit", "kernel_log", "jobs", "logs", "messages");
+              "link_settings", "cabling", "transport", "gids", "priorities", "frames", "bonds", "firmware", "tables",
+              "nodes", "managers", "routes", "groups", "cards", "pcie_links", "pcie_errors", "access", "memory_limit",
+              "kernel_log", "jobs", "logs", "messages");
 }
 static_assert(names(Of<Aspect>()).size() == kAspectCount);
 constexpr auto names(Of<Gauge>) {
@@ -450,6 +492,17 @@ inline constexpr std::array kCounterBits{
     Counter::XmitWait,
     Counter::XmitData,
     Counter::RcvData,
+    Counter::AckTimeouts,
+    Counter::RetriesExceeded,
+    Counter::SequenceErrorsSent,
+    Counter::SequenceErrorsReceived,
+    Counter::EarlyRetransmissions,
+    Counter::CongestionNotices,
+    Counter::IgnoredCongestionNotices,
+    Counter::RdmaPacketsSent,
+    Counter::DamagedFrames,
+    Counter::DiscardedFrames,
+    Counter::CarrierLosses,
 };
 static_assert(kCounterBits.size() == kCounterCount && (std::uint64_t{1} << kCounterBits.size()) <= kLargestExactNumber);
 

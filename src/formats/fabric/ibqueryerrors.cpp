@@ -173,7 +173,7 @@ class ErrorListReader final : public RecordReader {
   std::optional<PortRef> last_;
   std::set<std::pair<Guid, int>> listed_;
   std::vector<PortRef> with_errors_;
-  std::bitset<kCounterCount> hidden_;
+  std::bitset<kStandardCounterCount> hidden_;
   bool has_details_ = false;
 };
 

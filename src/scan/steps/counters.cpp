@@ -110,7 +110,7 @@ class CounterReader {
       }
       // A sum of zero is zero on every port. Waiting is normal under load, and no reason to ask each.
       Counters zeros;
-      for (int index = 0; index < kCounterCount; ++index) {
+      for (int index = 0; index < kStandardCounterCount; ++index) {
         if (sum.get(static_cast<Counter>(index)) == 0U) zeros.set(static_cast<Counter>(index), 0);
       }
       for (PortReading& port : survey_.node(node).ports) {
