@@ -91,7 +91,7 @@ SwitchChip switch_chip_of(const NodeIdentity& node) {
 bool may_support_mlxlink(const NodeIdentity& node) {
   if (node.type == NodeType::Switch) return switch_chip_of(node) != SwitchChip::Older;
   constexpr std::array<std::string_view, 6> kOtherDrivers{"mlx4", "mthca", "qib", "hfi1", "bnxt", "irdma"};
-  return (node.device_id == 0 || is_among(node, std::array{kMlx5ConnectX, kBlueFields})) &&
+  return !is_software_device(node) && (node.device_id == 0 || is_among(node, std::array{kMlx5ConnectX, kBlueFields})) &&
          std::ranges::none_of(kOtherDrivers, [&](std::string_view name) { return node.device.starts_with(name); });
 }
 
@@ -101,6 +101,19 @@ bool reports_fdr10(const NodeIdentity& node) {
 
 bool reports_firmware(const NodeIdentity& node) {
   return node.vendor_id == kMellanox && is_among(node, kFirmwareDevices);
+}
+
+bool is_software_device(const NodeIdentity& node) {
+  const auto is_its_driver = [&](std::string_view name) {
+    return node.description == name || node.device.starts_with(name);
+  };
+  return is_its_driver("rxe") || is_its_driver("siw");
+}
+
+bool is_ethernet_device(std::string_view name) {
+  constexpr auto kStarts = std::to_array<std::string_view>(
+      {"roce", "iwp", "rxe", "siw", "bnxt_re", "irdma", "qedr", "ionic", "erdma", "hns_", "mlx5_bond_"});
+  return std::ranges::any_of(kStarts, [&](std::string_view start) { return name.starts_with(start); });
 }
 
 bool is_aggregation_node(const NodeIdentity& node) {

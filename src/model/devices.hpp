@@ -23,6 +23,11 @@ bool may_support_mlxlink(const NodeIdentity& node);
 bool reports_fdr10(const NodeIdentity& node);
 bool reports_firmware(const NodeIdentity& node);
 
+// Soft-RoCE or soft-iWARP, which exists only because somebody made it for RDMA.
+bool is_software_device(const NodeIdentity& node);
+// By its driver, or by the name that udev or a bond gives it: "bnxt_re0", "rocep8s0", "mlx5_bond_0".
+bool is_ethernet_device(std::string_view name);
+
 // The SHARP engine inside a switch: it looks like an adapter, and has no cable.
 bool is_aggregation_node(const NodeIdentity& node);
 

@@ -14,11 +14,12 @@
 namespace ibwhy {
 
 enum class Happening : std::uint8_t {
-  LinkErrors,   // at one end of a cable
-  Retrainings,  // of a link, with enough errors at one end for an alarm
-  PcieErrors,   // corrected ones, of a card
-  Drops,        // link-downs of a cable, or of all of a host's, that no boot explains
-  Restarts,     // link-downs that a host or a switch had on all of its cables together
+  LinkErrors,       // at one end of a cable
+  Retrainings,      // of a link, with enough errors at one end for an alarm
+  PcieErrors,       // corrected ones, of a card
+  Drops,            // link-downs of a cable, or of all of a host's, that no boot explains
+  Restarts,         // link-downs that a host or a switch had on all of its cables together
+  Retransmissions,  // timeouts and sequence errors of a host's port
 };
 
 struct PartEvent {
@@ -26,7 +27,7 @@ struct PartEvent {
   Suspect part;
   TimeSpan when;  // it happened somewhere in this time
   std::uint64_t count = 0;
-  Counters rise;  // of link errors, in place of `count`
+  Counters rise;  // of link errors or retransmissions, in place of `count`
 
   bool operator==(const PartEvent&) const = default;
 };

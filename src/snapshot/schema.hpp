@@ -454,7 +454,9 @@ constexpr auto names(Of<NodeState>) {
 }
 constexpr auto names(Of<ReasonKind>) { return list("other", "not_responding", "ibwhy_hook", "ibwhy_advice"); }
 constexpr auto names(Of<JobOutcome>) { return list("other", "completed", "failed", "node_failed"); }
-constexpr auto names(Of<Happening>) { return list("link_errors", "retrainings", "pcie_errors", "drops", "restarts"); }
+constexpr auto names(Of<Happening>) {
+  return list("link_errors", "retrainings", "pcie_errors", "drops", "restarts", "retransmissions");
+}
 constexpr auto names(Of<Severity>) { return list("info", "warning", "critical"); }
 constexpr auto names(Of<Confidence>) { return list("possible", "likely", "certain"); }
 constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter", "host"); }
