@@ -1,6 +1,7 @@
 #include "anonymize/gaps.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include "anonymize/codes.hpp"

@@ -1,6 +1,6 @@
 #include "app/investigation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,7 @@
 #include "base/hostlist.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

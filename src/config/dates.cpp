@@ -1,6 +1,6 @@
 #include "config/dates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,6 @@
 // One route there and back, with the health of each hop.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "input/unpacker.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"

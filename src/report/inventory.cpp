@@ -1,5 +1,6 @@
 // What `ibwhy list` prints.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>

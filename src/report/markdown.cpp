@@ -1,5 +1,6 @@
 // The report as a ticket: what a technician or a vendor needs, and a checklist of what was tried.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

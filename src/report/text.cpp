@@ -1,5 +1,6 @@
 // The report for a terminal: verdict, part, confidence, action and evidence, in that order.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,5 @@
 // What must hold of any mix of inputs, from the files to the findings.
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 

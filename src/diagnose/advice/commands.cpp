@@ -1,6 +1,7 @@
 #include "diagnose/advice/commands.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,6 +1,7 @@
 #include "diagnose/jobs/failed_pairs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include "scan/wire/recording.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <deque>
 #include <istream>

@@ -1,5 +1,6 @@
 // Cables that are in another leaf than the same cable of the neighbouring hosts.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,5 +1,6 @@
 // Black holes, forwarding loops and credit loops in the unicast tables.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
