@@ -13,6 +13,7 @@
 #include "base/strings.hpp"
 #include "formats/format.hpp"
 #include "formats/plans/formats.hpp"
+#include "formats/unused_interfaces.hpp"
 #include "host/sysfs.hpp"
 #include "input/walk.hpp"
 #include "model/gap_kinds.hpp"
@@ -79,7 +80,11 @@ class Collector final : public input::Visitor {
     const std::optional<input::PlainFile> file = stream.plain_file();
     if (file && file->size > 100 * limits::kMebibyte) progress_.expect_long_work();
     progress_.show("reading " + stream.name());
-    note_file(stream.name(), read(stream));
+    const std::size_t views = case_.now.views.size();
+    const bool is_known = read(stream);
+    const bool has_only_interfaces = !is_known && case_.now.views.size() > views;
+    has_interfaces_ |= has_only_interfaces;
+    if (!has_only_interfaces) note_file(stream.name(), is_known);
   }
 
   void on_workbook(const input::Workbook& workbook) override {
@@ -102,12 +107,15 @@ class Collector final : public input::Visitor {
 
   void on_skipped(const std::string& name) override { skipped_.add(inner_name(name)); }
 
+  // They are of use only if another input shows a port that they belong to.
+  bool has_only_interfaces() const { return has_interfaces_ && !has_known_ && gaps_ == 0; }
+
   void finish() {
     Evidence& evidence = case_.now;
     if (gaps_ > kMostGaps) {
       evidence.gaps.push_back(make_gap<GapKind::MoreFilesUnread>({name_}, gaps_ - kMostGaps));
     }
-    if (!has_known_ && gaps_ == 0) {
+    if (!has_known_ && !has_interfaces_ && gaps_ == 0) {
       evidence.gaps.push_back(why_useless());
     } else if (unknown_.count() > 0 && (has_known_ || !is_one_file_)) {
       evidence.not_checked.push_back(
@@ -162,6 +170,7 @@ class Collector final : public input::Visitor {
   Case& case_;
   snapshot::SavedGaps saved_gaps_;
   bool has_known_ = false;
+  bool has_interfaces_ = false;
   bool is_one_file_ = false;
   std::size_t gaps_ = 0;
   FileSample unknown_;
@@ -169,11 +178,13 @@ class Collector final : public input::Visitor {
   FileSample skipped_;
 };
 
-void read_input(const std::string& path, logs::LogReader& log_reader, Progress& progress, Case& into,
+// Returns whether it holds nothing known but network interfaces.
+bool read_input(const std::string& path, logs::LogReader& log_reader, Progress& progress, Case& into,
                 snapshot::SavedGaps saved_gaps) {
   Collector collector(input::name_of_input(path), log_reader, progress, into, saved_gaps);
   input::walk_path(path, collector);
   collector.finish();
+  return collector.has_only_interfaces();
 }
 
 // The operator vouches for a file by naming it as the one to compare with.
@@ -181,6 +192,7 @@ Case read_for_comparison(const std::string& path, logs::LogReader& log_reader, s
   Progress progress;
   Case saved;
   read_input(path, log_reader, progress, saved, saved_gaps);
+  formats::drop_unused_interfaces(saved.now);
   log_reader.add_observations_to(saved.now);
   for (View& view : saved.now.views) view.is_hearsay = false;
   return saved;
@@ -211,17 +223,21 @@ void report_unusable(Gap gap, Case& into) {
 void read_inputs(const std::vector<std::string>& paths, logs::LogReader& log_reader, Case& into) {
   Progress progress;
   std::set<std::string> seen;
+  std::vector<Gap> unless_used;
   for (const std::string& path : paths) {
     std::error_code error;
     const std::string real = path == "-" ? path : std::filesystem::canonical(path, error).string();
     if (!error && !seen.insert(real).second) continue;
-    read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep);
+    if (read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep))
+      unless_used.push_back(make_gap<GapKind::InputOfUnknownKind>({input::name_of_input(path)}));
   }
+  if (formats::drop_unused_interfaces(into.now)) into.now.append({.gaps = std::move(unless_used)});
   log_reader.add_observations_to(into.now);
 }
 
 void read_job_output(input::Stream& output, logs::LogReader& log_reader, Evidence& into) {
   read_text(output, make_text_consumers(output.name(), log_reader, into), into);
+  formats::drop_unused_interfaces(into);
   log_reader.add_observations_to(into);
 }
 

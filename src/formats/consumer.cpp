@@ -47,7 +47,7 @@ class FormatConsumer final : public text::LineConsumer {
   const std::vector<std::string>& anchors() const override { return anchor_index().words(); }
   std::vector<std::string> first_words() const override { return anchor_index().only_first_words(); }
   bool is_in_block() const override { return patience_ > 0 && !has_too_many_speakers_; }
-  bool has_recognised_input() const override { return has_read_; }
+  bool has_recognised_input() const override { return is_recognised_; }
   bool has_refused_rest() const override { return has_too_many_speakers_ || has_full_reader_; }
 
   void consume(const text::Line& line) override {
@@ -117,6 +117,7 @@ class FormatConsumer final : public text::LineConsumer {
       is_thread_ |= has_read_ && line.quote_depth != quote_depth_;
       quote_depth_ = line.quote_depth;
       has_read_ = true;
+      is_recognised_ |= !all_formats()[running.format].shows_only_interfaces;
       if (!running.prompt_host) running.prompt_host = line.prompt.is_interrupted ? "" : line.prompt.host;
       if (running.prompt_host != line.prompt.host) running.prompt_host = "";
       has_full_reader_ |= running.reader->is_full();
@@ -151,6 +152,7 @@ class FormatConsumer final : public text::LineConsumer {
   std::size_t quote_depth_ = 0;  // of the last line that was read
   bool is_thread_ = false;
   bool has_read_ = false;
+  bool is_recognised_ = false;
   bool has_too_many_speakers_ = false;
   bool has_full_reader_ = false;
 };

@@ -21,10 +21,23 @@ std::size_t values_of(const PortReading& port) {
   return values;
 }
 
+std::size_t values_of(const RoceReading& roce) {
+  std::size_t values = roce.interface.empty() ? 0 : 1;
+  for (const GidEntry& gid : roce.gids)
+    values += 1 + (gid.version != RoceVersion::Unknown ? 1 : 0) + (gid.interface.empty() ? 0 : 1);
+  return values;
+}
+
+std::size_t values_of(const InterfaceReading& interface) {
+  const std::array is_known{true, interface.mtu != 0, !interface.master.empty(), interface.has_address.has_value()};
+  return static_cast<std::size_t>(std::ranges::count(is_known, true));
+}
+
 std::size_t values_of(const View& view) {
   std::size_t values = view.managers.size();
   for (const PciFunction& function : view.machine.pci)
     values += 1 + (function.link.width != 0 ? 1 : 0) + (function.best_link.width != 0 ? 1 : 0);
+  for (const InterfaceReading& interface : view.machine.interfaces) values += values_of(interface);
   std::set<Guid> guids;
   const auto is_repeat = [&](const PortReading& port) {
     return port.status.guid && !guids.insert(port.status.guid).second;
@@ -34,6 +47,7 @@ std::size_t values_of(const View& view) {
     if (!node.ports.empty() && is_repeat(node.ports.front())) continue;
     values += 1 + node.signals.size();
     for (const PortReading& port : node.ports) values += values_of(port);
+    for (const RoceReading& roce : node.roce) values += values_of(roce);
   }
   return values;
 }

@@ -39,6 +39,8 @@ struct Format {
   // They count only at the start of a line's text, and elsewhere cost one line. So they may be more common.
   std::vector<std::string> first_words = {};
   bool reads_top_of_input = false;  // for a format whose first line has no fixed word
+  // Hosts with no RDMA print it too, so it does not make an input one of a known kind.
+  bool shows_only_interfaces = false;
 };
 
 template <typename SomeReader>

@@ -6,14 +6,20 @@
 namespace ibwhy::formats {
 
 // In host/.
+Format bonding_format();
+Format ethtool_format();
 Format ibdev2netdev_format();
 Format ibstat_format();
 Format ibstatus_format();
 Format ibv_devinfo_format();
+Format ip_brief_format();
+Format ip_link_format();
 Format lspci_format();
+Format mlnx_qos_format();
 Format mlxlink_format();
 Format mlxlink_json_format();
 Format rdma_link_format();
+Format show_gids_format();
 Format sysfs_grep_format();
 
 // In scheduler/.
@@ -53,7 +59,15 @@ const std::vector<Format>& all_formats() {
       mlxlink_format(),
       mlxlink_json_format(),
       rdma_link_format(),
+      show_gids_format(),
       sysfs_grep_format(),
+
+      // Tools that look at its network interfaces.
+      bonding_format(),
+      ethtool_format(),
+      ip_brief_format(),
+      ip_link_format(),
+      mlnx_qos_format(),
 
       // A scheduler's output.
       sacct_format(),

@@ -7,6 +7,7 @@
 
 #include "formats/fabric_samples.hpp"
 #include "formats/host_samples.hpp"
+#include "formats/roce_samples.hpp"
 #include "formats/scheduler_samples.hpp"
 
 namespace ibwhy::test {
@@ -68,10 +69,11 @@ symbol_error_counter = 0x10
     {"ibdiagnet topology", {"# Made by IBDM\nMT4119 cn1\n  P1 -4x-25G-> MSB7800 leaf1 P3\n"}},
     {"ibdev2netdev", {R"(0000:3b:00.0 mlx5_0 (MT4123 - MCX6) VPI card fw 20.35.1012 port 1 (DOWN  ) ==> ib0 (Down)
 mlx5_1 port 1 ==> ib1 (Up)
+mlx5_2 port 1 ==> eth2 (Up)
 )"}},
     {"ibstat", {kIbstat, "CA 'hca7'\n\tPort 1:\n\t\tState: Down\n\t\tPhysical state: Polling\n"}},
     {"ibstatus", {kIbstatus}},
-    {"ibv_devinfo", {kDevinfo}},
+    {"ibv_devinfo", {kDevinfo, kRoceDevinfo}},
     {"lspci", {kLspci}},
     {"mlxlink", {kMlxlink}},
     {"mlxlink JSON", {kMlxlinkJson}},
@@ -79,7 +81,13 @@ mlx5_1 port 1 ==> ib1 (Up)
      {R"(link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 12 sm_lid 1 lmc 0 state DOWN physical_state POLLING
 link mlx5_1/1 state DOWN physical_state DISABLED netdev eth2
 )"}},
+    {"show_gids", {kShowGids}},
     {"sysfs listing", {kGrep}},
+    {"bond's status", {kBondStatus}},
+    {"ethtool", {kEthtool, std::string("$ ethtool -S eth2\n") + kEthtoolStatistics}},
+    {"ip -brief", {kIpBriefAddr, kIpBriefLink}},
+    {"ip link", {kIpAddr, kIpLinkDetails}},
+    {"mlnx_qos", {kMlnxQos}},
     {"sacct", {kSacctColumns}},
     {"scontrol show node", {kScontrol}},
     {"sinfo", {kSinfo}},

@@ -1,6 +1,7 @@
 #include "formats/fabric/fabric_reader.hpp"
 
 #include "base/limits.hpp"
+#include "formats/omissions.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::formats {
@@ -9,14 +10,6 @@ namespace {
 constexpr int kMostRecordLines = 12;            // a row with every counter, wrapped by mail
 constexpr std::size_t kMostRecordBytes = 4096;  // of one line; several times the longest that a tool prints
 constexpr std::size_t kMostGaps = 10;           // of one reader, so that damage cannot flood the report
-
-bool marks_omission(std::string_view text) {
-  constexpr std::size_t kLongestMark = 24;  // as in "[... 120 more lines]"
-  const std::size_t start = text.find_first_not_of("[<(-* ");
-  if (text.size() > kLongestMark || start == std::string_view::npos) return false;
-  const std::string_view mark = text.substr(start);
-  return mark.starts_with("..") || mark.starts_with("…") || mark.starts_with("snip") || mark.starts_with("SNIP");
-}
 
 // Takes one letter off the text, and undoes what a word processor does to quotes and dashes.
 char take_plain_letter(std::string_view& text) {

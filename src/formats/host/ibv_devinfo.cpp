@@ -1,9 +1,12 @@
 // ibv_devinfo, with or without -v.
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "formats/host/gid_tables.hpp"
 #include "formats/host/listing.hpp"
+#include "formats/omissions.hpp"
 #include "model/port_codes.hpp"
 
 namespace ibwhy::formats {
@@ -47,27 +50,89 @@ Speed speed_of(std::string_view value) {
   return parse_speed(first_word(value)).value_or(Speed::Unknown);
 }
 
+// "GID[  3]:  ::ffff:10.1.0.7, RoCE v2". Older versions print no type.
+std::optional<GidEntry> parse_gid_line(std::string_view text) {
+  const auto field = split_label(text);
+  const auto index = parse_number(trim(enclosed(text, '[', ']')));
+  if (!field || !index || *index >= kMostGidSlots) return std::nullopt;
+  const std::size_t comma = field->value.find(',');
+  std::optional<GidEntry> gid = parse_gid(static_cast<int>(*index), field->value.substr(0, comma));
+  if (gid && comma != std::string_view::npos) gid->version = parse_roce_version(field->value.substr(comma + 1));
+  constexpr std::size_t kUnshortenedLength = 39;
+  const bool is_whole = gid && (gid->version != RoceVersion::Unknown || field->value.size() == kUnshortenedLength);
+  return is_whole ? gid : std::nullopt;
+}
+
 class DevinfoReader final : public ListingReader {
  public:
   DevinfoReader() : ListingReader("ibv_devinfo", ibv_devinfo_layout()) {}
 
  private:
+  bool read_table_row(const text::Line& line) override {
+    if (!is_in_adapter() || is_iwarp_) return false;
+    if (const std::string start = std::exchange(wrapped_gid_, {}); !start.empty()) {
+      const bool has_type = parse_roce_version(line.text) != RoceVersion::Unknown && !line.text.starts_with("GID[");
+      read_gid(has_type ? start + " " + std::string(line.text) : start, line.number - 1);
+      if (has_type) return true;
+    }
+    if (line.text.starts_with("GID[")) {
+      if (!line.text.ends_with(',') && !line.text.ends_with("RoCE")) return read_gid(line.text, line.number);
+      wrapped_gid_ = line.text;
+      if (is_in_port()) adapter().roce_of(port().number).has_gid_table = false;
+      return true;
+    }
+    follow_table(line.text);
+    return false;
+  }
+
+  // The table has no last line of its own, so it is whole only if something follows.
+  void follow_table(std::string_view text) {
+    if (table_ == Table::Open) {
+      const bool is_broken = marks_omission(text) || (!text.empty() && std::string_view("GID").starts_with(text));
+      adapter().roce_of(port().number).has_gid_table = !is_broken;
+      if (!text.empty()) table_ = is_broken ? Table::Partial : Table::None;
+    } else if (table_ == Table::None && is_after_last_field() && marks_omission(text)) {
+      table_ = Table::Partial;
+    }
+  }
+
+  bool read_gid(std::string_view text, std::uint64_t line) {
+    std::optional<GidEntry> gid = parse_gid_line(text);
+    const bool is_typed = gid && gid->version != RoceVersion::Unknown;
+    if (!is_in_port() && is_typed) begin_unheaded_port();
+    if (!is_in_port()) return false;
+    RoceReading& roce = adapter().roce_of(port().number);
+    if (roce.line == 0) {
+      roce.line = static_cast<std::uint32_t>(line);
+      if (table_ == Table::None)
+        table_ = is_after_last_field() && !machines().is_filtered() ? Table::Open : Table::Partial;
+    }
+
+    roce.has_gid_table = false;
+    if (!gid || !machines().has_room_for_detail() || !add_gid(roce, std::move(*gid))) table_ = Table::Partial;
+    return true;
+  }
+
   bool read_heading(std::string_view text) override {
     const auto field = split_label(text);
     if (field && field->label == "state" && field->value.starts_with("PORT_") && is_in_adapter()) begin_unheaded_port();
     if (!field || field->value.empty() || first_word(field->value) != field->value) return false;
     if (field->label == "hca_id") {
       begin_adapter(field->value);
+      table_ = Table::None;
+      is_iwarp_ = false;
       return true;
     }
     const auto number = parse_number(field->value);
     if (field->label != "port" || !number || !is_in_adapter()) return false;
     begin_port(*number);
+    table_ = Table::None;
     return true;
   }
 
   void set_field(std::string_view label, std::string_view value) override {
     NodeIdentity& identity = adapter().identity;
+    if (label == "transport") is_iwarp_ = value.starts_with("iWARP");
     if (label == "vendor_id") identity.vendor_id = number_in<std::uint32_t>(value, UINT32_MAX);
     if (label == "vendor_part_id") identity.device_id = number_in<std::uint32_t>(value, UINT16_MAX);
     if (label == "phys_port_cnt") identity.port_count = number_in<int>(value, limits::kPorts);
@@ -87,6 +152,13 @@ class DevinfoReader final : public ListingReader {
     const auto is_flag_letter = [](char letter) { return letter < 'a' || letter > 'z'; };
     return text.front() >= 'A' && text.front() <= 'Z' && std::ranges::all_of(text, is_flag_letter);
   }
+
+  // Of the current port's GIDs. It stays open after a blank line, in case the paste has double spacing.
+  enum class Table : std::uint8_t { None, Open, Partial };
+
+  Table table_ = Table::None;
+  std::string wrapped_gid_;  // a line whose type mail has put on the next
+  bool is_iwarp_ = false;    // its GIDs are MAC addresses
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What the output of one-host tools has in common: "label: value" lines, below a shell prompt.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,8 @@ struct Labelled {
 std::optional<Labelled> split_label(std::string_view text);
 
 std::string_view first_word(std::string_view text);
+// Zero if it is none, or too large.
+std::uint32_t parse_small_number(std::string_view text);
 // The text between the first `open` and the next `close`; empty if there is none.
 std::string_view enclosed(std::string_view text, char open, char close);
 
@@ -31,5 +34,9 @@ struct Invocation {
 };
 
 std::optional<Invocation> find_invocation(std::string_view text, std::string_view tool);
+// Every call of the tool in a command that is known to be one, such as "ssh cn02 'ethtool eth2; ethtool eth3'".
+std::vector<Invocation> invocations_in(std::string_view command, std::string_view tool);
+// Whether a command's output goes through a program that may drop lines.
+bool has_filter(std::string_view command);
 
 }  // namespace ibwhy::formats

@@ -14,8 +14,12 @@ constexpr int kForeignLinesInRecord = 2;  // a wrapped value or a "..." does not
 }  // namespace
 
 bool ListingReader::read(const text::Line& line) {
-  if (line.text.empty()) return false;
   line_ = line.number;
+  if (read_table_row(line)) {
+    foreign_lines_ = 0;
+    return true;
+  }
+  if (line.text.empty()) return false;
   if (machines_.is_new_command(line)) close_record();
   machines_.note(line);
   if (read_heading(line.text) || (is_open_ && (read_field(line.text) || is_other_detail(line.text)))) {

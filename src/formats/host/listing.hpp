@@ -39,9 +39,14 @@ class ListingReader : public Reader {
   bool is_in_adapter() const { return is_open_; }
   bool is_below_port_heading() const { return is_open_ && place_ == port_heading(); }
   NodeReading& adapter() { return machines_.view().nodes[adapter_]; }
+  bool is_in_port() const { return is_open_ && port_.has_value(); }
+  bool is_after_last_field() const { return is_in_port() && place_ == port_heading() + layout_.port.size(); }
+  Machines& machines() { return machines_; }
   PortReading& port() { return adapter().port(*port_); }
 
  private:
+  // Sees every line first, blank ones too, while the record before it is still open. Returns whether it took the line.
+  virtual bool read_table_row(const text::Line& /*line*/) { return false; }
   virtual bool read_heading(std::string_view text) = 0;
   virtual void set_field(std::string_view /*label*/, std::string_view /*value*/) {}  // one with no sysfs file
   virtual bool is_other_detail(std::string_view /*text*/) { return false; }

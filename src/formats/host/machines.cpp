@@ -4,12 +4,14 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
-#include "formats/host/labels.hpp"
+#include "formats/host/gid_tables.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/pci.hpp"
 
 namespace ibwhy::formats {
 namespace {
+
+constexpr std::size_t kMostDetails = 5 * limits::kNodes;
 
 // "State: Down" by itself could be about anything.
 bool is_only_a_state_line(const NodeReading& node) {
@@ -22,6 +24,7 @@ bool is_only_a_state_line(const NodeReading& node) {
 void complete_adapter(NodeReading& node, const std::string& host) {
   node.identity.host = host;
   node.identity.is_virtual_function = is_virtual_device(node.identity.device_id);
+  settle_gid_tables(node);
   for (PortReading& port : node.ports) {
     if (port.status.layer == LinkLayer::Ethernet) port.status.guid = {};  // it is made up from the MAC address
   }
@@ -33,13 +36,18 @@ void Machines::start_next(std::string host) {
   is_between_machines_ = true;
   host_ = std::move(host);
   adapters_.clear();
-  adapters_before_command_ = 0;
+  interfaces_.clear();
+  adapters_before_command_ = interfaces_before_command_ = 0;
 }
 
 // Some people paste the command without its prompt.
 bool Machines::is_new_command(const text::Line& line) const {
   if (line.prompt.serial != prompt_serial_) return contains(line.prompt.command, command_);
   return find_invocation(line.text, command_).has_value();
+}
+
+bool Machines::is_after_other_command(const text::Line& line) const {
+  return line.prompt.serial != prompt_serial_ || is_new_command(line);
 }
 
 std::string_view Machines::host_of_command(const text::Line& line) const {
@@ -51,6 +59,10 @@ void Machines::note(const text::Line& line) {
   if (is_new_command(line)) {
     if (!is_on_host_of(line)) start_next(std::string(host_of_command(line)));
     adapters_before_command_ = is_between_machines_ ? 0 : views_.back().nodes.size();
+    interfaces_before_command_ = is_between_machines_ ? 0 : views_.back().machine.interfaces.size();
+    command_line_ = line.prompt.serial != prompt_serial_ ? line.prompt.command : line.text;
+  } else if (line.prompt.serial != prompt_serial_) {
+    command_line_.clear();
   }
   prompt_serial_ = line.prompt.serial;
 }
@@ -82,9 +94,38 @@ NodeReading& Machines::add_adapter(std::string_view device, std::uint64_t line) 
 
 bool Machines::has_room() { return ++parts_ <= limits::kNodes; }
 
+bool Machines::has_room_for_detail() { return ++details_ <= kMostDetails; }
+
+void Machines::start_repeat_of_interface(std::string_view name) {
+  const auto known = interfaces_.find(name);
+  if (known != interfaces_.end()) start_again(known->second < interfaces_before_command_);
+}
+
+InterfaceReading* Machines::find_interface(std::string_view name) {
+  const auto found = interfaces_.find(name);
+  return found == interfaces_.end() ? nullptr : &views_.back().machine.interfaces[found->second];
+}
+
+InterfaceReading* Machines::add_interface(std::string_view name, std::uint64_t line) {
+  if (!has_room_for_detail() || (is_between_machines_ && !has_room())) return nullptr;
+  std::vector<InterfaceReading>& interfaces = view().machine.interfaces;
+  if (!name.empty()) interfaces_[std::string(name)] = interfaces.size();
+  return &interfaces.emplace_back(
+      InterfaceReading{.name = std::string(name), .line = static_cast<std::uint32_t>(line)});
+}
+
+void Machines::drop_those_without_roce() {
+  const auto shows_something = [](NodeReading& node) {
+    settle_gid_tables(node);
+    return !node.roce.empty() || !node.identity.pci.empty();
+  };
+  std::erase_if(views_, [&](View& view) { return std::ranges::none_of(view.nodes, shows_something); });
+}
+
 void Machines::finish(const std::string& source, Evidence& evidence) {
-  if (parts_ > limits::kNodes) {
-    evidence.gaps.push_back(make_gap<GapKind::OutputTooManyPorts>({source}, tool_, limits::kNodes));
+  if (parts_ > limits::kNodes || details_ > kMostDetails) {
+    const std::size_t limit = parts_ > limits::kNodes ? limits::kNodes : kMostDetails;
+    evidence.gaps.push_back(make_gap<GapKind::OutputTooManyPorts>({source}, tool_, limit));
   }
   for (View& view : views_) {
     if (!host_in_prefix_.empty()) view.host = host_in_prefix_;
@@ -92,7 +133,9 @@ void Machines::finish(const std::string& source, Evidence& evidence) {
     add_pci_observations(view, evidence);
     std::erase_if(view.nodes, is_only_a_state_line);
     for (NodeReading& node : view.nodes) complete_adapter(node, view.host);
-    if (!view.nodes.empty() || !view.machine.pci.empty()) evidence.views.push_back(std::move(view));
+    std::erase(view.machine.interfaces, InterfaceReading{});
+    if (!view.nodes.empty() || !view.machine.pci.empty() || !view.machine.interfaces.empty())
+      evidence.views.push_back(std::move(view));
   }
 }
 

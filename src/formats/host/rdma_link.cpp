@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/format.hpp"
+#include "formats/host/interface_names.hpp"
 #include "formats/host/machines.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/sysfs_values.hpp"
@@ -18,8 +19,10 @@ class RdmaLinkReader final : public Reader {
     const std::vector<std::string_view> words = split_words(line.text);
     const bool is_heading = words.size() > 2 && (words[0] == "link" || words[0].ends_with(':')) &&
                             (words[2] == "subnet_prefix" || words[2] == "state") && begin_port(words[1], line.number);
-    if (!is_open_) return false;
-    for (std::size_t at = is_heading ? 2 : 0; at < words.size() && is_open_; ++at) take_word(words[at]);
+    const bool ends_wrapped_row = may_have_interface_ && !words.empty() && (words[0] == "netdev" || key_ == "netdev");
+    may_have_interface_ = is_open_ || ends_wrapped_row;
+    if (!may_have_interface_) return false;
+    for (std::size_t at = is_heading ? 2 : 0; at < words.size(); ++at) take_word(words[at], line.number);
     return true;
   }
 
@@ -42,6 +45,7 @@ class RdmaLinkReader final : public Reader {
       node = nullptr;
     }
     if (node == nullptr) node = &machines_.add_adapter(parts[0], line);
+    node_ = node;
     port_ = &node->port(static_cast<int>(*number));
     port_->line = static_cast<std::uint32_t>(line);
     port_->status.layer = LinkLayer::Ethernet;
@@ -49,7 +53,17 @@ class RdmaLinkReader final : public Reader {
   }
 
   // Word by word, since mail may wrap the line between a key and its value.
-  void take_word(std::string_view word) {
+  void take_word(std::string_view word, std::uint64_t line) {
+    if (key_ == "netdev" && is_interface_name(word)) {
+      RoceReading& roce = node_->roce_of(port_->number);
+      roce.interface = word;
+      roce.line = static_cast<std::uint32_t>(line);
+    }
+    if (is_open_) take_status(word);
+    key_ = word;
+  }
+
+  void take_status(std::string_view word) {
     if (key_ == "subnet_prefix") port_->status.layer = LinkLayer::InfiniBand;
     if (key_ == "lid" || key_ == "sm_lid") set_from_sysfs(*port_, key_, word);
     if (key_ == "lmc") set_from_sysfs(*port_, "lid_mask_count", word);
@@ -58,13 +72,14 @@ class RdmaLinkReader final : public Reader {
       port_->status.physical = parse_physical_state(word);
       is_open_ = false;
     }
-    key_ = word;
   }
 
   Machines machines_{"rdma link", "rdma", Coverage::Host};
-  PortReading* port_ = nullptr;  // the newest, so nothing has moved it
+  NodeReading* node_ = nullptr;  // the newest, so nothing has moved it
+  PortReading* port_ = nullptr;  // likewise
   std::string key_;
   bool is_open_ = false;
+  bool may_have_interface_ = false;  // which comes last, if at all
   bool is_cut_ = false;
 };
 

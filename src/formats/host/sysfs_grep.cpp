@@ -1,9 +1,12 @@
 // What `grep -r . /sys/class/infiniband/...` prints: "/sys/class/infiniband/mlx5_0/ports/1/state:4: ACTIVE".
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
 #include "formats/format.hpp"
+#include "formats/host/gid_tables.hpp"
 #include "formats/host/machines.hpp"
 #include "model/sysfs_values.hpp"
 
@@ -42,12 +45,22 @@ class SysfsGrepReader final : public Reader {
       const auto number = parse_number(pop_name(file));
       if (number && *number <= limits::kPorts) set(*node, static_cast<int>(*number), file, value, line.number);
     } else {
+      if (file == "node_type" && contains(value, "RNIC")) iwarp_devices_.emplace(device);
       set_from_sysfs(node->identity, file, value);
     }
     return true;
   }
 
-  void finish(const std::string& source, Evidence& evidence) override { machines_.finish(source, evidence); }
+  void finish(const std::string& source, Evidence& evidence) override {
+    Evidence read;
+    machines_.finish(source, read);
+    for (View& view : read.views) {
+      for (NodeReading& node : view.nodes) {
+        if (iwarp_devices_.contains(node.identity.device)) node.roce.clear();  // its GIDs are MAC addresses
+      }
+    }
+    evidence.append(std::move(read));
+  }
 
  private:
   void set(NodeReading& node, int number, std::string_view file, std::string_view value, std::uint64_t line) {
@@ -56,10 +69,33 @@ class SysfsGrepReader final : public Reader {
       node.port(number).line = static_cast<std::uint32_t>(line);
     }
     set_from_sysfs(node.port(number), file, value);
+    if (file.starts_with("gid")) set_gid(node.roce_of(number), file, value, line);
   }
+
+  // grep lists the slots in any order. It has shown them all if none is missing, and some were empty.
+  void set_gid(RoceReading& roce, std::string_view file, std::string_view value, std::uint64_t line) {
+    if (roce.line == 0) roce.line = static_cast<std::uint32_t>(line);
+    const bool is_empty_slot = file.starts_with("gids/") && !parse_gid(0, value);
+    if (is_empty_slot || machines_.has_room_for_detail()) set_from_sysfs(roce, file, value);
+    const auto index = file.starts_with("gids/") ? parse_number(file.substr(file.find('/') + 1)) : std::nullopt;
+    if (!index || *index >= kMostGidSlots) return;
+    Slots& slots = slots_[roce.line];
+    ++slots.count;
+    slots.highest = std::max(slots.highest, *index);
+    slots.has_empty |= is_empty_slot;
+    roce.has_gid_table = slots.has_empty && slots.count == slots.highest + 1;
+  }
+
+  struct Slots {
+    std::uint64_t count = 0;
+    std::uint64_t highest = 0;
+    bool has_empty = false;
+  };
 
   Machines machines_{"sysfs listing", "/sys/class/infiniband", Coverage::Host};
   std::string first_file_;
+  std::map<std::uint32_t, Slots> slots_;  // by the first line of their table
+  std::set<std::string, std::less<>> iwarp_devices_;
 };
 
 }  // namespace

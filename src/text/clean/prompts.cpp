@@ -15,9 +15,10 @@ namespace {
 using CommandWords = std::span<const std::string_view>;
 
 // How the names of the programs start that report on the host where they run, or from its port.
-constexpr std::array<std::string_view, 20> kLocalTools{
-    "ib",     "mlx",      "mst",       "rdma",   "lspci", "dmesg", "journalctl", "perfquery", "smpquery", "saquery",
-    "sminfo", "dump_fts", "show_gids", "opensm", "rping", "flint", "ucx_",       "fi_info",   "ethtool",  "modprobe"};
+constexpr std::array<std::string_view, 21> kLocalTools{
+    "ib",        "mlx",      "mst",     "rdma",    "lspci",    "dmesg",     "journalctl",
+    "perfquery", "smpquery", "saquery", "sminfo",  "dump_fts", "show_gids", "opensm",
+    "rping",     "flint",    "ucx_",    "fi_info", "ethtool",  "modprobe",  "mlnx_"};
 constexpr std::array<std::string_view, 3> kLaunchers{"srun", "pdsh", "clush"};
 constexpr std::array<std::string_view, 7> kShowers{"cat", "grep", "egrep", "tail", "head", "less", "more"};
 constexpr std::array<std::string_view, 4> kLocalFiles{"/sys/", "/proc/", "/dev/kmsg", "/var/log/dmesg"};
@@ -57,6 +58,7 @@ bool runs_local_tool(CommandWords words) {
   };
   const bool may_read_saved = program == "dmesg" || program == "lspci" || program == "journalctl";
   if (may_read_saved && std::ranges::any_of(words, names_saved_output)) return false;
+  if (program == "ip") return true;
   // "ibrun" is a launcher.
   if (starts_with_one_of(kLocalTools, program)) return program != "ibrun" && !program.ends_with(':');
   return is_one_of(kShowers, program) && std::ranges::any_of(words, is_local_file);
