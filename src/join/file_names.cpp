@@ -16,11 +16,12 @@ constexpr std::string_view kNumerals = "0123456789";
 
 bool says_what_file_holds(std::string_view word) {
   static const std::set<std::string_view> kWords{
-      "after",        "before", "day",   "devinfo",  "dmesg",    "err",     "file",   "gz",     "hca",    "ib",
-      "ibdev2netdev", "ibstat", "ibv",   "ibstatus", "job",      "json",    "kern",   "kernel", "kmsg",   "link",
-      "log",          "logs",   "lspci", "mlx",      "messages", "mlxlink", "new",    "old",    "out",    "output",
-      "part",         "paste",  "port",  "rdma",     "run",      "slurm",   "stderr", "stdout", "syslog", "tar",
-      "test",         "tgz",    "try",   "txt",      "var",      "xz",      "zip",    "zst"};
+      "after",  "before",       "day",    "devinfo", "dmesg",    "err",  "file",     "gz",      "hca",
+      "ib",     "ibdev2netdev", "ibstat", "ibv",     "ibstatus", "job",  "json",     "kern",    "kernel",
+      "kmsg",   "link",         "log",    "logs",    "lspci",    "mlx",  "messages", "mlxlink", "new",
+      "old",    "out",          "output", "part",    "paste",    "port", "rdma",     "run",     "slurm",
+      "stderr", "stdout",       "syslog", "tar",     "test",     "tgz",  "try",      "txt",     "var",
+      "xz",     "zip",          "zst",    "addr",    "ethtool",  "gids", "mlnx",     "qos",     "show"};
   return kWords.contains(word);
 }
 
@@ -32,8 +33,13 @@ NameWords telling_words(std::string_view path) {
   std::string spaced = to_lower(path);
   std::ranges::replace_if(spaced, [](unsigned char letter) { return letter < 0x80 && std::isalnum(letter) == 0; }, ' ');
   NameWords words;
-  for (std::string_view word : split_words(spaced)) {
-    if (says_what_file_holds(stem_of(word))) word.remove_prefix(stem_of(word).size());  // "dmesg2" goes with "ibstat2"
+  const std::vector<std::string_view> all = split_words(spaced);
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    std::string_view word = all[index];
+    // "ip" is a tool, except in a cloud's name for a host: "ip-10-0-0-7".
+    const bool is_tool = stem_of(word) == "ip" && (index + 1 == all.size() || !stem_of(all[index + 1]).empty());
+    if (is_tool || says_what_file_holds(stem_of(word)))
+      word.remove_prefix(stem_of(word).size());  // "dmesg2" goes with "ibstat2"
     if (!word.empty()) words.emplace_back(word);
   }
   return words;

@@ -36,6 +36,10 @@ void add_message(const Observation& message, std::size_t index, ContentsBySource
   contents.file.is_of_one_host = true;
 }
 
+bool shows_only_interfaces(const View& view) {
+  return !view.is_live && view.nodes.empty() && view.machine.pci.empty() && !view.machine.interfaces.empty();
+}
+
 void add_view(const View& view, const MergedNodes& merged, ContentsBySource& files) {
   HostlessFile& file = files[view.source].file;
   const auto is_local = [&](const NodeReading& reading) {
@@ -81,7 +85,9 @@ std::vector<HostlessFile> find_hostless_files(const std::vector<const Observatio
                                               const std::vector<const View*>& views, const MergedNodes& merged) {
   ContentsBySource by_source;
   for (std::size_t index = 0; index < observations.size(); ++index) add_message(*observations[index], index, by_source);
-  for (const View* view : views) add_view(*view, merged, by_source);
+  for (const View* view : views) {
+    if (!shows_only_interfaces(*view)) add_view(*view, merged, by_source);
+  }
   std::vector<HostlessFile> files;
   for (auto& [source, contents] : by_source) {
     HostlessFile& file = contents.file;
@@ -90,6 +96,23 @@ std::vector<HostlessFile> find_hostless_files(const std::vector<const Observatio
     file.name = file.source = source;
     files.push_back(std::move(file));
   }
+  shorten_names(files);
+  return files;
+}
+
+std::vector<HostlessFile> find_interface_files(const std::vector<const View*>& views) {
+  std::map<std::string_view, HostlessFile> by_source;
+  for (const View* view : views) {
+    if (!view->host.empty() || !shows_only_interfaces(*view)) continue;
+    HostlessFile& file = by_source[view->source];
+    file.name = file.source = view->source;
+    file.is_of_one_host = true;
+    file.views.push_back(view);
+    file.claims.insert(view->tool + " " + view->machine.interfaces.front().name);
+  }
+  std::vector<HostlessFile> files;
+  files.reserve(by_source.size());
+  for (auto& [source, file] : by_source) files.push_back(std::move(file));
   shorten_names(files);
   return files;
 }

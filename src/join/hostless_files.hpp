@@ -26,5 +26,8 @@ struct HostlessFile {
 // By name. A daemon's log and a job's output that names some hosts are left out: neither stands for a machine.
 std::vector<HostlessFile> find_hostless_files(const std::vector<const Observation*>& observations,
                                               const std::vector<const View*>& views, const MergedNodes& merged);
+// Views that show only network interfaces count for nothing above: they are in all sorts of files, and one host has
+// many. These are their files.
+std::vector<HostlessFile> find_interface_files(const std::vector<const View*>& views);
 
 }  // namespace ibwhy::join

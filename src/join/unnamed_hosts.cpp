@@ -8,8 +8,10 @@
 #include <tuple>
 
 #include "base/strings.hpp"
+#include "base/vectors.hpp"
 #include "join/disjoint_sets.hpp"
 #include "join/file_names.hpp"
+#include "join/interface_files.hpp"
 #include "join/readings.hpp"
 
 namespace ibwhy::join {
@@ -200,13 +202,9 @@ std::vector<UnnamedHost> hosts_of_sets(std::vector<HostlessFile> files, FileSets
   return hosts;
 }
 
-}  // namespace
-
-std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*>& observations,
-                                            const std::vector<const View*>& views, const MergedNodes& merged,
-                                            const Evidence& evidence) {
-  std::vector<HostlessFile> files = find_hostless_files(observations, views, merged);
-  if (files.empty()) return {};
+std::vector<UnnamedHost> sort_into_hosts(std::vector<HostlessFile> files,
+                                         const std::vector<const Observation*>& observations, const MergedNodes& merged,
+                                         const Evidence& evidence) {
   FileSets sets(files);
   unite_by_adapters(files, merged, sets);
   unite_by_messages(files, observations, sets);
@@ -219,7 +217,33 @@ std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*
   sets.unite_unrivalled([&](std::size_t file) { return std::string(folder_of(files[file].name)); });
   sets.unite_unrivalled([](std::size_t /*file*/) { return ""; });
 
-  std::vector<UnnamedHost> hosts = hosts_of_sets(std::move(files), sets);
+  return hosts_of_sets(std::move(files), sets);
+}
+
+// They come last, so that they change nothing for the others. One that fits no host stands for its own.
+void add_interface_files(std::vector<HostlessFile> files, const std::map<std::string, std::string>& known,
+                         std::vector<UnnamedHost>& hosts) {
+  std::vector<UnnamedHost> added;
+  std::vector<HostlessFile> nameless;
+  for (HostlessFile& file : files) {
+    const std::string name = host_in_name_of(file, known);
+    (name.empty() ? nameless : added.emplace_back(UnnamedHost{.name = name}).files).push_back(std::move(file));
+  }
+  std::vector<HostlessFile> unplaced = place_interface_files(std::move(nameless), hosts);
+  const bool is_alone = hosts.size() + unplaced.size() == 1;
+  for (HostlessFile& file : unplaced) added.push_back({.file = is_alone ? "" : file.name, .files = {std::move(file)}});
+  move_to_end(added, hosts);
+}
+
+}  // namespace
+
+std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*>& observations,
+                                            const std::vector<const View*>& views, const MergedNodes& merged,
+                                            const Evidence& evidence) {
+  std::vector<HostlessFile> files = find_hostless_files(observations, views, merged);
+  std::vector<HostlessFile> interface_files = find_interface_files(views);
+  if (files.empty() && interface_files.empty()) return {};
+  std::vector<UnnamedHost> hosts = sort_into_hosts(std::move(files), observations, merged, evidence);
   const std::map<std::string, std::string> known = known_hosts(observations, merged, evidence.aliases);
   for (UnnamedHost& host : hosts) {
     const auto bears_a_name = [&](const HostlessFile& file) { return !host_in_name_of(file, known).empty(); };
@@ -227,6 +251,7 @@ std::vector<UnnamedHost> find_unnamed_hosts(const std::vector<const Observation*
     host.name = name_of(host, merged, known);
     if (host.name.empty() && hosts.size() > 1) host.file = host.files.front().name;
   }
+  add_interface_files(std::move(interface_files), known, hosts);
   return hosts;
 }
 

@@ -124,6 +124,11 @@ TEST(ShowGids, InfiniBandPortsAloneAreNothingToJudge) {
   EXPECT_FALSE(read.is_recognised);
 }
 
+TEST(ShowGids, AnIwarpPortIsNoRocePort) {
+  const std::string row = "cxgb4_0 1 0 0200:0000:0009:0000:0000:0000:0000:0000 v1 eth9\n";
+  EXPECT_THAT(whole_tables_in(replaced(kShowGids, "n_gids_found=7", row + "n_gids_found=8")), ElementsAre(true, true));
+}
+
 TEST(ShowGids, AContainersInterfaceIsNotThePortsOwn) {
   EXPECT_THAT(tables_in(read_output("mlx5_0 1 5 fe80:0000:0000:0000:0000:00ff:fe00:0007 v2 net1\n"
                                     "mlx5_0 1 7 fd00:0001:0000:0000:0000:0000:0000:0007 v2 net1\n")
@@ -145,8 +150,8 @@ TEST(RoceDevinfo, GivesGidsWithOrWithoutTheirTypes) {
 TEST(RoceDevinfo, ATableThatIsCutOrFilteredIsNotWhole) {
   const std::string text = kRoceDevinfo;
   const std::string start = before(text, "\t\t\tGID[  2]");
-  for (const std::string& part : {start, start + "...\n\n", start + "GI", before(text, "0.7, RoCE") + "\n\n",
-                                  "$ ibv_devinfo -v | grep -v v1\n" + text}) {
+  for (const std::string& part : {start, start + "...\n\n", start + "GI", replaced(text, "GID[  0]", "=> GID[  0]"),
+                                  before(text, "0.7, RoCE") + "\n\n", "$ ibv_devinfo -v | grep -v v1\n" + text}) {
     EXPECT_THAT(whole_tables_in(part), ElementsAre(false)) << part;
   }
   EXPECT_THAT(whole_tables_in(start + "[root@elm1 ~]# \n"), ElementsAre(true));

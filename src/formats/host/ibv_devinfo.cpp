@@ -88,10 +88,11 @@ class DevinfoReader final : public ListingReader {
   // The table has no last line of its own, so it is whole only if something follows.
   void follow_table(std::string_view text) {
     if (table_ == Table::Open) {
-      const bool is_broken = marks_omission(text) || (!text.empty() && std::string_view("GID").starts_with(text));
+      const bool is_broken = marks_omission(text) || contains(text, "GID[") ||
+                             (!text.empty() && std::string_view("GID").starts_with(text));
       adapter().roce_of(port().number).has_gid_table = !is_broken;
       if (!text.empty()) table_ = is_broken ? Table::Partial : Table::None;
-    } else if (table_ == Table::None && is_after_last_field() && marks_omission(text)) {
+    } else if (table_ == Table::None && is_after_last_field() && !text.empty()) {
       table_ = Table::Partial;
     }
   }

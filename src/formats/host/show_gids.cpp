@@ -3,6 +3,7 @@
 //   mlx5_0  1     3      0000:0000:0000:0000:0000:ffff:0a01:0007  10.1.0.7  v2   eth2
 //   n_gids_found=1
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/limits.hpp"
@@ -53,6 +54,9 @@ bool is_of_infiniband(const GidEntry& gid) {
          !contains(gid.address, "ff:fe");
 }
 
+// A MAC address, and then zeros.
+bool is_of_iwarp(std::string_view gid) { return gid.ends_with(":0000:0000:0000:0000:0000"); }
+
 class ShowGidsReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
@@ -60,10 +64,14 @@ class ShowGidsReader final : public Reader {
     machines_.note(line);
     if (line.text.empty()) return false;
     const std::vector<std::string_view> words = split_words(line.text);
-    if (std::optional<GidRow> row = parse_gid_row(words)) return add_row(std::move(*row), line.number);
+    if (std::optional<GidRow> row = parse_gid_row(words)) {
+      if (!is_of_iwarp(words[3])) return add_row(std::move(*row), line.number);
+      ++rows_;
+      return has_roce_;
+    }
     if (words.size() > 3 && words[0] == "DEV" && words[1] == "PORT" && words[2] == "INDEX") return begin_listing();
     if (words[0].starts_with(kGidTotal)) return end_at_total(parse_number(words[0].substr(kGidTotal.size())));
-    if (words[0] == "---" || (rows_ > 0 && finish_wrapped_row(words))) return false;
+    if (words[0] == "---" || (!ports_.empty() && finish_wrapped_row(words))) return false;
     ends_in_cut_row_ = is_unbroken_ && words[0] == device_;
     is_unbroken_ = false;
     return false;
