@@ -25,6 +25,11 @@ void find_obstacles_to_programs(const Context& context, Results& results);
 void find_host_port_faults(const Context& context, Results& results);
 void find_slow_host_ports(const Context& context, Results& results);
 void find_hosts_short_of_ports(const Context& context, Results& results);
+void find_retransmissions(const Context& context, Results& results);
+void find_gid_faults(const Context& context, Results& results);
+void find_odd_roce_settings(const Context& context, Results& results);
+void find_bond_faults(const Context& context, Results& results);
+void find_frame_faults(const Context& context, Results& results);
 void find_degraded_pcie_links(const Context& context, Results& results);
 void find_pcie_errors(const Context& context, Results& results);
 void find_mixed_firmware(const Context& context, Results& results);
@@ -60,6 +65,11 @@ constexpr auto kRules = std::to_array<Rule>({
     {find_host_port_faults, Aspect::PortState},
     {find_slow_host_ports, Aspect::Rate},
     {find_hosts_short_of_ports, Aspect::PortState},
+    {find_retransmissions, Aspect::Transport},
+    {find_gid_faults, Aspect::Gids},
+    {find_odd_roce_settings, Aspect::LinkSettings},
+    {find_bond_faults, Aspect::Bond},
+    {find_frame_faults, Aspect::Frames},
     {find_degraded_pcie_links, Aspect::PcieLink},
     {find_pcie_errors, Aspect::PcieErrors},
     {find_mixed_firmware, Aspect::Firmware},

@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "host/ethernet.hpp"
 #include "host/pci.hpp"
 #include "model/devices.hpp"
 #include "model/pci.hpp"
@@ -46,20 +47,27 @@ void list_ports(const input::FileTree& tree, PendingPort like, NodeReading& node
   node.identity.port_count = static_cast<int>(node.ports.size());
 }
 
+// Each read is a query to the firmware, so only counters that the rules know are asked for.
+void read_counters(const input::FileTree& tree, const PendingPort& pending, PortReading& port) {
+  for (const std::string below : {"counters/", "hw_counters/"}) {
+    for (const std::string& name : tree.list(pending.folder + "/" + below)) {
+      const std::optional<Counter> counter = counter_in_file(below + name);
+      if (!counter) continue;
+      // On Ethernet the volume is of RDMA's traffic alone, which tells a rail from a port that merely could be one.
+      const Quantity& quantity = quantity_of(*counter);
+      if (!pending.is_ethernet || quantity.meaning == Meaning::Volume || quantity.aspect == Aspect::Transport)
+        read_file(tree, pending.folder, below + name, port);
+    }
+  }
+}
+
 void read_port(const input::FileTree& tree, const PendingPort& pending, PortReading& port) {
   const std::string& folder = pending.folder;
   for (const char* file : {"state", "phys_state", "rate"}) read_file(tree, folder, file, port);
   if (!pending.is_ethernet) {
     for (const char* file : kInfinibandFiles) read_file(tree, folder, file, port);
   }
-  if (!pending.wants_counters || (pending.is_ethernet && port.status.state != PortState::Active)) return;
-  // Each read is a query to the firmware, so only counters that the rules know are asked for.
-  for (const std::string& name : tree.list(folder + "/counters")) {
-    const std::optional<Counter> counter = parse_counter(name);
-    // On Ethernet these files count RDMA's traffic alone, which tells a rail from a port that merely could be one.
-    if (counter && (!pending.is_ethernet || quantity_of(*counter).meaning == Meaning::Volume))
-      read_file(tree, folder, "counters/" + name, port);
-  }
+  if (pending.wants_counters) read_counters(tree, pending, port);
 }
 
 void read_ports(const input::FileTree& tree, bool has_counters, CardReading& card) {
@@ -81,6 +89,10 @@ void read_ports(const input::FileTree& tree, bool has_counters, CardReading& car
     if (port.status.state == PortState::Unknown && std::ranges::count(tree.list(pending.folder), "state") > 0) {
       card.unreadable_ports.push_back({node.identity.device, pending.number});
     }
+  }
+  for (const PendingPort& pending : ports) {
+    if (pending.is_ethernet && pending.wants_counters)
+      read_roce_port(tree, card.nodes[pending.node], pending.number, card.interfaces);
   }
 }
 

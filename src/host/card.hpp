@@ -13,6 +13,7 @@ namespace ibwhy::host {
 struct CardReading {
   std::vector<PciFunction> pci;  // its functions, then the bridges above it
   std::vector<NodeReading> nodes;
+  std::vector<InterfaceReading> interfaces;
   std::vector<GapItem> unreadable_ports;
 };
 

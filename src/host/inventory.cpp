@@ -45,13 +45,26 @@ void add_device(const input::FileTree& tree, const std::string& name, bool is_ex
   (is_subfunction ? function.subfunction_devices : function.devices).push_back(name);
 }
 
+bool is_named(const Function& function, const std::set<std::string>& names) {
+  return names.contains(function.address) ||
+         std::ranges::any_of(function.devices, [&](const std::string& device) { return names.contains(device); });
+}
+
 // These find a card whose driver has gone or never came.
 void add_bus_functions(const input::FileTree& tree, const std::set<std::string>& excluded, Functions& functions) {
+  // Other makers' Ethernet cards are known to be adapters only by a twin that has a device.
+  std::set<std::string> models;
+  for (const auto& [key, function] : functions) {
+    if (!function.folder.empty() && !is_named(function, excluded)) models.insert(ethernet_model(tree, function.folder));
+  }
+  models.erase("");
   for (const std::string& name : tree.list(kBus)) {
     const auto address = parse_pci_address(name);
     if (!address || functions.contains(*address)) continue;
     const std::string link = std::string(kBus) + "/" + name;
-    if (!excluded.contains(*address) && !is_adapter(tree, link)) continue;
+    if (!excluded.contains(*address) && !is_adapter(tree, link) &&
+        (models.empty() || !models.contains(ethernet_model(tree, link))))
+      continue;
     functions[*address] = {.address = *address, .folder = tree.resolve(link).value_or("")};
   }
 }
@@ -60,11 +73,6 @@ std::string physical_function_of(const input::FileTree& tree, const Function& fu
   if (function.folder.empty()) return "";
   const auto chain = pci_folders_in(tree.link_target(function.folder + "/physfn").value_or(""));
   return chain.empty() ? "" : chain.back().address;
-}
-
-bool is_named(const Function& function, const std::set<std::string>& names) {
-  return names.contains(function.address) ||
-         std::ranges::any_of(function.devices, [&](const std::string& device) { return names.contains(device); });
 }
 
 }  // namespace

@@ -9,6 +9,8 @@
 
 #include "host/card.hpp"
 #include "host/children.hpp"
+#include "host/dcb.hpp"
+#include "host/ethernet.hpp"
 #include "host/machine.hpp"
 #include "host/obstacles.hpp"
 #include "host/surroundings.hpp"
@@ -30,6 +32,7 @@ class LiveTree final : public input::FileTree {
   explicit LiveTree(const std::string& root) : root_(root), disk_(root) {}
 
   std::optional<std::string> read(const std::string& path) const override {
+    if (root_.empty() && path.starts_with(kDcbFolder)) return ask_for_dcb(path.substr(kDcbFolder.size()));
     return path.ends_with("/config") ? read_header(path) : disk_.read(path);
   }
   std::vector<std::string> list(const std::string& folder) const override { return disk_.list(folder); }
@@ -57,11 +60,11 @@ Deadline after(Deadline start, double seconds) {
          std::chrono::duration_cast<Deadline::duration>(std::chrono::duration<double>(std::min(seconds, kLongest)));
 }
 
-// Whether the path is in the folder of a port, and that port was seen to be an Ethernet one.
+// Whether the path is an interface's, or is in the folder of a port that was seen to be an Ethernet one.
 bool is_of_ethernet_port(const input::FileTree& answers, const std::string& path) {
   constexpr std::string_view kPorts = "/ports/";
   const std::size_t ports = path.find(kPorts);
-  if (ports == std::string::npos) return false;
+  if (ports == std::string::npos) return is_path_of_an_interface(path);
   const std::string folder = path.substr(0, path.find('/', ports + kPorts.size()));
   return answers.read(folder + "/link_layer").value_or("").starts_with("Ethernet");
 }

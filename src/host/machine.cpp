@@ -57,11 +57,14 @@ View read_machine(const input::FileTree& tree) {
 
 std::vector<GapItem> add_cards(const input::FileTree& tree, const Inventory& inventory, View& view) {
   std::vector<GapItem> unreadable;
-  std::set<std::string> seen;  // cards behind one PCIe switch share bridges
+  std::set<std::string> seen;  // cards behind one PCIe switch share bridges, and cards may share a bond
   for (const Card& card : inventory.cards) {
     CardReading reading = read_card(tree, card);
     for (PciFunction& function : reading.pci) {
       if (seen.insert(function.address).second) view.machine.pci.push_back(std::move(function));
+    }
+    for (InterfaceReading& interface : reading.interfaces) {
+      if (seen.insert(interface.name).second) view.machine.interfaces.push_back(std::move(interface));
     }
     for (NodeReading& node : reading.nodes) view.nodes.push_back(std::move(node));
     unreadable.insert(unreadable.end(), reading.unreadable_ports.begin(), reading.unreadable_ports.end());

@@ -13,6 +13,7 @@
 #include "base/strings.hpp"
 #include "host/inventory.hpp"
 #include "input/disk_tree.hpp"
+#include "model/devices.hpp"
 
 namespace ibwhy::host {
 namespace {
@@ -85,8 +86,10 @@ void check_device_files(const std::string& root, const input::FileTree& tree, co
 // The name of the provider in rdma-core that drives this adapter; empty if it is not known.
 std::string provider_of(const NodeIdentity& adapter, const MachineReading& machine) {
   static const std::map<std::string, std::string> kByDriver{
-      {"mlx5_core", "mlx5"}, {"mlx4_core", "mlx4"},  {"ib_mthca", "mthca"}, {"ib_qib", "ipathverbs"},
-      {"hfi1", "hfi1verbs"}, {"bnxt_en", "bnxt_re"}, {"efa", "efa"},        {"ice", "irdma"}};
+      {"mlx5_core", "mlx5"},    {"mlx4_core", "mlx4"}, {"ib_mthca", "mthca"},
+      {"ib_qib", "ipathverbs"}, {"hfi1", "hfi1verbs"}, {"bnxt_en", "bnxt_re"},
+      {"efa", "efa"},           {"ice", "irdma"},      {"i40e", "irdma"}};
+  if (is_software_device(adapter)) return adapter.description;
   const auto function = std::ranges::find(machine.pci, adapter.pci, &PciFunction::address);
   const auto found = function == machine.pci.end() ? kByDriver.end() : kByDriver.find(function->driver.value_or(""));
   return found == kByDriver.end() ? "" : found->second;

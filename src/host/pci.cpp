@@ -67,6 +67,11 @@ bool is_adapter(const input::FileTree& tree, const std::string& folder) {
   return is_mellanox_adapter_class(pci_class) && read_id(tree, folder + "/vendor") == kMellanoxVendor;
 }
 
+std::string ethernet_model(const input::FileTree& tree, const std::string& folder) {
+  if (read_id(tree, folder + "/class") >> 8U != kEthernetClass) return "";
+  return tree.read(folder + "/vendor").value_or("") + tree.read(folder + "/device").value_or("");
+}
+
 PciFunction read_pci_function(const input::FileTree& tree, const PciFolder& where, bool is_virtual) {
   const auto text = [&](const char* file) { return tree.read(where.folder + "/" + file).value_or(""); };
   PciFunction function{.address = where.address, .is_virtual_function = is_virtual};

@@ -20,6 +20,8 @@ std::vector<PciFolder> pci_folders_in(std::string_view path);
 
 // Judged by what the kernel remembers from boot, so it does not touch the device.
 bool is_adapter(const input::FileTree& tree, const std::string& folder);
+// The same for two functions of one Ethernet chip, and empty for any other kind.
+std::string ethernet_model(const input::FileTree& tree, const std::string& folder);
 
 // A virtual function has no link or error counts of its own, so none are read.
 PciFunction read_pci_function(const input::FileTree& tree, const PciFolder& where, bool is_virtual);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "join/device_names.hpp"
+#include "join/ethernet.hpp"
 #include "join/identity.hpp"
 #include "join/layout.hpp"
 #include "join/ordering.hpp"
@@ -31,6 +32,7 @@ Cluster::Cluster(const Evidence& evidence, const Settings& settings)
   find_rails();
   build_machines(settings.expected_ports);
   gather_aspects();
+  layers_ = LinkLayers(*this);
 }
 
 void Cluster::place_unnamed_hosts(MergedNodes& merged, const Settings& settings) {
@@ -163,14 +165,16 @@ void Cluster::name_hosts() {
 void Cluster::build_machines(const ExpectedPorts& expected) {
   for (const auto& [key, host] : hosts_) {
     if (host.name.empty()) {
-      for (const View* view : host.views)
-        machines_.emplace_back(build_machine(*this, "", {view})).host_file = host_of(*view).file;
+      for (const std::vector<const View*>& views : group_by_machine(*this, host.views))
+        machines_.emplace_back(build_machine(*this, "", views)).host_file = host_of(*views.front()).file;
     } else if (!host.views.empty()) {
       machines_.push_back(build_machine(*this, host.name, host.views));
     }
   }
   for (Machine& machine : machines_) {
     assign_roles(machine, expected);
+    for (const HostPort& port : machine.ethernet_ports)
+      note_aspects(nodes_[port.node->id], port.port->id.number, machine.roce_of(port).aspects);
     for (const Node* adapter : machine.adapters) machines_by_adapter_.emplace(adapter->id, &machine);
   }
 }

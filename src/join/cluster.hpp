@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "join/host_names.hpp"
+#include "join/link_layers.hpp"
 #include "join/machine.hpp"
 #include "join/parts.hpp"
 #include "join/rails.hpp"
@@ -46,6 +47,7 @@ class Cluster {
   // The hosts that views of their own show. Pastes that name no host are a machine each.
   const std::vector<Machine>& machines() const { return machines_; }
   const std::vector<HostFamily>& families() const { return families_; }
+  const LinkLayers& layers() const { return layers_; }
   bool has_whole_subnet() const;                // so that an absence means something
   Aspects aspects() const { return aspects_; }  // that were measured anywhere
   // The newest first, and each only once, however often it was given. The same goes for observations.
@@ -93,6 +95,7 @@ class Cluster {
   std::unordered_map<NodeId, const Machine*> machines_by_adapter_;
   std::vector<HostFamily> families_;
   Aspects aspects_;
+  LinkLayers layers_;
   std::unordered_map<const View*, std::vector<NodeId>> node_ids_;
   std::multimap<Guid, NodeId> by_guid_;
   std::multimap<Lid, PortId> by_base_lid_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "join/cluster.hpp"
+#include "join/ethernet.hpp"
 #include "join/ordering.hpp"
 #include "join/readings.hpp"
 #include "model/description.hpp"
@@ -59,8 +60,7 @@ void note_broken_cards(Machine& machine) {
 std::vector<HostPort> own_ports(const Machine& machine, bool wants_ethernet) {
   std::vector<HostPort> ports = machine.all_ports;
   std::erase_if(ports, [&](const HostPort& port) {
-    return (port.status.layer == LinkLayer::Ethernet) != wants_ethernet ||
-           machine.manages_nvswitches(port.node->identity);
+    return port.is_ethernet() != wants_ethernet || machine.manages_nvswitches(port.node->identity);
   });
   const auto is_virtual = [](const HostPort& port) { return port.node->identity.is_virtual_function; };
   if (!std::ranges::all_of(ports, is_virtual)) std::erase_if(ports, is_virtual);
@@ -79,20 +79,40 @@ bool is_broken(const Machine& machine, const NodeIdentity& identity) {
   return function != machine.functions.end() && function->second->reads_all_ones;
 }
 
+// Returns whether the machine has the port already, from another tool. Only their name need show that they are one.
+bool complete_port(const HostPort& again, Machine& machine) {
+  const auto known = std::ranges::find(machine.all_ports, again.rail(), &HostPort::rail);
+  if (known == machine.all_ports.end() || again.rail().device.empty() || known->sighting.view == again.sighting.view)
+    return false;
+  PortStatus status = again.status;
+  fill(status.layer, known->status.layer);
+  if (known->status.state == PortState::Unknown) {
+    std::swap(status, known->status);
+    known->node = again.node;
+    known->port = again.port;
+    known->sighting = again.sighting;
+  }
+  fill(known->status.layer, status.layer);
+  fill(known->status.rate, status.rate);
+  fill(known->status.mtu, status.mtu);
+  return true;
+}
+
 void add_ports(const Cluster& cluster, const View& view, std::set<PortId>& seen, Machine& machine) {
   for (std::uint32_t index = 0; index < view.nodes.size(); ++index) {
     const Node& node = cluster.node(cluster.node_of(view, index));
     if (node.is_switch() || is_broken(machine, node.identity)) continue;
     for (const PortReading& reading : view.nodes[index].ports) {
       const Port* port = node.find_port(reading.number);
-      if (port == nullptr || !seen.insert(port->id).second) continue;
+      if (port == nullptr) continue;
       // Trimmed pastes from two hosts can look like one adapter, so one that names no host speaks for itself.
       const bool speaks_for_itself = machine.name.empty() && !port->newest_view().is_live;
       HostPort own{&node, port, speaks_for_itself ? reading.status : port->status, {&view, &reading, reading.line}};
       own.status.layer = port->status.layer;
       const Sighting* newest = port->newest(Aspect::PortState);
       if (!speaks_for_itself && newest != nullptr && newest->view->coverage == Coverage::Host) own.sighting = *newest;
-      machine.all_ports.push_back(own);
+      const bool is_known = speaks_for_itself && complete_port(own, machine);
+      if (seen.insert(port->id).second && !is_known) machine.all_ports.push_back(own);
     }
   }
 }
@@ -123,6 +143,7 @@ Machine build_machine(const Cluster& cluster, std::string name, std::vector<cons
   }
   std::set<PortId> seen;
   for (const View* view : machine.views) add_ports(cluster, *view, seen, machine);
+  add_ethernet(machine);
 
   machine.ports = own_ports(machine, false);
   machine.ethernet_ports = own_ports(machine, true);
@@ -134,11 +155,24 @@ int HostPort::gigabits() const { return is_up() ? nominal_gigabits(status.rate) 
 
 bool HostPort::has_onboard_rate() const {
   constexpr int kFastestOnboard = 25;  // Gb/s
-  return status.layer == LinkLayer::Ethernet && is_up() && gigabits() <= kFastestOnboard;
+  return is_ethernet() && is_up() && gigabits() <= kFastestOnboard;
 }
 
 bool HostPort::is_idle_ethernet() const {
-  return has_onboard_rate() && port->counter(Counter::XmitData).value_or(0) == 0;
+  return has_onboard_rate() && !has_carried_rdma() && !is_software_device(node->identity);
+}
+
+bool HostPort::has_carried_rdma() const {
+  return port->counter(Counter::XmitData).value_or(0) > 0 || port->counter(Counter::RdmaPacketsSent).value_or(0) > 0;
+}
+
+const GidEntry* RocePort::routable_gid() const {
+  const GidEntry* best = nullptr;
+  for (const GidEntry& gid : gids) {
+    if (gid.version != RoceVersion::V1 && gid.scope > (best != nullptr ? best->scope : GidScope::LinkLocal))
+      best = &gid;
+  }
+  return best;
 }
 
 Rail HostPort::rail() const {
@@ -189,8 +223,9 @@ bool Machine::manages_nvswitches(const NodeIdentity& adapter) const {
 bool Machine::runs_jobs_on_ethernet() const {
   constexpr std::size_t kManyPorts = 6;
   constexpr int kFastGigabits = 100;
-  const std::size_t fast =
-      std::ranges::count_if(ethernet_ports, [](const HostPort& port) { return port.gigabits() >= kFastGigabits; });
+  const std::size_t fast = std::ranges::count_if(ethernet_ports, [](const HostPort& port) {
+    return port.is_down() ? port.has_carried_rdma() : port.gigabits() >= kFastGigabits;
+  });
   return ports.empty() || (fast >= kManyPorts && fast > 2 * ports.size());
 }
 
@@ -198,6 +233,41 @@ std::vector<HostPort> Machine::rails() const {
   std::vector<HostPort> rails = job_ports();
   std::erase_if(rails, [](const HostPort& port) { return !port.is_rail(); });
   return rails;
+}
+
+std::vector<HostPort> Machine::rdma_ports() const {
+  std::vector<HostPort> both = ports;
+  both.insert(both.end(), roce_ports.begin(), roce_ports.end());
+  return both;
+}
+
+const Interface* Machine::find_interface(const std::string& interface) const {
+  const auto found = interfaces.find(interface);
+  return found == interfaces.end() ? nullptr : &found->second;
+}
+
+const Interface* Machine::interface_of(const HostPort& port) const {
+  return port.is_ethernet() ? find_interface(roce_of(port).interface) : nullptr;
+}
+
+std::vector<const Interface*> Machine::wires_of(const HostPort& port) const {
+  const Interface* own = interface_of(port);
+  if (own == nullptr) return {};
+  std::vector<const Interface*> members;
+  for (const auto& [key, interface] : interfaces) {
+    if (interface.is_bond_member && interface.master == own->name) members.push_back(&interface);
+  }
+  return members.empty() ? std::vector{own} : members;
+}
+
+std::vector<const Interface*> Machine::lossless_interfaces_without_port() const {
+  std::set<const Interface*> tied;
+  for (const HostPort& port : all_ports) std::ranges::copy(wires_of(port), std::inserter(tied, tied.end()));
+  std::vector<const Interface*> loose;
+  for (const auto& [key, interface] : interfaces) {
+    if (interface.has_priorities() && !tied.contains(&interface)) loose.push_back(&interface);
+  }
+  return loose;
 }
 
 double Machine::port_gigabits(std::string_view card) const {

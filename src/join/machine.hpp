@@ -31,6 +31,28 @@ struct Rail {
 // The ports of one model of card have this in common: its device id and its board.
 using CardModel = std::pair<std::uint32_t, std::string>;
 
+// Each field is from the newest view that has it.
+struct Interface : InterfaceReading {
+  Source source;
+  Source priority_source;
+  Source counter_source;
+  std::optional<Moment> counter_time;
+
+  bool has_priorities() const { return pfc_priorities || trust != Trust::Unknown; }
+};
+
+// What an Ethernet port has beyond its status.
+struct RocePort {
+  std::string interface;
+  bool has_gid_table = false;
+  std::vector<GidEntry> gids;
+  Source source;  // of the GIDs
+  Aspects aspects;
+
+  // The one that jobs would use: RoCE v2 as far as is known, and of an IPv4 address if there is one. May be null.
+  const GidEntry* routable_gid() const;
+};
+
 struct HostPort {
   const Node* node = nullptr;
   const Port* port = nullptr;
@@ -42,6 +64,8 @@ struct HostPort {
   bool is_down() const { return status.state == PortState::Down; }
   bool is_active() const { return status.state == PortState::Active; }
   bool is_rail() const { return role == Role::Compute; }
+  bool is_ethernet() const { return status.layer == LinkLayer::Ethernet; }
+  bool has_carried_rdma() const;
   bool has_onboard_rate() const;  // Ethernet, and no faster than what mainboards have
   bool is_idle_ethernet() const;  // such a port can often do RDMA, and that does not make it a rail
   int gigabits() const;           // the round figure, as 200 for 4xHDR; zero if it is not up or not known
@@ -63,7 +87,10 @@ struct Machine {
   std::vector<HostPort> all_ports;  // of its working cards
   // Its links to an InfiniBand fabric: none that manages NVSwitches, and virtual ones only in a guest.
   std::vector<HostPort> ports;
-  std::vector<HostPort> ethernet_ports;                 // chosen likewise
+  std::vector<HostPort> ethernet_ports;  // chosen likewise
+  std::vector<HostPort> roce_ports;      // those of them that carry RDMA or may be meant to, up or down
+  std::map<Rail, RocePort> roce;         // of every Ethernet port
+  std::map<std::string, Interface> interfaces;
   std::vector<Seen<PciFunction>> bus;                   // the newest reading of each function
   std::map<std::string, const PciFunction*> functions;  // the same, by address
   std::map<const PciFunction*, const View*> views_of_functions;
@@ -92,6 +119,14 @@ struct Machine {
   bool runs_jobs_on_ethernet() const;
   const std::vector<HostPort>& job_ports() const { return runs_jobs_on_ethernet() ? ethernet_ports : ports; }
   std::vector<HostPort> rails() const;
+  std::vector<HostPort> rdma_ports() const;  // `ports` and `roce_ports`
+  const RocePort& roce_of(const HostPort& port) const { return roce.at(port.rail()); }
+  const Interface* find_interface(const std::string& interface) const;
+  const Interface* interface_of(const HostPort& port) const;  // null if it was not read, as for InfiniBand
+  // The interfaces that have its cables: its own, or the members of its bond.
+  std::vector<const Interface*> wires_of(const HostPort& port) const;
+  // Those whose PFC or trust was read and that no input ties to a port. Nobody reads these but for RDMA.
+  std::vector<const Interface*> lossless_interfaces_without_port() const;
   // The data rate of a card's fastest port that is up. Few sites drive two ports of one card flat out.
   double port_gigabits(std::string_view card) const;
   bool is_spare(const PciFunction& function) const;  // an Ethernet card that no job can be missing

@@ -138,11 +138,6 @@ void mark_superseded_signals(Node& node) {
   }
 }
 
-void note_aspects(Node& node, int number, Aspects aspects) {
-  const auto port = std::ranges::find(node.ports, PortId{node.id, number}, &Port::id);
-  if (port != node.ports.end()) port->aspects.add(aspects);
-}
-
 void add_port_extras(Node& node, const NodeSighting& seen) {
   for (const SignalReading& signal : seen.reading->signals) {
     const PortReading* port = seen.reading->find_port(signal.port);
@@ -166,6 +161,11 @@ bool names_a_host(const std::string& name) { return !name.empty() && host_key(na
 
 std::string stated_host(const View& view, const NodeReading& reading) {
   return reading.identity.host.empty() && view.coverage == Coverage::Host ? view.host : reading.identity.host;
+}
+
+void note_aspects(Node& node, int number, Aspects aspects) {
+  const auto port = std::ranges::find(node.ports, PortId{node.id, number}, &Port::id);
+  if (port != node.ports.end()) port->aspects.add(aspects);
 }
 
 void merge_sightings(Node& node) {

@@ -16,6 +16,8 @@ void fill(Value& merged, const Value& read) {
 bool names_a_host(const std::string& name);                             // one in particular
 std::string stated_host(const View& view, const NodeReading& reading);  // as against one in a description
 
+void note_aspects(Node& node, int number, Aspects aspects);  // as measured on that port
+
 // Gives a node its identity, ports, signals, probes and partitions, from its sightings in the order of their views.
 void merge_sightings(Node& node);
 

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/majority.hpp"
+#include "model/devices.hpp"
 
 namespace ibwhy::join {
 namespace {
@@ -135,6 +136,29 @@ Role role_beside_rails(const HostPort& port, const Machine& machine) {
   return port.is_idle_ethernet() ? Role::Idle : Role::Storage;
 }
 
+// A slow port without RDMA traffic may be a rail that fell back, or one whose traffic no tool has shown.
+bool may_be_a_rail_though_idle(const HostPort& port, const Machine& machine) {
+  const auto is_busy = [](const HostPort& other) { return other.is_up() && !other.is_idle_ethernet(); };
+  const auto is_busy_twin = [&](const HostPort& other) {
+    return is_busy(other) && other.model() == port.model() && other.position() == port.position();
+  };
+  if (!port.port->aspects.has(Aspect::Traffic) && !machine.is_live() &&
+      std::ranges::none_of(machine.ethernet_ports, is_busy))
+    return true;
+  return port.model() != CardModel{} && std::ranges::count_if(machine.ethernet_ports, is_busy_twin) > 1;
+}
+
+bool is_roce_port(const HostPort& port, const Machine& machine, const ExpectedPorts& expected) {
+  if (port.has_carried_rdma() || is_software_device(port.node->identity) || (expected.is_given() && port.is_rail()))
+    return true;
+  if (!machine.runs_jobs_on_ethernet()) return false;
+  if (port.is_idle_ethernet()) return may_be_a_rail_though_idle(port, machine);
+  // The spare ports of an onboard card are as idle as the one that is up.
+  return !port.is_down() || std::ranges::none_of(machine.ethernet_ports, [&](const HostPort& other) {
+    return other.model() == port.model() && other.is_idle_ethernet() && !may_be_a_rail_though_idle(other, machine);
+  });
+}
+
 }  // namespace
 
 void assign_roles(Machine& machine, const ExpectedPorts& expected) {
@@ -144,6 +168,8 @@ void assign_roles(Machine& machine, const ExpectedPorts& expected) {
     for (HostPort& port : *ports)
       port.role = rails.contains(port.port) ? Role::Compute : role_beside_rails(port, machine);
   }
+  std::ranges::copy_if(machine.ethernet_ports, std::back_inserter(machine.roce_ports),
+                       [&](const HostPort& port) { return is_roce_port(port, machine, expected); });
 }
 
 bool is_expected_by_name(const HostPort& port, const ExpectedPorts& expected) {
@@ -156,6 +182,9 @@ std::vector<HostPort> commonest_ports(const Machine& machine) {
   PortGroup commonest;
   for (auto& [model, group] : by_model(machine.ports)) {
     if (group.size() > commonest.size()) commonest = std::move(group);
+  }
+  for (auto& [model, group] : by_model(machine.ethernet_ports)) {
+    if (group.size() > std::max(commonest.size(), 2 * machine.ports.size())) commonest = std::move(group);
   }
   return commonest;
 }

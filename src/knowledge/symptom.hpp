@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/finding.hpp"
+#include "model/port.hpp"
 
 namespace ibwhy::knowledge {
 
@@ -22,7 +23,8 @@ struct Family {
   bool is_alarm_with_victims = false;  // `info` alone, yet it explains those who failed towards its host
   bool counts_as_incident = false;     // its faults add up against their part
   bool is_passing = false;             // its faults are events, which are over once they are no longer logged
-  int order = 0;                       // its place in the catalog: nearer to a root cause comes first
+  std::string on_ethernet = "instead_of_infiniband_steps";  // the symptom whose steps stand in for those of InfiniBand
+  int order = 0;  // its place in the catalog: nearer to a root cause comes first
 };
 
 // Which part an observation's fields point at.
@@ -38,6 +40,7 @@ struct Escalation {
 struct NextStep : Step {
   std::string needs;  // a field without which the step is left out; may be empty
   std::string on;     // the field that names the host on which the command must run; empty: wherever the reader is
+  LinkLayer layer = LinkLayer::Unknown;  // the only one for which it holds; InfiniBand stands for one that is not known
 };
 
 struct Symptom {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "knowledge/contents.hpp"
 
 namespace ibwhy::knowledge {
@@ -38,20 +39,37 @@ std::vector<Cause> read_causes(const Value& list) {
   return causes;
 }
 
-std::vector<NextStep> read_steps(const Value& list) {
-  std::vector<NextStep> steps;
-  for (const Value& item : list.items()) {
-    NextStep& step = steps.emplace_back();
-    if (!item.is_table()) {
-      step.text = item.text();
-      continue;
-    }
-    item.allow_only({"do", "run", "needs", "on"});
-    step.text = item.require("do").text();
+std::optional<LinkLayer> parse_layer(std::string_view name) {
+  if (name == "ethernet") return LinkLayer::Ethernet;
+  return name == "infiniband" ? std::optional(LinkLayer::InfiniBand) : std::nullopt;
+}
+
+// So that no step, a site's included, can send a RoCE user to a tool or a manager that only a subnet has.
+bool needs_infiniband(const Step& step) {
+  constexpr auto kMarks = std::to_array<std::string_view>(
+      {"ibwhy scan", "ibwhy trace", "subnet manager", "opensm", "sminfo", "saquery", "smpquery", "perfquery",
+       "ibportstate", "ibqueryerrors", "iblinkinfo", "ibnetdiscover", "ibdiagnet", "ibping", "/pkeys/", "sharp_am"});
+  return std::ranges::any_of(
+      kMarks, [&](std::string_view mark) { return contains(step.text, mark) || contains(step.command, mark); });
+}
+
+NextStep read_step(const Value& item) {
+  NextStep step;
+  step.text = (item.is_table() ? item.require("do") : item).text();
+  if (item.is_table()) {
+    item.allow_only({"do", "run", "needs", "on", "layer"});
     item.read("run", step.command);
     item.read("needs", step.needs);
     item.read("on", step.on);
+    if (const Value* layer = item.find("layer")) step.layer = read_choice(*layer, parse_layer);
   }
+  if (step.layer == LinkLayer::Unknown && needs_infiniband(step)) step.layer = LinkLayer::InfiniBand;
+  return step;
+}
+
+std::vector<NextStep> read_steps(const Value& list) {
+  std::vector<NextStep> steps;
+  for (const Value& item : list.items()) steps.push_back(read_step(item));
   return steps;
 }
 
@@ -151,13 +169,15 @@ std::vector<Variant> read_variants(const Value& symptom_table, Catalog::Contents
 
 Family read_family(const Value& table, Catalog::Contents& contents) {
   table.allow_only({"id", "effect", "explains", "reaches_whole_subnet", "is_alarm_with_victims", "counts_as_incident",
-                    "is_passing"});
+                    "is_passing", "on_ethernet"});
   Family family{.id = table.require("id").text(), .order = static_cast<int>(contents.families.size())};
   if (const Value* effect = table.find("effect")) family.effect = read_choice(*effect, parse_effect);
   table.read("reaches_whole_subnet", family.reaches_whole_subnet);
   table.read("is_alarm_with_victims", family.is_alarm_with_victims);
   table.read("counts_as_incident", family.counts_as_incident);
   table.read("is_passing", family.is_passing);
+  if (const Value* value = table.find("on_ethernet"))
+    family.on_ethernet = contents.read_reference(*value, Target::Symptom);
   for (const Value& other : table.items_of("explains")) {
     family.explains.insert(contents.read_reference(other, Target::Family));
   }

@@ -239,7 +239,8 @@ constexpr GapWording kWordings[] = {
     cannot_scan(ScanNoSuchPort, "the port given with -P does not exist; there is {ports}"),
     cannot_scan(ScanPortsUnreadable, "the state of {ports} cannot be read; `ibwhy host` looks into why"),
     cannot_scan(ScanOnlyEthernet, "only Ethernet ports were found ({ports}), and a scan needs InfiniBand",
-                "Run it on a host in the fabric, or see the port's LINK_TYPE with `mstconfig query`"),
+                "RoCE cannot be scanned: check its hosts with `ibwhy host`. If the port should be InfiniBand, see its "
+                "LINK_TYPE with `mstconfig query`"),
     cannot_scan(ScanOnlyOmniPath, "only Omni-Path ports were found ({ports}), and a scan needs InfiniBand"),
     cannot_scan(ScanOnlyNvswitchPorts,
                 "the only InfiniBand ports here manage this machine's NVSwitches ({ports}), and lead to no fabric",

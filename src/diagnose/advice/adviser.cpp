@@ -132,6 +132,20 @@ const char* wording_of_repeats(const Fault& voice) {
   return type == SuspectType::Switch ? "switch_keeps_failing" : "adapter_keeps_failing";
 }
 
+// A symptom that has steps for InfiniBand alone and none for Ethernet gets those of its family in their place.
+std::vector<knowledge::NextStep> steps_for_both_layers(const knowledge::Symptom& symptom,
+                                                       const knowledge::Catalog& catalog) {
+  std::vector<knowledge::NextStep> steps = symptom.next_steps;
+  const auto first = std::ranges::find(steps, LinkLayer::InfiniBand, &knowledge::NextStep::layer);
+  if (first == steps.end() || std::ranges::count(steps, LinkLayer::Ethernet, &knowledge::NextStep::layer) > 0)
+    return steps;
+  const knowledge::Family* family = catalog.find_family(symptom.family);
+  const auto& instead =
+      catalog.find_symptom((family != nullptr ? *family : knowledge::Family{}).on_ethernet)->next_steps;
+  steps.insert(first, instead.begin(), instead.end());
+  return steps;
+}
+
 void name_only_log(const Fault& fault, const Context& context, Fields& values) {
   if (context.cluster.evidence().logs.size() == 1) values.set("input", std::string(file_of(fault.input)));
 }
@@ -143,6 +157,9 @@ Adviser::Adviser(const Context& context, const PlaceFinder& places)
 
 std::vector<Cause> Adviser::causes_of(const std::vector<Fault>& group) const {
   std::vector<Cause> causes = group.front().symptom->causes;
+  if (std::ranges::all_of(group, &Fault::is_on_ethernet) && std::erase(causes, Cause::SubnetManager) > 0 &&
+      std::ranges::count(causes, Cause::HostConfig) == 0)
+    causes.push_back(Cause::HostConfig);
   const auto firmware = std::ranges::find(causes, Cause::AdapterFirmware);
   const bool is_shared = group.size() >= kManyCards && !causes.empty() && causes.front() == Cause::AdapterHardware;
   if (is_shared && firmware != causes.end()) std::rotate(causes.begin(), firmware, firmware + 1);
@@ -167,6 +184,8 @@ Fields Adviser::values_for(const Fault& fault, const Fields& shared) const {
   set_target_values(fault.candidate.suspects, context_, places_, values);
   if (!values.has("host")) values.set("host", host_at_measured_cable(fault));
   for (const auto& [name, value] : shared.all()) values.set(name, value);
+  if (values.has("host") && values.has("peer"))
+    values.set("both_ends", values.text("host") + "," + values.text("peer"));
   if (!values.has("part")) values.set("part", values.has("host") ? values.text("host") : "the host");
   return values;
 }
@@ -176,10 +195,12 @@ StepsOfFault Adviser::steps_of(const knowledge::Symptom& symptom, const Fields& 
   Fields for_commands = values;
   for_commands.erase("hosts");
   for_commands.set("hosts", hostlist);
+  const LinkLayer layer = values.text("layer") == "ethernet" ? LinkLayer::Ethernet : LinkLayer::InfiniBand;
   StepsOfFault steps;
-  for (const knowledge::NextStep& step : symptom.next_steps) {
+  for (const knowledge::NextStep& step : steps_for_both_layers(symptom, context_.catalog)) {
     steps.emplace_back();
-    if (step.needs.empty() || for_commands.has(step.needs))
+    const bool fits_layer = step.layer == LinkLayer::Unknown || step.layer == layer;
+    if (fits_layer && (step.needs.empty() || for_commands.has(step.needs)))
       steps.back() = Step{filled(step.text, values), command_for(step, for_commands, context_, names_)};
   }
   return steps;
@@ -253,6 +274,7 @@ void Adviser::advise_on_whole_host(const Fault& voice, const Suspect& host, Fiel
   values.set("part", host.host.empty() ? "the host" : host.host);
   values.set("host", host.host);
   values.set("finding", finding.id);
+  values.set("layer", voice.candidate.details.text("layer"));
   if (!host.host.empty()) finding.suspects = {host};
   finding.causes = wording.causes;
   finding.next_steps = reword(wording, values, finding);
@@ -270,6 +292,7 @@ void Adviser::advise_on_group(const std::vector<Fault>& faults, const PartGroup&
   }
   Fields values{{"incidents", with_commas(group.incidents)}, {"hosts", fold_hostlist(finding.hosts)}};
   values.set("parts", counted(is_together ? finding.hosts.size() : parts_in(faults), is_together ? "host" : "part"));
+  values.set("layer", faults.front().candidate.details.text("layer"));
   name_only_log(faults.front(), context_, values);
   finding.next_steps = reword(wording, values, finding);
 }

@@ -29,6 +29,10 @@ std::string within(const TimeSpan& span) {
   return length_of(span) > 0 ? " in " + describe_duration(length_of(span)) : " in the last runs";
 }
 
+std::string since_earlier_reading(std::optional<double> seconds) {
+  return seconds ? " in " + describe_duration(*seconds) : " since the earlier reading";
+}
+
 std::set<std::string> restarting_parts(const std::vector<PartEvent>& events, const Context& context) {
   const auto longest = static_cast<double>(context.settings.thresholds.restart_seconds);
   std::set<std::string> parts;

@@ -23,7 +23,8 @@ inline double history_seconds(const Settings& settings) {
 PartEvent new_event(Happening kind, Suspect part, std::optional<double> seconds, const Context& context);
 // Makes one event of two.
 void absorb(PartEvent& event, const PartEvent& other);
-std::string within(const TimeSpan& span);  // " in 40 min"
+std::string within(const TimeSpan& span);                          // " in 40 min"
+std::string since_earlier_reading(std::optional<double> seconds);  // the same, where that time may not be known
 // Or of its driver.
 inline bool is_restart_of_a_host(const PartEvent& event) {
   const SuspectType type = event.part.type;

@@ -21,11 +21,9 @@ bool is_in(const Scope& scope, const join::Node& node) {
   return scope.has_node(node.id) || (!node.is_switch() && scope.has_host(node.identity.host));
 }
 
-// A switch's port that leads nowhere may be unused, and so may an Ethernet port that nobody expects.
-bool is_state_judged(const join::Node& node, const join::Port& port, const Context& context) {
-  if (port.status.state != PortState::Down) return true;
-  if (node.is_switch()) return port.link.has_value();
-  return port.status.layer != LinkLayer::Ethernet || context.settings.expected_ports.is_given();
+// A switch's port that leads nowhere may be unused.
+bool is_state_judged(const join::Node& node, const join::Port& port) {
+  return port.status.state != PortState::Down || !node.is_switch() || port.link.has_value();
 }
 
 void count_ports(const join::Node& node, const Context& context, const Scope& scope, Checked& checked) {
@@ -34,12 +32,23 @@ void count_ports(const join::Node& node, const Context& context, const Scope& sc
   for (const join::Port& port : node.ports) {
     if (node.is_switch() && (port.id.number == 0 || !(port.link ? scope.has_link(*port.link) : scope.is_everything())))
       continue;
-    if (is_state_judged(node, port, context)) count(port.aspects, {Aspect::PortState}, checked);
     count(port.aspects, {Aspect::Signal, Aspect::Diagnosis, Aspect::Module, Aspect::Probes}, checked);
-    const bool is_ethernet = port.status.layer == LinkLayer::Ethernet;
-    if (!is_ethernet || context.settings.expected_ports.gigabits > 0) count(port.aspects, {Aspect::Rate}, checked);
-    if (!is_ethernet) count(port.aspects, {Aspect::Counters}, checked);
+    if (port.status.layer == LinkLayer::Ethernet) continue;  // its machine knows whether it is judged
+    if (is_state_judged(node, port)) count(port.aspects, {Aspect::PortState}, checked);
+    count(port.aspects, {Aspect::Rate, Aspect::Counters}, checked);
   }
+}
+
+void count_roce_ports(const join::Machine& machine, Checked& checked) {
+  for (const join::HostPort& port : machine.roce_ports) {
+    const Aspects measured = machine.roce_of(port).aspects;
+    count(measured, {Aspect::PortState, Aspect::Frames}, checked);
+    if (!port.is_down())
+      count(measured, {Aspect::Rate, Aspect::LinkSettings, Aspect::Gids, Aspect::Priorities, Aspect::Bond}, checked);
+  }
+  // One by itself is compared with nothing.
+  if (const std::size_t loose = machine.lossless_interfaces_without_port().size(); loose > 1)
+    checked[Aspect::Priorities] += loose;
 }
 
 void count_fabric(const Context& context, const Scope& scope, Checked& checked) {
@@ -69,6 +78,7 @@ void count_machines(const join::Cluster& cluster, const Scope& scope, Checked& c
   for (const join::Machine& machine : cluster.machines()) {
     if (!scope.has_host(machine.name)) continue;
     count(machine.aspects, {Aspect::Access, Aspect::MemoryLimit, Aspect::KernelLog}, checked);
+    count_roce_ports(machine, checked);
     for (const PciFunction* card : machine.cards()) {
       if (!card->manages_nvswitches)
         count(aspects_of(*card), {Aspect::Cards, Aspect::PcieLink, Aspect::PcieErrors}, checked);
@@ -96,6 +106,16 @@ std::size_t links_with_unknown_margin(const join::Cluster& cluster) {
   });
 }
 
+void note_unchecked_on_ethernet(const join::Cluster& cluster, Results& results) {
+  if (cluster.layers().has_ethernet()) results.not_checked.push_back(make_gap<GapKind::EthernetSwitches>());
+  const auto has_loose_interfaces = [](const join::Machine& machine) {
+    const auto is_tied = [&](const join::HostPort& port) { return machine.interface_of(port) != nullptr; };
+    return !machine.interfaces.empty() && machine.ports.empty() && std::ranges::none_of(machine.all_ports, is_tied);
+  };
+  if (std::ranges::any_of(cluster.machines(), has_loose_interfaces))
+    results.not_checked.push_back(make_gap<GapKind::InterfacesWithoutDevices>());
+}
+
 }  // namespace
 
 Checked count_checked(const Context& context, const Scope& scope, const Results& results) {
@@ -112,6 +132,7 @@ Checked count_checked(const Context& context, const Scope& scope, const Results&
 
 void note_unchecked(const Context& context, Results& results) {
   const join::Cluster& cluster = context.cluster;
+  note_unchecked_on_ethernet(cluster, results);
   if (cluster.links().empty()) return;
   const auto note_if = [&](bool is_open, const Gap& gap) {
     if (is_open) results.not_checked.push_back(gap);

@@ -17,6 +17,13 @@ std::string input_of(const Candidate& candidate) {
   return std::string(without_line(candidate.facts.front().source));
 }
 
+// A rule that has measured a port knows its layer. The catalog chooses variants and steps by it.
+void note_layer(Candidate& candidate, const join::Cluster& cluster) {
+  if (candidate.aspect.value_or(Aspect::Messages) != Aspect::Messages || !cluster.layers().has_ethernet()) return;
+  if (cluster.layers().of(candidate.details, input_of(candidate)) == LinkLayer::Ethernet)
+    candidate.details.set("layer", std::string("ethernet"));
+}
+
 // All functions of a card report the same fault.
 std::string sameness_key(const Fault& fault) {
   std::string key = fault.symptom->id + " " + connection_of(fault.candidate.details);
@@ -169,6 +176,7 @@ std::vector<Fault> gather_faults(std::vector<Candidate> candidates, const Contex
   std::vector<Fault> faults;
   faults.reserve(candidates.size());
   for (Candidate& candidate : candidates) {
+    note_layer(candidate, context.cluster);
     const knowledge::Symptom* symptom = context.catalog.refine(candidate.symptom, candidate.details);
     if (symptom == nullptr) throw std::logic_error("the catalog has no symptom " + candidate.symptom);
     Fault& fault = faults.emplace_back(Fault{.candidate = std::move(candidate)});

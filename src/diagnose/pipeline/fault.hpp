@@ -51,6 +51,7 @@ struct Fault {
   void absorb(Fault&& repeat);  // the same fault of the same part, seen again
   bool is_of_a_down_port() const { return family->effect == knowledge::Effect::PortDown; }
   bool is_failed_pair() const { return symptom->blames == knowledge::Blames::Pair; }
+  bool is_on_ethernet() const { return candidate.details.text("layer") == "ethernet"; }
   bool is_measured() const { return candidate.aspect != Aspect::Messages && messages.empty(); }
   bool is_of_a_host_that_may_be_off() const { return may_be_off(candidate, *symptom); }
   bool is_undated_sign() const { return candidate.sign && !candidate.sign->is_dated; }

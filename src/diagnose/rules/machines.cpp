@@ -6,9 +6,22 @@
 
 #include "base/strings.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/devices.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::diagnose {
+namespace {
+
+// That an Ethernet port was up does not show that it was a rail.
+std::string sign_of_use_on_ethernet(const HostPort& port, const join::Port* earlier, const Context& context) {
+  if (is_software_device(port.node->identity)) return "it was set up for RDMA";
+  const Machine* before =
+      earlier != nullptr ? context.before.machine_of(context.before.node(earlier->id.node)) : nullptr;
+  const auto was_it = [&](const HostPort& one) { return one.port == earlier && one.is_up(); };
+  return before != nullptr && std::ranges::any_of(before->roce_ports, was_it) ? "it was up in an earlier reading" : "";
+}
+
+}  // namespace
 
 Fact fact_about(const HostPort& port, const std::string& text) {
   return {port.full_name() + " " + text, to_string(port.sighting.source())};
@@ -32,10 +45,26 @@ Suspect card_suspect(const Machine& machine, const PciFunction& function) {
   return suspect;
 }
 
-Candidate about_port(const std::string& symptom, const HostPort& port, const join::Cluster& cluster) {
-  return {.symptom = symptom,
-          .suspects = {link_suspect(cluster, port.port->id), node_suspect(*port.node)},
-          .details = {{"port_name", port.full_name()}, {"state", port.state_text()}}};
+Candidate about_port(const std::string& symptom, const Machine& machine, const HostPort& port,
+                     const join::Cluster& cluster) {
+  Candidate candidate{.symptom = symptom,
+                      .suspects = {link_suspect(cluster, port.port->id), node_suspect(*port.node)},
+                      .details = {{"port_name", port.full_name()}, {"state", port.state_text()}}};
+  if (!port.is_ethernet()) return candidate;
+  candidate.details.set("layer", std::string("ethernet"));
+  candidate.details.set("interface", machine.roce_of(port).interface);
+  return candidate;
+}
+
+Candidate about_adapter(const std::string& symptom, const Machine& machine, const HostPort& port,
+                        const join::Cluster& cluster) {
+  Candidate candidate = about_port(symptom, machine, port, cluster);
+  candidate.suspects = {node_suspect(*port.node)};
+  return candidate;
+}
+
+std::string name_with_interface(const HostPort& port, const std::string& interface) {
+  return interface.empty() ? port.full_name() : fmt::format("{} ({})", port.full_name(), interface);
 }
 
 std::vector<const join::Node*> lost_adapters(const Machine& machine, const Context& context) {
@@ -64,8 +93,9 @@ std::string sign_of_use(const HostPort& port, const Context& context) {
     return fmt::format("it still has LID {}", port.status.lid->value);
   const auto counter = [&](Counter which) { return port.port->counter(which).value_or(0); };
   if (counter(Counter::LinkDowned) > 0) return "its link went down " + counted(counter(Counter::LinkDowned), "time");
-  if (counter(Counter::XmitData) > 0 || counter(Counter::RcvData) > 0) return "it has carried traffic";
+  if (port.has_carried_rdma() || counter(Counter::RcvData) > 0) return "it has carried traffic";
   const join::Port* earlier = context.earlier().port(*port.port);
+  if (port.is_ethernet()) return sign_of_use_on_ethernet(port, earlier, context);
   if (earlier != nullptr && (std::ranges::any_of(earlier->sightings, was_up) || earlier->link))
     return "it was up in an earlier reading";
   return port.port->link ? "another input shows a cable at it" : "";

@@ -16,7 +16,12 @@ Fact fact_about(const HostPort& port, const std::string& text);  // "mlx5_0 port
 Fact fact_about(const Machine& machine, const PciFunction& function, const std::string& text);
 Suspect card_suspect(const Machine& machine, const PciFunction& function);
 // A candidate about a port's cable, with the adapter beside it.
-Candidate about_port(const std::string& symptom, const HostPort& port, const join::Cluster& cluster);
+Candidate about_port(const std::string& symptom, const Machine& machine, const HostPort& port,
+                     const join::Cluster& cluster);
+// The same without the cable.
+Candidate about_adapter(const std::string& symptom, const Machine& machine, const HostPort& port,
+                        const join::Cluster& cluster);
+std::string name_with_interface(const HostPort& port, const std::string& interface);  // "mlx5_0 port 1 of cn012 (eth0)"
 
 // What shows that a port which is down was up before; empty if it looks unused.
 std::string sign_of_use(const HostPort& port, const Context& context);

@@ -64,6 +64,21 @@ bool should_have_device(const PciFunction& function) {
   return is_infiniband_class(class_of(function)) && std::ranges::count(kDrivers, function.driver.value_or("")) > 0;
 }
 
+// An Ethernet card may be used without RDMA. That is unlikely where it alone of its model is, and not even as the
+// second member of a bond.
+bool lacks_the_device_of_its_twins(const Machine& machine, const PciFunction& function) {
+  std::set<std::string_view> with_device;
+  std::set<std::string_view> all;
+  for (const auto& [address, other] : machine.functions) {
+    if (other->is_bridge || other->is_virtual_function || other->device_id != function.device_id) continue;
+    all.insert(pci_card(address));
+    if (machine.adapter_at.contains(address)) with_device.insert(pci_card(address));
+  }
+  return machine.runs_jobs_on_ethernet() && !machine.is_confined() && machine.reading().excluded.empty() &&
+         !with_device.contains(pci_card(function.address)) && with_device.size() > 1 &&
+         with_device.size() + 1 == all.size();
+}
+
 void find_cards_without_driver(const Machine& machine, std::set<std::string> explained, Results& results) {
   for (const auto& [address, function] : machine.functions) {
     const std::string card(pci_card(address));
@@ -83,6 +98,9 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
       candidate.symptom = machine.is_confined() ? "container_without_device" : "host_card_without_device";
       candidate.facts = {fact_about(machine, *function,
                                     "is bound to " + *function->driver + " and has no entry in /sys/class/infiniband")};
+    } else if (machine.is_live() && lacks_the_device_of_its_twins(machine, *function)) {
+      candidate.symptom = "roce_card_without_device";
+      candidate.facts = {fact_about(machine, *function, "alone of its model has no entry in /sys/class/infiniband")};
     } else {
       continue;
     }

@@ -18,6 +18,7 @@ constexpr std::size_t kHostsForEachFaultyOne = 20;
 
 struct Fleet {
   using Whole = std::monostate;
+  std::vector<HostPort> Machine::* ports;  // of the one link layer that is compared
   SimilarHosts<Whole, std::size_t> ports_up;
   SimilarHosts<Whole, std::uint32_t> models;
   SimilarHosts<join::Rail, bool> is_up;
@@ -28,15 +29,16 @@ bool is_comparable(const Machine& machine) {
   return !machine.name.empty() && shows_ports && !machine.is_partly_seen();
 }
 
-std::size_t ports_up(const Machine& machine) { return std::ranges::count_if(machine.ports, &HostPort::is_up); }
+std::size_t ports_up(const std::vector<HostPort>& ports) { return std::ranges::count_if(ports, &HostPort::is_up); }
 
 void judge_host(const Machine& machine, const Fleet& fleet, const Context& context, Results& results) {
+  const std::vector<HostPort>& ports = machine.*fleet.ports;
   const Majority<std::size_t>& counts = fleet.ports_up.at(machine, {});
   if (!counts.is_clear()) return;
   const std::size_t usual = counts.leader();
-  std::size_t accounted_for = ports_up(machine);
+  std::size_t accounted_for = ports_up(ports);
   std::vector<HostPort> unused;
-  for (const HostPort& port : machine.ports) {
+  for (const HostPort& port : ports) {
     if (port.is_up()) continue;
     if (port.is_down() && sign_of_use(port, context).empty()) {
       unused.push_back(port);
@@ -44,18 +46,18 @@ void judge_host(const Machine& machine, const Fleet& fleet, const Context& conte
       ++accounted_for;  // by the host's own rules
     }
   }
-  const bool has_none_up = !unused.empty() && unused.size() == machine.ports.size();
+  const bool has_none_up = !unused.empty() && unused.size() == ports.size();
   if (accounted_for >= usual || has_none_up) return;
 
   const Fact comparison{
-      fmt::format("{} has {} up; {} of {} similar hosts have {}", machine.name, counted(ports_up(machine), "port"),
+      fmt::format("{} has {} up; {} of {} similar hosts have {}", machine.name, counted(ports_up(ports), "port"),
                   with_commas(counts.leading_votes()), with_commas(counts.total()), usual),
       machine.source()};
   std::erase_if(unused, [&](const HostPort& port) {
     return 2 * fleet.is_up.at(machine, port.rail()).votes(true) <= counts.total();
   });
   for (const HostPort& port : unused) {
-    Candidate candidate = about_port("fleet_port_down", port, context.cluster);
+    Candidate candidate = about_port("fleet_port_down", machine, port, context.cluster);
     candidate.facts = {fact_about(port, "is " + port.state_text()), comparison};
     if (accounted_for + unused.size() > usual) candidate.confidence = Confidence::Possible;
     results.add(std::move(candidate));
@@ -65,28 +67,39 @@ void judge_host(const Machine& machine, const Fleet& fleet, const Context& conte
   Candidate candidate{
       .symptom = "fleet_ports_missing", .suspects = {host_suspect(machine.name)}, .facts = {comparison}};
   const bool has_other_cards =
-      !machine.ports.empty() && machine.ports.front().node->identity.device_id != fleet.models.at(machine, {}).leader();
+      !ports.empty() && ports.front().node->identity.device_id != fleet.models.at(machine, {}).leader();
   if (has_other_cards ||
-      counts.votes(ports_up(machine)) >= std::max(kHostsOfAnotherBuild, counts.total() / kHostsForEachFaultyOne)) {
+      counts.votes(ports_up(ports)) >= std::max(kHostsOfAnotherBuild, counts.total() / kHostsForEachFaultyOne)) {
     candidate.severity = Severity::Info;
   }
   results.add(std::move(candidate));
+}
+
+void compare_hosts(const std::vector<const Machine*>& machines, Fleet fleet, const Context& context, Results& results) {
+  for (const Machine* machine : machines) {
+    const std::vector<HostPort>& ports = machine->*fleet.ports;
+    fleet.ports_up.add(*machine, {}, ports_up(ports));
+    if (!ports.empty()) fleet.models.add(*machine, {}, ports.front().node->identity.device_id);
+    for (const HostPort& port : ports) fleet.is_up.add(*machine, port.rail(), port.is_up());
+  }
+  for (const Machine* machine : machines) judge_host(*machine, fleet, context, results);
 }
 
 }  // namespace
 
 void find_hosts_short_of_ports(const Context& context, Results& results) {
   if (context.settings.expected_ports.is_given()) return;  // the operator's word replaces the comparison
-  Fleet fleet;
+  std::vector<const Machine*> machines;
+  SimilarHosts<Fleet::Whole, bool> uses_roce;
   for (const Machine& machine : context.cluster.machines()) {
     if (!is_comparable(machine)) continue;
-    fleet.ports_up.add(machine, {}, ports_up(machine));
-    if (!machine.ports.empty()) fleet.models.add(machine, {}, machine.ports.front().node->identity.device_id);
-    for (const HostPort& port : machine.ports) fleet.is_up.add(machine, port.rail(), port.is_up());
+    machines.push_back(&machine);
+    uses_roce.add(machine, {}, machine.runs_jobs_on_ethernet() && !machine.roce_ports.empty());
   }
-  for (const Machine& machine : context.cluster.machines()) {
-    if (is_comparable(machine)) judge_host(machine, fleet, context, results);
-  }
+  compare_hosts(machines, {.ports = &Machine::ports}, context, results);
+  // All Ethernet ports count, since a slow rail looks idle until its first job.
+  std::erase_if(machines, [&](const Machine* machine) { return !uses_roce.at(*machine, {}).leader(); });
+  compare_hosts(machines, {.ports = &Machine::ethernet_ports}, context, results);
 }
 
 }  // namespace ibwhy::diagnose

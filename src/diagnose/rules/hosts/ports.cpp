@@ -12,20 +12,29 @@
 namespace ibwhy::diagnose {
 namespace {
 
-Candidate down_port(const std::string& symptom, const HostPort& port, const std::string& why, const Context& context) {
-  Candidate candidate = about_port(symptom, port, context.cluster);
+Candidate down_port(const std::string& symptom, const Machine& machine, const HostPort& port, const std::string& why,
+                    const Context& context) {
+  Candidate candidate = about_port(symptom, machine, port, context.cluster);
   candidate.details.set("physical_state", std::string(to_string(port.status.physical)));
   candidate.facts = {fact_about(port, fmt::format("is {}, and {}", port.state_text(), why))};
+  // An Ethernet port calls itself disabled whenever it has no link. Only its interface tells which it is.
+  const join::Interface* interface = machine.interface_of(port);
+  if (interface == nullptr || !interface->is_enabled) return candidate;
+  candidate.facts.push_back(
+      {interface->name + (*interface->is_enabled ? " is enabled and has no carrier" : " is set down"),
+       to_string(interface->source)});
+  if (!*interface->is_enabled) candidate.symptom = symptom == "host_port_unused" ? symptom : "roce_interface_set_down";
   return candidate;
 }
 
 // Some of these ports should be up, and nothing says which.
-Candidate shortlist(const std::string& symptom, const std::vector<HostPort>& ports, const std::string& why,
-                    const Context& context) {
-  Candidate candidate = down_port(symptom, ports.front(), why, context);
+Candidate shortlist(const std::string& symptom, const Machine& machine, const std::vector<HostPort>& ports,
+                    const std::string& why, const Context& context) {
+  Candidate candidate = down_port(symptom, machine, ports.front(), why, context);
+  if (ports.size() > 1) candidate.symptom = symptom;  // whatever is special about the first
   for (std::size_t index = 1; index < ports.size(); ++index) {
     const HostPort& port = ports[index];
-    const Candidate other = about_port(symptom, port, context.cluster);
+    const Candidate other = about_port(symptom, machine, port, context.cluster);
     candidate.suspects.insert(candidate.suspects.end(), other.suspects.begin(), other.suspects.end());
     candidate.facts.push_back(fact_about(port, "is " + port.state_text()));
     candidate.confidence = Confidence::Possible;
@@ -38,8 +47,7 @@ void find_unmanaged_ports(const Machine& machine, const Context& context, Result
   const bool has_active_port = std::ranges::any_of(machine.ports, &HostPort::is_active);
   for (const HostPort& port : machine.ports) {
     if (!port.is_up() || port.is_active()) continue;
-    Candidate candidate = about_port("host_port_unmanaged", port, context.cluster);
-    candidate.suspects = {node_suspect(*port.node)};
+    Candidate candidate = about_adapter("host_port_unmanaged", machine, port, context.cluster);
     const bool has_manager = port.status.sm_lid && port.status.sm_lid->is_assigned();
     candidate.facts = {
         fact_about(port, fmt::format("is {}{}", port.state_text(),
@@ -51,18 +59,41 @@ void find_unmanaged_ports(const Machine& machine, const Context& context, Result
   }
 }
 
+// Empty unless its interface was given an address.
+std::string sign_of_intent(const Machine& machine, const HostPort& port) {
+  if (!port.is_ethernet()) return "";
+  if (const GidEntry* gid = machine.roce_of(port).routable_gid()) return "it has the address " + gid->address;
+  const join::Interface* interface = machine.interface_of(port);
+  return interface != nullptr && interface->has_address == true ? "it has an address" : "";
+}
+
+// The other member of a bond that is up carries on.
+bool is_standing_by(const Machine& machine, const HostPort& port) {
+  const join::Interface* interface = machine.interface_of(port);
+  const join::Interface* bond =
+      interface != nullptr && interface->is_bond_member ? machine.find_interface(interface->master) : nullptr;
+  return bond != nullptr && bond->bond_mode == BondMode::OneActive && bond->has_carrier == true;
+}
+
 // Returns the down ports that nothing shows to be wanted.
 std::vector<HostPort> find_lost_ports(const Machine& machine, const Context& context, Results& results) {
   for (const HostPort& port : machine.all_ports) {
     if (port.is_down() && is_expected_by_name(port, context.settings.expected_ports)) {
-      results.add(down_port("host_expected_port_down", port, "--expect-ports lists it", context));
+      results.add(down_port("host_expected_port_down", machine, port, "--expect-ports lists it", context));
     }
   }
   std::vector<HostPort> unused;
-  for (const HostPort& port : machine.ports) {
+  const bool is_in_doubt =
+      !context.settings.expected_ports.is_given() && std::ranges::any_of(machine.roce_ports, &HostPort::is_up);
+  for (const HostPort& port : machine.rdma_ports()) {
     if (!port.is_down() || is_expected_by_name(port, context.settings.expected_ports)) continue;
     if (const std::string sign = sign_of_use(port, context); !sign.empty()) {
-      results.add(down_port("host_port_went_down", port, sign, context));
+      results.add(down_port("host_port_went_down", machine, port, sign, context));
+      const bool is_beside_the_rails = port.is_ethernet() && !machine.runs_jobs_on_ethernet();
+      if (is_beside_the_rails || is_standing_by(machine, port)) results.candidates.back().severity = Severity::Warning;
+    } else if (const std::string intent = sign_of_intent(machine, port); is_in_doubt && !intent.empty()) {
+      results.add(down_port("roce_configured_port_down", machine, port, intent, context));
+      results.candidates.back().severity = Severity::Warning;
     } else {
       unused.push_back(port);
     }
@@ -122,10 +153,11 @@ void find_shortfall(const Machine& machine, const RailCount& count, const Contex
   const ExpectedPorts& expected = context.settings.expected_ports;
   const std::string why = "--expect-ports asks for " + expectation(expected);
   if (count.down.size() > count.lacking) {
-    results.add(shortlist("host_expected_ports_down", count.down, why, context));
+    results.add(shortlist("host_expected_ports_down", machine, count.down, why, context));
     return;
   }
-  for (const HostPort& port : count.down) results.add(down_port("host_expected_port_down", port, why, context));
+  for (const HostPort& port : count.down)
+    results.add(down_port("host_expected_port_down", machine, port, why, context));
   const std::size_t missing = count.lacking - std::min(count.lacking, count.down.size() + count.slow.size());
   if (missing == 0) return;
   std::vector<std::string> excluded = machine.reading().excluded;
@@ -140,12 +172,12 @@ void find_shortfall(const Machine& machine, const RailCount& count, const Contex
 }
 
 // Storage ports that are up do not make a host with every rail down a sound one.
-std::vector<HostPort> dead_majority(const Machine& machine, const std::vector<HostPort>& unused) {
+std::vector<HostPort> dead_majority(const Machine& machine, const Context& context) {
   constexpr std::size_t kFewestCards = 4;
   std::vector<HostPort> ports = commonest_ports(machine);
   std::set<std::string_view> cards;
   for (const HostPort& port : ports) {
-    if (std::ranges::count(unused, port.port, &HostPort::port) == 0) return {};
+    if (!port.is_down() || !sign_of_use(port, context).empty()) return {};
     cards.insert(pci_card(port.node->identity.pci));
   }
   return cards.size() >= kFewestCards ? ports : std::vector<HostPort>{};
@@ -153,23 +185,30 @@ std::vector<HostPort> dead_majority(const Machine& machine, const std::vector<Ho
 
 void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, const Context& context,
                   Results& results) {
-  if (unused.empty()) return;
-  if (unused.size() == machine.ports.size() && !machine.runs_jobs_on_ethernet() && !machine.is_partly_seen()) {
-    results.add(shortlist("host_no_port_up", unused, "no InfiniBand port shown for the host is up", context));
-  } else if (const std::vector<HostPort> dead = dead_majority(machine, unused); !dead.empty()) {
-    results.add(shortlist("host_no_rail_up", dead, "so is every port of its kind", context));
+  const bool is_roce = machine.runs_jobs_on_ethernet();
+  const bool has_none_up = !unused.empty() && unused.size() == (is_roce ? machine.rdma_ports() : machine.ports).size();
+  if (has_none_up && !machine.is_partly_seen()) {
+    results.add(shortlist("host_no_port_up", machine, unused,
+                          fmt::format("no {} port shown for the host is up", is_roce ? "RDMA" : "InfiniBand"),
+                          context));
+  } else if (const std::vector<HostPort> dead = dead_majority(machine, context); !dead.empty()) {
+    results.add(shortlist("host_no_rail_up", machine, dead, "so is every port of its kind", context));
   } else if (machine.is_live() && !machine.is_booting(context.settings.thresholds)) {
-    results.not_checked.push_back(make_gap<GapKind::UnusedPorts>());
+    if (!unused.empty()) results.not_checked.push_back(make_gap<GapKind::UnusedPorts>());
   } else {
     for (const HostPort& port : unused)
-      results.add(down_port("host_port_unused", port, "shows no sign of use", context));
+      results.add(down_port("host_port_unused", machine, port, "shows no sign of use", context));
   }
 }
 
 // With its rails gone from the bus, a host still has these.
 void note_lack_of_rails(const Machine& machine, Results& results) {
-  const bool has_nothing_else = std::ranges::all_of(machine.job_ports(), &HostPort::is_idle_ethernet);
-  if (!has_nothing_else || machine.all_ports.empty() || machine.is_partly_seen() || !machine.is_live()) return;
+  if (machine.all_ports.empty() || machine.is_partly_seen() || !machine.is_live()) return;
+  if (!machine.ports.empty() || !machine.roce_ports.empty()) {
+    if (machine.roce_ports.size() < machine.ethernet_ports.size())
+      results.not_checked.push_back(make_gap<GapKind::IdleEthernetPorts>());
+    return;
+  }
   const Source source{machine.source()};
   results.gaps.push_back(machine.ethernet_ports.empty() ? make_gap<GapKind::OnlyNvswitchPorts>(source)
                                                         : make_gap<GapKind::OnlyIdleEthernetPorts>(source));

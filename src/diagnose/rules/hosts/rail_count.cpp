@@ -26,7 +26,7 @@ RailCount count_rails(const Machine& machine, const Context& context) {
   if (expected.count == 0) return count;
   const std::vector<HostPort> rails = machine.rails();
   for (const HostPort& port : rails) {
-    if (port.is_down() && (port.status.layer == LinkLayer::Ethernet || sign_of_use(port, context).empty())) {
+    if (port.is_down() && sign_of_use(port, context).empty()) {
       count.down.push_back(port);
     } else if (machine.has_settled(port, context.settings.thresholds) && port.gigabits() > 0 &&
                port.gigabits() < expected.gigabits) {

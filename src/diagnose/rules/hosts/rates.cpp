@@ -15,10 +15,15 @@ namespace {
 
 bool has_rate(const HostPort& port) { return port.is_up() && port.status.rate.is_known(); }
 
+// An Ethernet port's lanes are made up from its total, and one lane is as good as four.
+bool has_exact_rate(const HostPort& port) { return !port.status.is_rate_total_only && !port.is_ethernet(); }
+
+bool has_fallen_back(const HostPort& port) { return !port.is_ethernet() && is_fallback(port.status.rate); }
+
 std::string rate_text(const HostPort& port) {
   const int gigabits = port.gigabits();
-  return port.status.is_rate_total_only ? fmt::format("{} Gb/s", gigabits)
-                                        : fmt::format("{} Gb/s ({})", gigabits, to_string(port.status.rate));
+  return !has_exact_rate(port) ? fmt::format("{} Gb/s", gigabits)
+                               : fmt::format("{} Gb/s ({})", gigabits, to_string(port.status.rate));
 }
 
 // The port is among them. Ports that answer to different managers are on different fabrics, and need not be alike;
@@ -28,7 +33,7 @@ std::vector<HostPort> twins_of(const Machine& machine, const HostPort& port) {
   const auto manager_of = [](const HostPort& one) { return one.status.sm_lid.value_or(Lid{}); };
   std::vector<HostPort> twins;
   std::set<Lid> managers;
-  for (const HostPort& other : machine.ports) {
+  for (const HostPort& other : port.is_ethernet() ? machine.roce_ports : machine.ports) {
     if (!has_rate(other) || other.model() != port.model()) continue;
     twins.push_back(other);
     managers.insert(manager_of(other));
@@ -38,8 +43,9 @@ std::vector<HostPort> twins_of(const Machine& machine, const HostPort& port) {
   return twins;
 }
 
-Candidate slow_port(const HostPort& port, const std::string& comparison, Severity severity, const Context& context) {
-  Candidate candidate = about_port("host_port_slow", port, context.cluster);
+Candidate slow_port(const Machine& machine, const HostPort& port, const std::string& comparison, Severity severity,
+                    const Context& context) {
+  Candidate candidate = about_port("host_port_slow", machine, port, context.cluster);
   candidate.severity = severity;
   candidate.details.set("rate", rate_text(port));
   candidate.facts = {fact_about(port, fmt::format("runs at {}; {}", rate_text(port), comparison))};
@@ -76,39 +82,39 @@ Severity halving_severity(const Machine& machine, const HostPort& port, const Co
 
 void judge_by_configuration(const Machine& machine, const HostPort& port, Rate expected, const Context& context,
                             Results& results) {
-  if (!below_expected(port.status.rate, port.status.is_rate_total_only, expected)) return;
+  if (!below_expected(port.status.rate, !has_exact_rate(port), expected)) return;
   const Severity severity = std::max(Severity::Warning, halving_severity(machine, port, context));
-  results.add(slow_port(port, "the configuration expects " + to_string(expected), severity, context));
+  results.add(slow_port(machine, port, "the configuration expects " + to_string(expected), severity, context));
 }
 
 void judge_by_twins(const Machine& machine, const HostPort& port, const Context& context, Results& results) {
-  const Rate rate = port.status.rate;
   const std::vector<HostPort> twins = twins_of(machine, port);
   Majority<int> rates;
   for (const HostPort& twin : twins) rates.add(twin.gigabits());
   Severity severity = halving_severity(machine, port, context);
   if (port.gigabits() >= rates.leader() && severity == Severity::Info) {
-    if (has_lost_lanes(rate) && !port.status.is_rate_total_only)
-      results.add(slow_port(port, "cables have four lanes, or two if split", Severity::Warning, context));
+    if (has_lost_lanes(port.status.rate) && has_exact_rate(port))
+      results.add(slow_port(machine, port, "cables have four lanes, or two if split", Severity::Warning, context));
     return;
   }
   // Hosts often have a slower rail or two for storage, and some tools do not show that those are other cards.
   const bool stands_out = port.model() != join::CardModel{} && rates.is_clear() && rates.votes(port.gigabits()) == 1;
-  if (stands_out || is_fallback(rate)) severity = std::max(severity, Severity::Warning);
+  if (stands_out || has_fallen_back(port)) severity = std::max(severity, Severity::Warning);
   const int usual =
       port.gigabits() < rates.leader() ? rates.leader() : std::ranges::max(twins, {}, &HostPort::gigabits).gigabits();
-  results.add(slow_port(port, votes_text(rates, usual, "similar ports in the host run"), severity, context));
+  results.add(slow_port(machine, port, votes_text(rates, usual, "similar ports in the host run"), severity, context));
 }
 
 void judge_port(const Machine& machine, const HostPort& port, const Majority<int>& rail, const Context& context,
                 Results& results) {
-  if (const ExpectedRate* expected = expected_rate({port.node}, context.settings)) {
+  // The configuration names rates of InfiniBand.
+  if (const ExpectedRate* expected = port.is_ethernet() ? nullptr : expected_rate({port.node}, context.settings)) {
     judge_by_configuration(machine, port, expected->rate, context, results);
   } else if (rail.is_clear() && port.gigabits() < rail.leader()) {
     const bool is_halved = 2 * port.gigabits() <= rail.leader() && !is_beyond_expectation(machine, port, context);
-    results.add(slow_port(port, votes_text(rail, rail.leader(), "similar hosts run that port"),
+    results.add(slow_port(machine, port, votes_text(rail, rail.leader(), "similar hosts run that port"),
                           is_halved ? Severity::Critical : Severity::Warning, context));
-  } else if (!rail.is_clear() || is_fallback(port.status.rate)) {
+  } else if (!rail.is_clear() || has_fallen_back(port)) {
     judge_by_twins(machine, port, context, results);
   }
 }
@@ -118,7 +124,7 @@ std::vector<HostPort> judge_by_expected_ports(const Machine& machine, const Cont
   const RailCount count = count_rails(machine, context);
   if (count.lacking <= count.down.size()) return {};
   const std::string why = fmt::format("--expect-ports asks for {} Gb/s", context.settings.expected_ports.gigabits);
-  for (const HostPort& port : count.slow) results.add(slow_port(port, why, Severity::Critical, context));
+  for (const HostPort& port : count.slow) results.add(slow_port(machine, port, why, Severity::Critical, context));
   return count.slow;
 }
 
@@ -128,13 +134,13 @@ void find_slow_host_ports(const Context& context, Results& results) {
   const std::vector<Machine>& machines = context.cluster.machines();
   SimilarHosts<std::pair<join::Rail, join::CardModel>, int> rates;
   for (const Machine& machine : machines) {
-    for (const HostPort& port : machine.ports) {
+    for (const HostPort& port : machine.rdma_ports()) {
       if (has_rate(port)) rates.add(machine, {port.rail(), port.model()}, port.gigabits());
     }
   }
   for (const Machine& machine : machines) {
     const std::vector<HostPort> accused = judge_by_expected_ports(machine, context, results);
-    for (const HostPort& port : machine.ports) {
+    for (const HostPort& port : machine.rdma_ports()) {
       if (!machine.has_settled(port, context.settings.thresholds)) continue;
       if (!has_rate(port) || port.port->link || std::ranges::count(accused, port.port, &HostPort::port) > 0) continue;
       judge_port(machine, port, rates.at(machine, {port.rail(), port.model()}), context, results);

@@ -59,7 +59,7 @@ void judge_growth(const join::Port& port, const Readings& fresh, const Context& 
   judged.state = judged.alarms >= 1 ? State::Growing : State::FewNew;
   std::string& text = judged.facts.back().text;
   const std::optional<double> seconds = context.earlier().growth(port, fresh.front().counter)->seconds;
-  text += describe(fresh) + (seconds ? " in " + describe_duration(*seconds) : " since the earlier reading");
+  text += describe(fresh) + since_earlier_reading(seconds);
   const Suspect end{.type = SuspectType::Link, .ends = {link_end(context.cluster, port.id)}};
   judged.growth = new_event(Happening::LinkErrors, end, seconds, context);
   for (const join::Reading& error : fresh) judged.growth->rise.set(error.counter, error.value);

@@ -1,0 +1,134 @@
+// The state and rate of RoCE ports, and their bonds.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "roce/roce_host.hpp"
+
+namespace ibwhy::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(RoceRails, ASoundHostSaysWhatWasCheckedAndThatSwitchesAreNotSeen) {
+  const Report report = judge_hosts({RoceHost()});
+  EXPECT_EQ(report.verdict(), Verdict::Healthy);
+  EXPECT_TRUE(report.findings.empty());
+  for (const Aspect aspect : {Aspect::PortState, Aspect::Rate, Aspect::LinkSettings, Aspect::Gids, Aspect::Priorities})
+    EXPECT_EQ(report.checked.at(aspect), 8U);
+  EXPECT_TRUE(is_noted(report, GapKind::EthernetSwitches));
+  EXPECT_FALSE(is_noted(judge_hosts({TestHost()}), GapKind::EthernetSwitches));
+}
+
+TEST(RoceRails, ADownPortIsAsGraveAsItsSignsOfUse) {
+  RoceHost host;
+  host.pull_cable(2);
+  EXPECT_EQ(alarms_of(host), Alarms{"critical link.down oak1/0000:21:00.0"});
+  host.counters(2).set(Counter::RdmaPacketsSent, 0);
+  EXPECT_EQ(alarms_of(host), Alarms{"warning link.down oak1/0000:21:00.0"});
+  host.never_use(2);
+  EXPECT_EQ(alarms_of(host), Alarms{});
+  EXPECT_EQ(alarms_of(host, {.expected_ports = {.count = 8}}), Alarms{"critical link.down oak1/0000:21:00.0"});
+  EXPECT_EQ(host_alarms_in(judge_hosts({host}, {}, {RoceHost()})), Alarms{"critical link.down oak1/0000:21:00.0"});
+}
+
+TEST(RoceRails, AHostWithNoPortUpIsCritical) {
+  RoceHost host("oak1", 2);
+  for (const int rail : {0, 1}) {
+    host.pull_cable(rail);
+    host.never_use(rail);
+  }
+  const Report report = judge_hosts({host});
+  EXPECT_EQ(report.verdict(), Verdict::Critical);
+  EXPECT_EQ(report.findings.at(0).title, "No RoCE port of oak1 is up");
+}
+
+TEST(RoceRails, AnInterfaceThatIsSetDownAccusesNoCable) {
+  RoceHost host;
+  host.pull_cable(2);
+  host.wire(2).is_enabled = false;
+  const Finding finding = judge_hosts({host}).findings.at(0);
+  EXPECT_EQ(finding.causes, std::vector{Cause::HostConfig});
+  EXPECT_THAT(steps_in(finding), HasSubstr("ip link set eth2 up"));
+}
+
+TEST(RoceRails, OnboardPortsAreNoRailsThoughOneGoesDown) {
+  RoceHost before("oak1", 4);
+  for (const int index : {2, 3}) {
+    before.adapter(index).board = "onboard";
+    before.port(index).rate = {1, Speed::QDR};
+    before.counters(index).set(Counter::RdmaPacketsSent, 0);
+    before.wire(index).mtu = 1500;
+  }
+  RoceHost host = before;
+  host.pull_cable(3);
+  const Report report = judge_hosts({host}, {}, {before});
+  EXPECT_EQ(host_alarms_in(report), Alarms{});
+  EXPECT_TRUE(is_noted(report, GapKind::IdleEthernetPorts));
+}
+
+TEST(RoceRails, StorageOnInfinibandDoesNotHideDeadRails) {
+  RoceHost host("oak1", 9);
+  host.nodes[8] = TestHost("oak1", 9).nodes[8];
+  host.adapter(8).board = "storage";
+  for (int rail = 0; rail < 8; ++rail) host.pull_cable(rail);
+  EXPECT_EQ(judge_hosts({host}).verdict(), Verdict::Critical);
+  for (int rail = 0; rail < 8; ++rail) host.never_use(rail);
+  EXPECT_EQ(judge_hosts({host}).verdict(), Verdict::Warning);
+}
+
+TEST(RoceRails, ARailThatIsDeadSinceBootStandsOutInAFleet) {
+  std::vector<RoceHost> fleet = roce_fleet(5);
+  fleet[3].pull_cable(6);
+  fleet[3].never_use(6);
+  EXPECT_EQ(host_alarms_in(judge_fleet(fleet)), Alarms{"warning link.down oak4/0000:61:00.0"});
+}
+
+TEST(RoceRails, RatesAreComparedByTheirTotal) {
+  RoceHost host;
+  host.port(1).rate = {2, Speed::NDR};
+  EXPECT_EQ(alarms_of(host), Alarms{});
+  host.port(1).rate = {1, Speed::NDR};
+  EXPECT_EQ(alarms_of(host), Alarms{"critical link.degraded oak1/0000:11:00.0"});
+  RoceHost single("oak1", 1);
+  single.port(0).rate = {1, Speed::HDR};
+  EXPECT_EQ(alarms_of(single), Alarms{});
+}
+
+TEST(RoceRails, ARailThatFellToAnOnboardRateBeforeItsFirstJobIsFound) {
+  RoceHost host;
+  host.port(1).rate = {1, Speed::EDR};
+  host.counters(1).set(Counter::RdmaPacketsSent, 0);
+  EXPECT_EQ(alarms_of(host), Alarms{"warning link.degraded oak1/0000:11:00.0"});
+}
+
+TEST(RoceRails, ACardThatAloneOfItsModelHasNoDeviceIsNamed) {
+  RoceHost host;
+  host.nodes.pop_back();
+  EXPECT_EQ(alarms_of(host), Alarms{"warning device.missing oak1/0000:71:00.0"});
+  host.nodes.pop_back();  // two are for something else
+  EXPECT_EQ(alarms_of(host), Alarms{});
+}
+
+TEST(RoceBonds, ALostMemberHalvesARailOrTakesItsSpare) {
+  for (const auto& [mode, severity] : {std::pair(BondMode::AllActive, "critical"), {BondMode::OneActive, "warning"}}) {
+    RoceHost host;
+    host.bond(4, mode);
+    EXPECT_EQ(alarms_of(host), Alarms{});
+    host.machine.interfaces.back().has_carrier = false;
+    EXPECT_EQ(alarms_of(host), Alarms{fmt::format("{} roce.bond oak1/0000:41:00.0", severity)});
+    EXPECT_THAT(judge_hosts({host}).findings.at(0).title, HasSubstr("eth4b is down"));
+  }
+}
+
+TEST(RoceBonds, MembersThatAreSlowOrNotBundledAreFound) {
+  RoceHost host;
+  host.bond(4, BondMode::AllActive);
+  host.machine.interfaces.back().megabits = 100'000;
+  EXPECT_EQ(alarms_of(host), Alarms{"warning roce.bond oak1/0000:41:00.0"});
+  host.machine.interfaces.back().megabits = 200'000;
+  host.machine.interfaces.back().aggregator = 2;
+  EXPECT_EQ(alarms_of(host), Alarms{"critical roce.bond oak1/0000:41:00.0"});
+}
+
+}  // namespace
+}  // namespace ibwhy::test
