@@ -223,15 +223,15 @@ void report_unusable(Gap gap, Case& into) {
 void read_inputs(const std::vector<std::string>& paths, logs::LogReader& log_reader, Case& into) {
   Progress progress;
   std::set<std::string> seen;
-  std::vector<Gap> unless_used;
+  bool has_input_of_interfaces = false;
   for (const std::string& path : paths) {
     std::error_code error;
     const std::string real = path == "-" ? path : std::filesystem::canonical(path, error).string();
     if (!error && !seen.insert(real).second) continue;
-    if (read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep))
-      unless_used.push_back(make_gap<GapKind::InputOfUnknownKind>({input::name_of_input(path)}));
+    has_input_of_interfaces |= read_input(path, log_reader, progress, into, snapshot::SavedGaps::Keep);
   }
-  if (formats::drop_unused_interfaces(into.now)) into.now.append({.gaps = std::move(unless_used)});
+  if (formats::drop_unused_interfaces(into.now) && has_input_of_interfaces)
+    into.now.gaps.push_back(make_gap<GapKind::InterfacesWithoutDevices>());
   log_reader.add_observations_to(into.now);
 }
 

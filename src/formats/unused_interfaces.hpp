@@ -5,7 +5,8 @@
 
 namespace ibwhy::formats {
 
-// Drops the views that hold only interfaces, unless some view has an Ethernet port. Returns whether it had none.
+// Drops the views that hold only interfaces, unless there is an Ethernet port, or priorities to compare. Returns
+// whether there was neither.
 bool drop_unused_interfaces(Evidence& evidence);
 
 }  // namespace ibwhy::formats

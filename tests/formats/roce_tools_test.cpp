@@ -115,6 +115,8 @@ TEST(ShowGids, ATableIsWholeOnlyIfNoRowCanBeMissing) {
   EXPECT_THAT(whole_tables_in(replaced(before(text, "n_gids"), "mlx5_1", "...\nmlx5_1")), ElementsAre(false, false));
   EXPECT_EQ(read_output(before(text, "n_gids")).not_checked.size(), 1U);
   EXPECT_EQ(read_output(before(text, "ffff:0a01")).gaps.size(), 1U);
+  EXPECT_EQ(read_output(before(text, "n_gids")).gaps.size(), 1U) << "the last port's addresses may be cut off";
+  EXPECT_THAT(read_output(before(text, "mlx5_1")).gaps, IsEmpty());
 }
 
 TEST(ShowGids, InfiniBandPortsAloneAreNothingToJudge) {
@@ -211,6 +213,10 @@ TEST(IpAddr, AnAddressIsMissingOnlyIfItWouldHaveBeenShown) {
     EXPECT_THAT(interfaces_in(text), ElementsAre("eth2 +enabled +carrier -address mtu=9000")) << text;
 }
 
+TEST(IpAddr, AnIpv4AddressCountsWhateverItsScope) {
+  EXPECT_EQ(interfaces_in(replaced(kIpAddr, "scope global", "scope link")), interfaces_in(kIpAddr));
+}
+
 TEST(IpLink, GivesBondsBusAddressesAndDamagedFrames) {
   const std::string member = "eth2 +enabled +carrier mtu=4200 pci=0000:3b:00.0 master=bond0 member=true aggregator=2";
   const std::string bond = "bond0 +enabled +carrier mtu=4200 all";
@@ -274,13 +280,15 @@ TEST(BondStatus, GivesEachMember) {
 }
 
 TEST(Interfaces, CountOnlyBesideAnEthernetPort) {
-  Read alone = read_output(std::string(kIpAddr) + kEthtool + kBondStatus + kIpBriefAddr);
+  Read alone = read_output(std::string(kIpAddr) + kEthtool + kBondStatus + kIpBriefAddr + kMlnxQos);
   EXPECT_FALSE(alone.is_recognised);
   EXPECT_TRUE(formats::drop_unused_interfaces(alone));
   EXPECT_THAT(alone.views, IsEmpty());
   Read beside = read_output(std::string(kIpAddr) + kShowGids);
   EXPECT_FALSE(formats::drop_unused_interfaces(beside));
   EXPECT_EQ(beside.views.size(), 2U);
+  Read priorities = read_output(std::string(kMlnxQos) + kMlnxQos);
+  EXPECT_FALSE(formats::drop_unused_interfaces(priorities));
 }
 
 struct RoceTool {

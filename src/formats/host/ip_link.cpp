@@ -115,7 +115,8 @@ class IpLinkReader final : public Reader {
     const auto scope = std::ranges::find(words, "scope");
     if (scope == words.end() || scope + 1 == words.end()) {
       record_.is_trimmed = true;
-    } else if (scope[1] == "global" || scope[1] == "site") {
+    } else if (scope[1] == "global" || scope[1] == "site" || (words.front() == "inet" && scope[1] == "link")) {
+      // Any IPv4 address gives a GID that jobs use, also one from 169.254.0.0/16.
       record_.interface->has_address = true;
     } else {
       record_.has_ended = words.front() == "inet6";  // IPv4 comes first, and wider scopes before narrower ones

@@ -80,7 +80,8 @@ Format mlnx_qos_format() {
   return {.name = "mlnx_qos",
           .anchors = {"mlnx_qos"},
           .make_reader = make_reader<MlnxQosReader>,
-          .first_words = {"Priority trust", "PFC configuration", "enabled   ", "enabled 0", "enabled 1"}};
+          .first_words = {"Priority trust", "PFC configuration", "enabled   ", "enabled 0", "enabled 1"},
+          .shows_only_interfaces = true};
 }
 
 }  // namespace ibwhy::formats

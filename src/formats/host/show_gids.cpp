@@ -80,6 +80,8 @@ class ShowGidsReader final : public Reader {
   void finish(const std::string& source, Evidence& evidence) override {
     if (ends_in_cut_row_ && has_roce_)
       evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, machines_.tool()));
+    else if (may_be_cut_before_addresses())
+      evidence.gaps.push_back(make_gap<GapKind::OutputCutShort>({source}, machines_.tool()));
     end_listing();
     if (has_partial_table_) evidence.not_checked.push_back(make_gap<GapKind::OutputIsExcerpt>({source}, "show_gids"));
     machines_.drop_those_without_roce();
@@ -92,6 +94,14 @@ class ShowGidsReader final : public Reader {
     int number = 0;
     bool is_whole = false;  // its rows run from the heading or another port's up to another port's
   };
+
+  // People often leave out the total, which matters only if the last port's addresses may have gone with it.
+  bool may_be_cut_before_addresses() {
+    if (!is_unbroken_ || ports_.empty() || machines_.is_filtered()) return false;
+    return std::ranges::all_of(roce_of(ports_.back()).gids, [](const GidEntry& gid) {
+      return gid.scope == GidScope::LinkLocal && !is_of_infiniband(gid);
+    });
+  }
 
   bool begin_listing() {
     end_listing();
