@@ -156,6 +156,8 @@ TEST(RoceDevinfo, ATableThatIsCutOrFilteredIsNotWhole) {
                                   before(text, "0.7, RoCE") + "\n\n", "$ ibv_devinfo -v | grep -v v1\n" + text}) {
     EXPECT_THAT(whole_tables_in(part), ElementsAre(false)) << part;
   }
+  EXPECT_EQ(read_output(start).gaps.size(), 1U) << "its addresses may be cut off";
+  EXPECT_THAT(read_output(std::string(trim(text))).gaps, IsEmpty());
   EXPECT_THAT(whole_tables_in(start + "[root@elm1 ~]# \n"), ElementsAre(true));
 }
 

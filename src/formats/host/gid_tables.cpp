@@ -19,6 +19,10 @@ bool add_gid(RoceReading& roce, GidEntry entry) {
   return true;
 }
 
+bool has_only_link_local_gids(const RoceReading& roce) {
+  return std::ranges::all_of(roce.gids, [](const GidEntry& gid) { return gid.scope == GidScope::LinkLocal; });
+}
+
 void settle_gid_tables(NodeReading& node) {
   for (RoceReading& roce : node.roce) {
     LinkLayer& layer = node.port(roce.port).status.layer;

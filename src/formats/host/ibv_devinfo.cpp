@@ -97,6 +97,12 @@ class DevinfoReader final : public ListingReader {
     }
   }
 
+  bool ends_inside_table() override {
+    if (table_ != Table::Open || !is_in_port() || port().status.layer != LinkLayer::Ethernet) return false;
+    const RoceReading& roce = adapter().roce_of(port().number);
+    return !roce.has_gid_table && has_only_link_local_gids(roce);
+  }
+
   bool read_gid(std::string_view text, std::uint64_t line) {
     std::optional<GidEntry> gid = parse_gid_line(text);
     const bool is_typed = gid && gid->version != RoceVersion::Unknown;

@@ -39,10 +39,12 @@ void ListingReader::close_record() {
 }
 
 void ListingReader::finish(const std::string& source, Evidence& evidence) {
-  if (is_cut_short()) {
+  const bool is_cut_in_field = is_cut_short();
+  if (is_cut_in_field || ends_inside_table()) {
     evidence.gaps.push_back(make_gap<GapKind::OutputCutInsideRecord>({source}, machines_.tool()));
     // "Rate: 20" may have been "Rate: 200". A state is either whole or no state at all.
-    if (last_value_ && foreign_lines_ == 0 && !field_at(place_)->label.ends_with("state")) last_value_.reset();
+    if (is_cut_in_field && last_value_ && foreign_lines_ == 0 && !field_at(place_)->label.ends_with("state"))
+      last_value_.reset();
   }
   apply_last_value();
   machines_.finish(source, evidence);

@@ -47,6 +47,7 @@ class ListingReader : public Reader {
  private:
   // Sees every line first, blank ones too, while the record before it is still open. Returns whether it took the line.
   virtual bool read_table_row(const text::Line& /*line*/) { return false; }
+  virtual bool ends_inside_table() { return false; }
   virtual bool read_heading(std::string_view text) = 0;
   virtual void set_field(std::string_view /*label*/, std::string_view /*value*/) {}  // one with no sysfs file
   virtual bool is_other_detail(std::string_view /*text*/) { return false; }

@@ -98,9 +98,8 @@ class ShowGidsReader final : public Reader {
   // People often leave out the total, which matters only if the last port's addresses may have gone with it.
   bool may_be_cut_before_addresses() {
     if (!is_unbroken_ || ports_.empty() || machines_.is_filtered()) return false;
-    return std::ranges::all_of(roce_of(ports_.back()).gids, [](const GidEntry& gid) {
-      return gid.scope == GidScope::LinkLocal && !is_of_infiniband(gid);
-    });
+    const RoceReading& last = roce_of(ports_.back());
+    return has_only_link_local_gids(last) && !is_of_infiniband(last.gids.front());
   }
 
   bool begin_listing() {
