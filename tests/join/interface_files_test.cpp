@@ -24,6 +24,7 @@ std::vector<std::string> hosts_of_views(std::vector<View> views) {
   const Evidence evidence{.views = std::move(views)};
   const join::Cluster cluster(evidence, Settings{});
   std::vector<std::string> hosts;
+  hosts.reserve(evidence.views.size());
   for (const View& view : evidence.views) hosts.push_back(cluster.host_of(view).name + cluster.host_of(view).file);
   return hosts;
 }

@@ -30,10 +30,10 @@ void read_gid_attributes(std::span<const std::string_view> words, GidEntry& gid)
   const auto is_version = [](std::string_view word) {
     return word.size() == 2 && parse_roce_version(word) != RoceVersion::Unknown;
   };
-  auto word = std::ranges::find_if(words, is_version);
+  const auto word = std::ranges::find_if(words, is_version);
   if (word == words.end()) return;
   gid.version = parse_roce_version(*word);
-  if (++word != words.end() && is_interface_name(*word)) gid.interface = *word;
+  if (word + 1 != words.end() && is_interface_name(word[1])) gid.interface = word[1];
 }
 
 std::optional<GidRow> parse_gid_row(const std::vector<std::string_view>& words) {
@@ -64,8 +64,8 @@ class ShowGidsReader final : public Reader {
     machines_.note(line);
     if (line.text.empty()) return false;
     const std::vector<std::string_view> words = split_words(line.text);
-    if (std::optional<GidRow> row = parse_gid_row(words)) {
-      if (!is_of_iwarp(words[3])) return add_row(std::move(*row), line.number);
+    if (const std::optional<GidRow> row = parse_gid_row(words)) {
+      if (!is_of_iwarp(words[3])) return add_row(*row, line.number);
       ++rows_;
       return has_roce_;
     }
@@ -129,7 +129,7 @@ class ShowGidsReader final : public Reader {
 
   RoceReading& roce_of(const ListedPort& port) { return machines_.view().nodes[port.adapter].roce_of(port.number); }
 
-  bool add_row(GidRow row, std::uint64_t line) {
+  bool add_row(const GidRow& row, std::uint64_t line) {
     if (!machines_.has_room_for_detail()) return true;
     const bool is_same_port = row.device == device_ && row.port == ports_.back().number;
     if (!is_same_port || !add_gid(roce_of(ports_.back()), row.gid)) {
