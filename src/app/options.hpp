@@ -25,6 +25,7 @@ struct HostOptions {
   std::string nodes;  // a hostlist to check through ClusterShell
   std::vector<std::string> clush_arguments;
   std::string remote_program = "ibwhy";
+  bool copies_program = false;  // to the nodes, in place of `remote_program`
 };
 
 }  // namespace ibwhy::app

@@ -33,7 +33,8 @@ Examples:
 inline constexpr const char* kHost = R"(Examples:
   ibwhy host
   ibwhy host --expect-ports 8 --fail-on critical    in a job prolog
-  ibwhy host --nodes 'cn[001-512]'                  find the odd one out)";
+  ibwhy host --nodes 'cn[001-512]'                  find the odd one out
+  ibwhy host --nodes 'cn[001-512]' --copy           where it is not installed)";
 
 inline constexpr const char* kRun =
     R"(The report goes to standard error or --output. The exit status is the command's if that

@@ -1,7 +1,7 @@
 // The only file that includes CLI11, which is slow to compile.
 #include "cli/parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -48,8 +48,8 @@ struct Group {
         ->transform(CLI::IsMember(choices, CLI::ignore_case).description(""));
   }
 
-  void flag(const std::string& names, bool& target, const std::string& help) const {
-    command.add_flag(names, target, help)->group(heading);
+  CLI::Option* flag(const std::string& names, bool& target, const std::string& help) const {
+    return command.add_flag(names, target, help)->group(heading);
   }
 };
 
@@ -159,8 +159,12 @@ class Parser {
         hosts.value("--nodes", "HOSTLIST", request_.host.nodes, "Check these hosts through ClusterShell");
     hosts.values("--clush-option", "OPTION", request_.host.clush_arguments, "Pass one option on to clush")
         ->needs(nodes);
-    hosts.value("--remote-program", "PATH", request_.host.remote_program, "Where ibwhy is on those hosts")
-        ->needs(nodes);
+    CLI::Option* remote_program =
+        hosts.value("--remote-program", "PATH", request_.host.remote_program, "Where ibwhy is on those hosts")
+            ->needs(nodes);
+    hosts.flag("--copy", request_.host.copies_program, "Send this program to those hosts for this one run")
+        ->needs(nodes)
+        ->excludes(remote_program);
     add_host_reading(command);
     add_history(command, true);
     add_port_expectations(command);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,7 +64,34 @@ class LinePipe {
   std::string line_;
 };
 
-pid_t spawn(std::vector<std::string> command, Descriptor output, Descriptor errors) {
+// A socket, since writing to a pipe whose reader has left would raise a signal.
+class InputFeed {
+ public:
+  explicit InputFeed(std::string_view input) : rest_(input) {
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      throw UserError(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
+    ours_ = Descriptor(ends[0]);
+    theirs_ = Descriptor(ends[1]);
+  }
+
+  Descriptor take_far_end() { return std::move(theirs_); }
+  pollfd watch() const { return {.fd = ours_.get(), .events = POLLOUT, .revents = 0}; }
+
+  void write_some() {
+    const ssize_t sent = ::send(ours_.get(), rest_.data(), rest_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent < 0 && (errno == EINTR || errno == EAGAIN)) return;
+    rest_.remove_prefix(sent < 0 ? rest_.size() : static_cast<std::size_t>(sent));
+    if (rest_.empty()) ours_ = Descriptor();
+  }
+
+ private:
+  std::string_view rest_;
+  Descriptor ours_;
+  Descriptor theirs_;
+};
+
+pid_t spawn(std::vector<std::string> command, Descriptor input, Descriptor output, Descriptor errors) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) words.push_back(word.data());
@@ -72,7 +100,7 @@ pid_t spawn(std::vector<std::string> command, Descriptor output, Descriptor erro
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
   ::posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
-  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  ::posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
   pid_t id = 0;
   const int error = ::posix_spawnp(&id, words[0], &actions, nullptr, words.data(), environ);
   ::posix_spawn_file_actions_destroy(&actions);
@@ -83,21 +111,23 @@ pid_t spawn(std::vector<std::string> command, Descriptor output, Descriptor erro
 }  // namespace
 
 bool run_helper(const std::vector<std::string>& command, double seconds, const LineHandler& on_output,
-                const LineHandler& on_error) {
+                const LineHandler& on_error, std::string_view input) {
   constexpr double kLongestPollMs = 60'000;
   const auto start = std::chrono::steady_clock::now();
   std::array pipes{LinePipe(on_output), LinePipe(on_error)};
-  const pid_t id = spawn(command, pipes[0].take_far_end(), pipes[1].take_far_end());
+  InputFeed feed(input);
+  const pid_t id = spawn(command, feed.take_far_end(), pipes[0].take_far_end(), pipes[1].take_far_end());
   const auto is_speaking = [&] { return pipes[0].is_open() || pipes[1].is_open(); };
   while (is_speaking()) {
     const std::chrono::duration<double, std::milli> used = std::chrono::steady_clock::now() - start;
     const double left_ms = std::min(seconds * 1000 - used.count(), kLongestPollMs);
     if (left_ms <= 0) break;
-    std::array watched{pipes[0].watch(), pipes[1].watch()};
+    std::array watched{pipes[0].watch(), pipes[1].watch(), feed.watch()};
     ::poll(watched.data(), watched.size(), static_cast<int>(left_ms) + 1);
     for (std::size_t index = 0; index < pipes.size(); ++index) {
       if (watched[index].revents != 0) pipes[index].read_some();
     }
+    if (watched.back().revents != 0) feed.write_some();
   }
   ::kill(id, SIGKILL);  // it has said all that we will hear
   ::waitpid(id, nullptr, 0);
