@@ -5,6 +5,7 @@ option(IBWHY_TESTS "Build the tests and benchmarks" OFF)
 option(IBWHY_WERROR "Treat compiler warnings as errors" OFF)
 option(IBWHY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IBWHY_FUZZ "Build the fuzz targets with libFuzzer and the sanitizers; needs clang" OFF)
+option(IBWHY_PORTABLE "Link and package as one file for any Linux; scripts/release sets this up" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -16,6 +17,9 @@ option(IBWHY_UNITY "Compile a folder at a time: faster from clean, slower after 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+if(IBWHY_PORTABLE)
+  include(cmake/Portable.cmake)
+endif()
 
 add_subdirectory(src)
 add_subdirectory(packaging)

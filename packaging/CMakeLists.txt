@@ -8,11 +8,34 @@ install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" DESTINATION "${CMAKE_INSTALL_DOC
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" "${PROJECT_SOURCE_DIR}/CHANGELOG.md" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES systemd/ibwhy.service systemd/ibwhy.timer DESTINATION lib/systemd/system)
 
-set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The ibwhy maintainers")
-set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_VENDOR "The ibwhy maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "ibwhy joins job logs, kernel logs, the state of each host, and the fabric's
+topology, counters and routes. It names the faulty part and what to do next.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clustershell, prometheus-node-exporter")
+
+if(IBWHY_PORTABLE)
+  install(FILES "${PROJECT_BINARY_DIR}/NOTICES.txt" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+  set(CPACK_GENERATOR DEB RPM)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.17)")
+  set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+  set(CPACK_RPM_PACKAGE_ARCHITECTURE "${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+  set(CPACK_RPM_PACKAGE_LICENSE "Apache-2.0 AND LGPL-2.1-or-later AND MIT AND BSD-2-Clause AND BSD-3-Clause AND Zlib AND bzip2-1.0.6")
+  set(CPACK_RPM_PACKAGE_AUTOREQPROV OFF)
+  set(CPACK_RPM_PACKAGE_REQUIRES "glibc >= 2.17")
+  set(CPACK_RPM_PACKAGE_RELOCATABLE OFF)
+  set(CPACK_PACKAGE_RELOCATABLE OFF)
+  # These belong to other packages.
+  set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/lib/systemd /usr/lib/systemd/system /usr/share/man
+      /usr/share/man/man1 /usr/share/bash-completion /usr/share/bash-completion/completions)
+  # rpmbuild must leave the program as it was tested, and name no machine.
+  set(CPACK_RPM_SPEC_MORE_DEFINE "%define __strip /bin/true\n%define _build_id_links none\n%define _buildhost localhost")
+else()
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 include(CPack)

@@ -37,6 +37,10 @@ target_link_libraries(ibwhy PRIVATE ibwhy_cli)
 set_target_properties(ibwhy PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS ibwhy)
 
+if(IBWHY_PORTABLE)
+  target_compile_options(ibwhy_host PRIVATE -include "${PROJECT_SOURCE_DIR}/packaging/release/closefrom.hpp")
+endif()
+
 target_link_libraries(ibwhy_base PUBLIC fmt::fmt)
 target_compile_definitions(ibwhy_cli PRIVATE IBWHY_VERSION="${PROJECT_VERSION}")
 

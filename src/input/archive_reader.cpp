@@ -35,7 +35,7 @@ void enable(archive* reader, Kind kind) {
 class Utf8Locale {
  public:
   Utf8Locale() {
-    static const auto kUtf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    static const auto kUtf8 = find_utf8();
     earlier_ = ::uselocale(kUtf8);
   }
   Utf8Locale(const Utf8Locale&) = delete;
@@ -43,6 +43,12 @@ class Utf8Locale {
   ~Utf8Locale() { ::uselocale(earlier_); }
 
  private:
+  // RHEL 7 has only the second.
+  static locale_t find_utf8() {
+    const locale_t neutral = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    return neutral != nullptr ? neutral : ::newlocale(LC_CTYPE_MASK, "en_US.UTF-8", nullptr);
+  }
+
   locale_t earlier_ = nullptr;
 };
 
