@@ -2,12 +2,12 @@
 # Fills $LIBRARIES with the headers and static archives of all that the program uses besides glibc.
 
 # Debian's own archives of these need nothing that the old glibc lacks, or they are only headers.
-PACKAGES_AS_THEY_ARE=(libibmad-dev libibumad-dev libre2-dev libpcre2-dev libcsv-dev libffi-dev zlib1g-dev liblzma-dev
+PACKAGES_AS_THEY_ARE=(libibmad-dev libibumad-dev libre2-dev libpcre2-dev libcsv-dev zlib1g-dev liblzma-dev
   libbz2-dev libzstd-dev liblz4-dev libcli11-dev nlohmann-json3-dev robin-map-dev)
 # These give their headers, and are compiled below.
 PACKAGES_FOR_HEADERS=(libglib2.0-dev libtomlplusplus-dev)
 # Debian's builds of these need a newer glibc or libraries that we have no use for, or have no archive.
-PACKAGES_FROM_SOURCE=(libgmime-3.0-dev libxml2-dev libarchive-dev libfmt-dev)
+PACKAGES_FROM_SOURCE=(libgmime-3.0-dev libxml2-dev libarchive-dev libfmt-dev libffi-dev)
 LIBRARY_PACKAGES=("${PACKAGES_AS_THEY_ARE[@]}" "${PACKAGES_FOR_HEADERS[@]}" "${PACKAGES_FROM_SOURCE[@]}")
 
 # unpack_source PACKAGE: prints the folder of its source, with Debian's patches applied.
@@ -53,6 +53,16 @@ cpu = '$ARCH'
 endian = 'little'
 END
 }
+
+# GObject needs it.
+build_libffi() (
+  source=$(unpack_source libffi-dev)
+  cd "$source" || exit
+  logged libffi ./configure --build=x86_64-linux-gnu --host="${TOOLS##*/}" --prefix=/usr --libdir="${ARCHIVES#"$LIBRARIES"}" \
+    --disable-{shared,docs,multi-os-directory,builddir,maintainer-mode,exec-static-tramp} CC="ccache $TOOLS-gcc" CXX="$TOOLS-g++" \
+    AR="$TOOLS-ar" RANLIB="$TOOLS-ranlib" CFLAGS="${LIBRARY_FLAGS[*]}"
+  logged libffi make -j "$JOBS" install DESTDIR="$LIBRARIES"
+)
 
 # GLib and GObject, without GIO.
 build_glib() {
@@ -114,8 +124,6 @@ build_tomlplusplus() {
 unpack_debian_libraries() {
   unpack_packages "$LIBRARIES" "${PACKAGES_AS_THEY_ARE[@]}" "${PACKAGES_FOR_HEADERS[@]}"
   find "$LIBRARIES" -name '*.so' -delete
-  # Only Debian's own compiler looks in the folder where libffi has its headers.
-  cp "$LIBRARIES/usr/include/$ARCH-linux-gnu"/ffi*.h "$LIBRARIES/usr/include"
 }
 
 # Changes with a new version of any package, and with the way in which they are built.
@@ -136,7 +144,7 @@ build_libraries() {
   rm -rf "$LIBRARIES" "$LIBRARIES.done" "$SCRATCH"
   mkdir -p "$SCRATCH"
   unpack_debian_libraries
-  for library in fmt tomlplusplus libxml2 libarchive glib gmime; do
+  for library in fmt tomlplusplus libxml2 libarchive libffi glib gmime; do
     step "Building $library for $ARCH"
     "build_$library"
   done
