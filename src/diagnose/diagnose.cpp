@@ -63,8 +63,10 @@ History next_history(Ledger ledger, std::vector<PartEvent> latest, const Context
 
 std::size_t count_checked_hosts(const join::Cluster& cluster) {
   std::set<std::string> hosts;
-  for (const join::Machine& machine : cluster.machines())
-    hosts.insert(join::HostRef{machine.name, machine.host_file}.key());
+  for (const join::Machine& machine : cluster.machines()) {
+    const bool shows_only_interfaces = !machine.interfaces.empty() && machine.adapters.empty() && machine.bus.empty();
+    if (!shows_only_interfaces) hosts.insert(join::HostRef{machine.name, machine.host_file}.key());
+  }
   return hosts.size();
 }
 
@@ -106,6 +108,8 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
   report.gaps = without_repeats(evidence.now.gaps, results.gaps);
   report.not_checked = without_repeats(evidence.now.not_checked, results.not_checked);
   account_for_scheduler(report, states, context);
+  // Healthy is a measurement. Where nothing was judged, what was left unchecked is all that there was.
+  if (report.checked.empty() && report.findings.empty() && report.gaps.empty()) report.gaps.swap(report.not_checked);
   if (settings.wants_topology) report.topology = marked_topology(cluster, places, report.findings);
   if (!context.history.is_kept()) return report;
   offer_to_forget(report.findings, settings.history_file);

@@ -152,7 +152,9 @@ void Cluster::find_rails() {
 
 // A log server may know a sender by its address, or by the name of its management interface.
 void Cluster::name_hosts() {
-  spellings_ = spell_hosts(nodes_, hosts_, observations_, evidence_->aliases);
+  std::vector<HostAlias> aliases = addresses_in_gids(hosts_);
+  aliases.insert(aliases.end(), evidence_->aliases.begin(), evidence_->aliases.end());
+  spellings_ = spell_hosts(nodes_, hosts_, observations_, aliases);
   for (const Observation*& seen : observations_) {
     const std::string logged = seen->fields.text("host");
     const std::string name = host_name(logged);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "join/cluster.hpp"
+#include "join/ordering.hpp"
 #include "join/readings.hpp"
 
 namespace ibwhy::join {
@@ -22,7 +23,8 @@ std::pair<std::string_view, std::uint32_t> place_in_inputs(const View* view) {
   return {view->source, view->machine.interfaces.empty() ? 0 : view->machine.interfaces.front().line};
 }
 
-// A tool that was run for fewer or more machines than the others cannot be placed. One machine has all the interfaces.
+// A tool that was run for fewer or more machines than the others cannot be placed, unless there is only one with ports.
+// That has the first output of each file; one that repeats it is another machine's.
 void group_outputs(Views views, std::vector<Views>& groups) {
   std::ranges::stable_sort(views, {}, place_in_inputs);
   std::map<std::string_view, Views> by_tool;
@@ -35,15 +37,22 @@ void group_outputs(Views views, std::vector<Views>& groups) {
   std::vector<Views> own(machines);
   for (const auto& [tool, outputs] : by_tool) {
     for (std::size_t index = 0; index < outputs.size(); ++index) {
-      const bool fits = outputs.size() == machines || (machines == 1 && has_ports);
+      const bool is_first_of_file = index == 0 || outputs[index - 1]->source != outputs[index]->source;
+      const bool fits = outputs.size() == machines || (machines == 1 && has_ports && is_first_of_file);
       (fits ? own[index % machines] : groups.emplace_back()).push_back(outputs[index]);
     }
   }
-  for (Views& group : own) {
-    // The later in the text is the newer.
-    std::ranges::stable_sort(group, std::greater(), place_in_inputs);
-    if (!group.empty()) groups.push_back(std::move(group));
+  std::ranges::copy_if(own, std::back_inserter(groups), [](const Views& group) { return !group.empty(); });
+}
+
+// Whoever pastes a session pastes it in the order in which it happened.
+Views newest_first(Views views) {
+  for (auto first = views.begin(); first != views.end();) {
+    const auto last = std::find_if(first, views.end(), [&](const View* view) { return !is_one_text(**first, *view); });
+    if (!(*first)->is_in_a_thread) std::ranges::stable_sort(first, last, std::greater(), place_in_inputs);
+    first = last;
   }
+  return views;
 }
 
 void merge_interface(const View& view, const InterfaceReading& read, Interface& merged) {
@@ -72,7 +81,7 @@ void merge_interface(const View& view, const InterfaceReading& read, Interface& 
 }
 
 void add_interfaces(Machine& machine) {
-  for (const View* view : machine.views) {
+  for (const View* view : newest_first(machine.views)) {
     for (const InterfaceReading& read : view->machine.interfaces) {
       const std::string key = read.name.empty() ? fmt::format("#{}", machine.interfaces.size()) : read.name;
       merge_interface(*view, read, machine.interfaces[key]);
@@ -81,12 +90,13 @@ void add_interfaces(Machine& machine) {
 }
 
 void add_gid_tables(Machine& machine) {
-  for (const View* view : machine.views) {
+  for (const View* view : newest_first(machine.views)) {
     for (const NodeReading& node : view->nodes) {
       for (const RoceReading& read : node.roce) {
         RocePort& merged = machine.roce[{node.identity.device, read.port}];
         fill(merged.interface, read.interface);
-        if (merged.has_gid_table || (!read.has_gid_table && !merged.gids.empty())) continue;
+        const bool is_settled = merged.has_gid_table || merged.routable_gid() != nullptr;
+        if (is_settled || (!read.has_gid_table && !merged.gids.empty())) continue;
         merged.has_gid_table = read.has_gid_table;
         merged.gids = read.gids;
         merged.source = {view->source, read.line != 0 ? read.line : node.line};
@@ -131,13 +141,19 @@ Aspects aspects_of_roce(const HostPort& port, const RocePort& roce, const Machin
   aspects.add_if(port.status.state != PortState::Unknown, Aspect::PortState);
   aspects.add_if(port.gigabits() > 0, Aspect::Rate);
   aspects.add_if(port.status.mtu != 0, Aspect::LinkSettings);
-  aspects.add_if(roce.has_gid_table, Aspect::Gids);
+  aspects.add_if(roce.has_gid_table || roce.routable_gid() != nullptr, Aspect::Gids);
   for (const Interface* wire : machine.wires_of(port)) {
     aspects.add(wire->counters.aspects());
     aspects.add_if(wire->has_priorities(), Aspect::Priorities);
     aspects.add_if(wire->is_bond_member && wire->name != roce.interface, Aspect::Bond);
   }
   return aspects;
+}
+
+void add_addresses(const RoceReading& roce, const std::string& host, std::vector<HostAlias>& aliases) {
+  for (const GidEntry& gid : roce.gids) {
+    if (gid.scope != GidScope::LinkLocal && gid.version != RoceVersion::V1) aliases.push_back({gid.address, host});
+  }
 }
 
 }  // namespace
@@ -155,6 +171,19 @@ std::vector<Views> group_by_machine(const Cluster& cluster, const Views& unnamed
   }
   for (auto& [file, views] : by_file) group_outputs(std::move(views), groups);
   return groups;
+}
+
+std::vector<HostAlias> addresses_in_gids(const std::map<std::string, Host>& hosts) {
+  std::vector<HostAlias> aliases;
+  for (const auto& [key, host] : hosts) {
+    if (!names_a_host(host.name)) continue;
+    for (const View* view : host.views) {
+      for (const NodeReading& node : view->nodes) {
+        for (const RoceReading& roce : node.roce) add_addresses(roce, host.name, aliases);
+      }
+    }
+  }
+  return aliases;
 }
 
 void add_ethernet(Machine& machine) {

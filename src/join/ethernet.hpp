@@ -11,6 +11,9 @@ namespace ibwhy::join {
 // first output of each tool is of one machine, the second of another, and so on.
 std::vector<std::vector<const View*>> group_by_machine(const Cluster& cluster, const std::vector<const View*>& unnamed);
 
+// A RoCE job names its peer by the address in its GID.
+std::vector<HostAlias> addresses_in_gids(const std::map<std::string, Host>& hosts);
+
 // Fills the machine's interfaces and its RoCE ports, and completes the status of those ports.
 void add_ethernet(Machine& machine);
 

@@ -341,7 +341,7 @@ constexpr GapWording kWordings[] = {
      "{source}: no port for jobs was found, only Ethernet ports that have carried no RDMA traffic; if jobs do use one, "
      "name it in --expect-ports"},
     {UnusedPorts, "whether ports that look unused should be up (--expect-ports)"},
-    {IdleEthernetPorts, "Ethernet ports that have carried no RDMA traffic (--expect-ports)"},
+    {IdleEthernetPorts, "Ethernet ports that are not known to carry RDMA (--expect-ports)"},
     {EthernetSwitches, "Ethernet switches, which no host can see: their ports, MTU, PFC and ECN settings"},
     {InterfacesWithoutDevices, "network interfaces (add the output of ibdev2netdev to show which carry RDMA)"},
     {TransportCountersUndated, "whether timeouts and retransmissions still grow (--save, and later --since)"},

@@ -137,7 +137,7 @@ TEST(Checked, ClaimsNoComparisonThatWasNotMade) {
   host.use_ethernet(3, {4, Speed::HDR});
   const Report report = judge_hosts({host});
   EXPECT_EQ(report.checked.at(Aspect::Firmware), 4);
-  EXPECT_EQ(report.checked.at(Aspect::PortState), 4);
+  EXPECT_EQ(report.checked.at(Aspect::PortState), 3);
   EXPECT_EQ(report.checked.at(Aspect::Rate), 3);
 }
 

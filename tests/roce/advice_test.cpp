@@ -60,6 +60,15 @@ TEST(RoceAdvice, OnAHostWithBothLayersTheAdapterDecides) {
   EXPECT_THAT(steps_for(""), HasSubstr("ibwhy scan"));
 }
 
+TEST(RoceAdvice, APeerIsKnownByTheAddressInItsGid) {
+  RoceHost peer("oak2");
+  peer.roce(3).gids.back().address = "10.3.0.99";
+  peer.pull_cable(3);
+  const Observation failure = with(gave_up("oak1", "10.3.0.99"), "device", "mlx5_3");
+  const Report report = report_on({.now = {.observations = {failure}, .views = {RoceHost(), peer}}});
+  EXPECT_EQ(host_alarms_in(report), Alarms{"critical link.down oak2/0000:31:00.0"});
+}
+
 TEST(RoceAdvice, ARailWithoutAnAddressExplainsTheJobThatFailedOnIt) {
   RoceHost host;
   host.drop_address(3);

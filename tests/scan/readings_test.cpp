@@ -111,7 +111,7 @@ TEST_F(Readings, ReadsACleanSwitchInOneQuestion) {
 
 TEST_F(Readings, ReadsEveryCounterAtBothEndsWithTheTraffic) {
   Counters expected;
-  for (int index = 0; index < kCounterCount; ++index) {
+  for (int index = 0; index < kStandardCounterCount; ++index) {
     const auto counter = static_cast<Counter>(index);
     fabric.port("cn5").counters[counter] = fabric.port("leaf2", 2).counters[counter] = index + 1;
     expected.set(counter, index + 1);

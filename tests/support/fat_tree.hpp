@@ -82,7 +82,7 @@ class FatTree {
       status.mtu = 4096;
       status.virtual_lanes = 1;
     });
-    for (int counter = 0; counter < kCounterCount; ++counter) {
+    for (int counter = 0; counter < kStandardCounterCount; ++counter) {
       port(lower, lower_port).counters.set(static_cast<Counter>(counter), 0);
       port(upper, upper_port).counters.set(static_cast<Counter>(counter), 0);
     }

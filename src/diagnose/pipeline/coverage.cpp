@@ -46,8 +46,7 @@ void count_roce_ports(const join::Machine& machine, Checked& checked) {
     if (!port.is_down())
       count(measured, {Aspect::Rate, Aspect::LinkSettings, Aspect::Gids, Aspect::Priorities, Aspect::Bond}, checked);
   }
-  // One by itself is compared with nothing.
-  if (const std::size_t loose = machine.lossless_interfaces_without_port().size(); loose > 1)
+  if (const std::size_t loose = machine.lossless_interfaces_without_port().size(); loose > 0)
     checked[Aspect::Priorities] += loose;
 }
 
@@ -110,7 +109,8 @@ void note_unchecked_on_ethernet(const join::Cluster& cluster, Results& results) 
   if (cluster.layers().has_ethernet()) results.not_checked.push_back(make_gap<GapKind::EthernetSwitches>());
   const auto has_loose_interfaces = [](const join::Machine& machine) {
     const auto is_tied = [&](const join::HostPort& port) { return machine.interface_of(port) != nullptr; };
-    return !machine.interfaces.empty() && machine.ports.empty() && std::ranges::none_of(machine.all_ports, is_tied);
+    return machine.interfaces.size() > machine.lossless_interfaces_without_port().size() && machine.ports.empty() &&
+           std::ranges::none_of(machine.all_ports, is_tied);
   };
   if (std::ranges::any_of(cluster.machines(), has_loose_interfaces))
     results.not_checked.push_back(make_gap<GapKind::InterfacesWithoutDevices>());

@@ -333,6 +333,7 @@ bool is_plainly_heading(std::string_view cell) {
 std::vector<PlanColumns> find_titled_tables(const Cells& row) { return HeadingRow(row).titled_tables(); }
 
 std::vector<PlanColumns> find_plan_tables(const Cells& row, const Cells& above) {
+  if (std::ranges::count(row, "GID") > 0) return {};  // show_gids has a device, its port and another device too
   std::vector<PlanColumns> alone = HeadingRow(row).tables();
   if (above.empty() || std::ranges::count_if(row, is_plainly_heading) < 2) return alone;
   const Cells joined = joined_headings(row, above);

@@ -203,12 +203,8 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
 
 // With its rails gone from the bus, a host still has these.
 void note_lack_of_rails(const Machine& machine, Results& results) {
-  if (machine.all_ports.empty() || machine.is_partly_seen() || !machine.is_live()) return;
-  if (!machine.ports.empty() || !machine.roce_ports.empty()) {
-    if (machine.roce_ports.size() < machine.ethernet_ports.size())
-      results.not_checked.push_back(make_gap<GapKind::IdleEthernetPorts>());
-    return;
-  }
+  const bool has_rails = !machine.ports.empty() || !machine.roce_ports.empty();
+  if (has_rails || machine.all_ports.empty() || machine.is_partly_seen() || !machine.is_live()) return;
   const Source source{machine.source()};
   results.gaps.push_back(machine.ethernet_ports.empty() ? make_gap<GapKind::OnlyNvswitchPorts>(source)
                                                         : make_gap<GapKind::OnlyIdleEthernetPorts>(source));
@@ -227,6 +223,8 @@ void find_host_port_faults(const Context& context, Results& results) {
     if (!context.settings.expected_ports.is_given()) {
       judge_unused(machine, unused, context, results);
       note_lack_of_rails(machine, results);
+      if (machine.roce_ports.size() < machine.ethernet_ports.size())
+        results.not_checked.push_back(make_gap<GapKind::IdleEthernetPorts>());
     }
     if (!machine.management_cards.empty()) results.not_checked.push_back(make_gap<GapKind::NvswitchPorts>());
   }

@@ -66,8 +66,10 @@ std::vector<OddSetting> find_odd_ones(const std::vector<PortSetting>& settings) 
   for (const PortSetting& setting : settings) {
     const Votes& hosts = poll.across_hosts(setting);
     const Votes& twins = poll.among_twins(setting);
+    const bool is_nameless = setting.port == nullptr && setting.machine->name.empty();
     if (hosts.is_clear()) {  // what they share is their design, whatever its twins have
-      if (setting.value != hosts.leader()) odd.push_back(outvoted(setting, hosts, "similar hosts", true));
+      if (setting.value != hosts.leader())
+        odd.push_back(outvoted(setting, hosts, is_nameless ? "outputs" : "similar hosts", true));
     } else if (twins.is_clear() && setting.value != twins.leader()) {
       odd.push_back(outvoted(setting, twins, "similar ports in the host", twins.votes(setting.value) == 1));
       settled.insert(poll.place_of(setting));
