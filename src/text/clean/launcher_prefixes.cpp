@@ -17,12 +17,13 @@ using namespace std::string_view_literals;
 
 // Devices, drivers and protocols, whose names are these letters and then a digit.
 constexpr std::array kDeviceStems{
-    "ib"sv,   "ibp"sv,  "ibs"sv,  "ibo"sv,    "ibd"sv,    "eth"sv, "eno"sv,   "ens"sv,  "enp"sv,   "em"sv,
-    "bond"sv, "team"sv, "vlan"sv, "br"sv,     "virbr"sv,  "mlx"sv, "mthca"sv, "qib"sv,  "hfi"sv,   "ipath"sv,
-    "rxe"sv,  "siw"sv,  "nvme"sv, "sda"sv,    "sdb"sv,    "md"sv,  "loop"sv,  "ata"sv,  "usb"sv,   "scsi"sv,
-    "raid"sv, "ext"sv,  "tty"sv,  "docker"sv, "python"sv, "sha"sv, "ipv"sv,   "inet"sv, "port"sv,  "lane"sv,
-    "vl"sv,   "sl"sv,   "lid"sv,  "guid"sv,   "gid"sv,    "psm"sv, "umad"sv,  "issm"sv, "ko"sv,    "uverbs"sv,
-    "bnx"sv,  "cxgb"sv, "tg"sv,   "rank"sv,   "libmlx"sv, "nfs"sv, "nfsv"sv,  "pmi"sv,  "rocep"sv, "mvapich"sv};
+    "ib"sv,     "ibp"sv,   "ibs"sv,  "ibo"sv,  "ibd"sv,    "eth"sv,     "eno"sv,    "ens"sv,    "enp"sv,
+    "em"sv,     "bond"sv,  "team"sv, "vlan"sv, "br"sv,     "virbr"sv,   "mlx"sv,    "mthca"sv,  "qib"sv,
+    "hfi"sv,    "ipath"sv, "rxe"sv,  "siw"sv,  "nvme"sv,   "sda"sv,     "sdb"sv,    "md"sv,     "loop"sv,
+    "ata"sv,    "usb"sv,   "scsi"sv, "raid"sv, "ext"sv,    "tty"sv,     "docker"sv, "python"sv, "sha"sv,
+    "ipv"sv,    "inet"sv,  "port"sv, "lane"sv, "vl"sv,     "sl"sv,      "lid"sv,    "guid"sv,   "gid"sv,
+    "psm"sv,    "umad"sv,  "issm"sv, "ko"sv,   "uverbs"sv, "bnx"sv,     "cxgb"sv,   "tg"sv,     "rank"sv,
+    "libmlx"sv, "nfs"sv,   "nfsv"sv, "pmi"sv,  "rocep"sv,  "mvapich"sv, "irdma"sv,  "iwp"sv};
 constexpr std::array kProgramsAndLabels{
     "kernel"sv, "dmesg"sv,   "error"sv,  "warning"sv, "log"sv,     "messages"sv, "syslog"sv, "srun"sv, "ibwarn"sv,
     "beegfs"sv, "rpcrdma"sv, "lustre"sv, "lnet"sv,    "o2iblnd"sv, "i40e"sv,     "e1000e"sv, "x86"sv,  "e820"sv,
