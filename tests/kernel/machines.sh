@@ -9,7 +9,8 @@ QEMU_PIDS=()
 # What this run lays over the cached system: the guests' scripts, ibwhy, and those of its libraries that are not there.
 prepare_additions() {
   local name path folder=$RUN/additions
-  mkdir -p "$folder"/usr/{bin,lib}
+  mkdir -p "$folder"/{usr/bin,usr/lib,etc/ibwhy}
+  cp tests/kernel/guest/ibwhy.toml "$folder/etc/ibwhy"
   cp -r tests/kernel/guest "$folder"
   cp "$IBWHY" "$folder/usr/bin/ibwhy"
   while read -r name _ path _; do

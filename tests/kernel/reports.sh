@@ -2,7 +2,7 @@
 # Gets ibwhy's reports, and holds the latest one to what a scenario expects.
 # An expectation that is not met goes to standard error, which fails the scenario but lets it go on.
 
-QUERIES=$PWD/tests/kernel
+KERNEL_TESTS=$PWD/tests/kernel
 
 # explain JOB...: reads what those jobs printed, as one paste. That needs no guest, so it runs on this machine.
 explain() {
@@ -14,7 +14,7 @@ explain() {
 explain_files() {
   REPORT=$1
   STATUS=0
-  "$IBWHY" explain --config /dev/null --format json "${@:2}" >"$REPORT" || STATUS=$?
+  "$IBWHY" explain --config "$KERNEL_TESTS/guest/ibwhy.toml" --format json "${@:2}" >"$REPORT" || STATUS=$?
 }
 
 # check_host NAME GUEST [WRAPPER...] ibwhy host [OPTION...]. Emulation on a busy machine needs a longer deadline.
@@ -46,7 +46,7 @@ run_under_ibwhy() {
 # expect FUNCTION ARGUMENT...: one of expectations.jq.
 expect() {
   [[ -s $REPORT ]] || die "$REPORT is empty."
-  jq -r -L "$QUERIES" --arg report "$REPORT" "include \"expectations\"; $1(\$ARGS.positional) | \"\(\$report): \(.)\"" \
+  jq -r -L "$KERNEL_TESTS" --arg report "$REPORT" "include \"expectations\"; $1(\$ARGS.positional) | \"\(\$report): \(.)\"" \
     "$REPORT" --args "${@:2}" >&2
 }
 

@@ -30,12 +30,6 @@ name_users_and_hosts() {
   printf '%s\n' '127.0.0.1 localhost' "$MANAGEMENT.1 cn1" "$MANAGEMENT.2 cn2" >/etc/hosts
 }
 
-# In the first minutes after a boot, ibwhy would put a port that is down to the boot.
-configure_ibwhy() {
-  mkdir /etc/ibwhy
-  printf '%s\n' '[thresholds]' 'boot_seconds = 0' >/etc/ibwhy/ibwhy.toml
-}
-
 # Ends whatever the last scenario left running, and undoes its faults.
 reset_guest() {
   echo 0 >/sys/fs/cgroup/cgroup.procs
@@ -55,7 +49,6 @@ run_job() {
 set -e
 mount_file_systems
 name_users_and_hosts
-configure_ibwhy
 ulimit -l unlimited
 start_network
 exec </dev/ttyS1
