@@ -108,7 +108,7 @@ void read_interfaces(const input::FileTree& tree, const std::string& device, con
     std::string folder = std::string(kInterfaces) + interface.name;
     if (!tree.resolve(folder)) folder = device + "/device/net/" + interface.name;
     const std::optional<std::string> resolved = tree.resolve(folder);
-    if (!resolved) continue;
+    if (!resolved) continue;  // it is in another network namespace
     if (const std::vector<PciFolder> chain = pci_folders_in(*resolved); !chain.empty())
       interface.pci = chain.back().address;
     read_link(tree, folder, interface);
@@ -129,6 +129,7 @@ void read_roce_port(const input::FileTree& tree, NodeReading& node, int port,
   // iWARP has no use for GIDs, and its one is made of the MAC address.
   if (contains(value_at(tree, device + "/node_type"), "RNIC")) roce = {.port = port, .interface = roce.interface};
   read_interfaces(tree, device, roce.interface, interfaces);
+  for (const GidEntry& gid : roce.gids) read_interfaces(tree, device, gid.interface, interfaces);  // as of a VLAN
 }
 
 bool is_path_of_an_interface(const std::string& path) {

@@ -117,7 +117,7 @@ std::string interface_beneath(const HostPort& port, const RocePort& roce, const 
   return "";
 }
 
-Rate rate_of_total(std::uint32_t megabits) {
+Rate rate_of_total(std::uint64_t megabits) {
   constexpr std::uint32_t kMega = 1000;
   for (const Speed speed : {Speed::QDR, Speed::EDR, Speed::NDR}) {
     for (const std::uint8_t lanes : {1, 2, 4, 8}) {
@@ -128,11 +128,16 @@ Rate rate_of_total(std::uint32_t megabits) {
 }
 
 // A RoCE port has no state, rate or MTU of its own: the kernel takes them from the interface.
-void complete_status(const Interface& interface, HostPort& port) {
+void complete_status(const Interface& interface, const std::vector<const Interface*>& wires, HostPort& port) {
   PortStatus& status = port.status;
   if (status.state == PortState::Unknown && interface.has_carrier)
     status.state = *interface.has_carrier ? PortState::Active : PortState::Down;
-  fill(status.rate, rate_of_total(interface.megabits));
+  // A bond has the rate of all its members when none is down, which is judged apart.
+  const std::uint32_t fastest = std::ranges::max(wires, {}, &Interface::megabits)->megabits;
+  const Rate rate = rate_of_total(fastest * (interface.bond_mode == BondMode::AllActive ? wires.size() : 1));
+  // For most drivers, older kernels give every rate above 40 Gb/s as this one.
+  const bool may_be_wrong = status.rate == Rate{4, Speed::EDR} || wires.size() > 1;
+  if (rate.is_known() && (may_be_wrong || !status.rate.is_known())) status.rate = rate;
   if (interface.mtu != 0) status.mtu = roce_mtu(interface.mtu);
 }
 
@@ -193,7 +198,8 @@ void add_ethernet(Machine& machine) {
     if (!port.is_ethernet()) continue;
     RocePort& roce = machine.roce[port.rail()];
     roce.interface = interface_beneath(port, roce, machine);
-    if (const Interface* interface = machine.interface_of(port)) complete_status(*interface, port);
+    if (const Interface* interface = machine.interface_of(port))
+      complete_status(*interface, machine.wires_of(port), port);
     roce.aspects = aspects_of_roce(port, roce, machine);
   }
 }

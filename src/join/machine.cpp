@@ -219,16 +219,6 @@ bool Machine::manages_nvswitches(const NodeIdentity& adapter) const {
   return is_nvswitch_board(adapter.board) || management_cards.contains(std::string(pci_card(adapter.pci)));
 }
 
-// Beside InfiniBand, Ethernet is for storage and management. So many fast ports are rails, though.
-bool Machine::runs_jobs_on_ethernet() const {
-  constexpr std::size_t kManyPorts = 6;
-  constexpr int kFastGigabits = 100;
-  const std::size_t fast = std::ranges::count_if(ethernet_ports, [](const HostPort& port) {
-    return port.is_down() ? port.has_carried_rdma() : port.gigabits() >= kFastGigabits;
-  });
-  return ports.empty() || (fast >= kManyPorts && fast > 2 * ports.size());
-}
-
 std::vector<HostPort> Machine::rails() const {
   std::vector<HostPort> rails = job_ports();
   std::erase_if(rails, [](const HostPort& port) { return !port.is_rail(); });
@@ -247,7 +237,7 @@ const Interface* Machine::find_interface(const std::string& interface) const {
 }
 
 const Interface* Machine::interface_of(const HostPort& port) const {
-  return port.is_ethernet() ? find_interface(roce_of(port).interface) : nullptr;
+  return port.is_ethernet() && roce.contains(port.rail()) ? find_interface(roce_of(port).interface) : nullptr;
 }
 
 std::vector<const Interface*> Machine::wires_of(const HostPort& port) const {

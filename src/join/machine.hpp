@@ -89,7 +89,8 @@ struct Machine {
   std::vector<HostPort> ports;
   std::vector<HostPort> ethernet_ports;  // chosen likewise
   std::vector<HostPort> roce_ports;      // those of them that carry RDMA or may be meant to, up or down
-  std::map<Rail, RocePort> roce;         // of every Ethernet port
+  bool runs_jobs_on_ethernet = false;
+  std::map<Rail, RocePort> roce;  // of every Ethernet port
   std::map<std::string, Interface> interfaces;
   std::vector<Seen<PciFunction>> bus;                   // the newest reading of each function
   std::map<std::string, const PciFunction*> functions;  // the same, by address
@@ -116,8 +117,7 @@ struct Machine {
     return port.is_active() || !is_booting(thresholds);
   }
   bool manages_nvswitches(const NodeIdentity& adapter) const;
-  bool runs_jobs_on_ethernet() const;
-  const std::vector<HostPort>& job_ports() const { return runs_jobs_on_ethernet() ? ethernet_ports : ports; }
+  const std::vector<HostPort>& job_ports() const { return runs_jobs_on_ethernet ? ethernet_ports : ports; }
   std::vector<HostPort> rails() const;
   std::vector<HostPort> rdma_ports() const;  // `ports` and `roce_ports`
   const RocePort& roce_of(const HostPort& port) const { return roce.at(port.rail()); }

@@ -116,6 +116,63 @@ PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected, co
   return means_one_kind ? completed(groups, expected.count, machine) : ports;
 }
 
+// Nothing if the expected number of ports could be of either layer.
+std::optional<bool> expects_ethernet(const Machine& machine, const ExpectedPorts& expected) {
+  constexpr std::size_t kManyRails = 8;
+  const auto may_fit = [&](const HostPort& port) {
+    return port.is_down() ||
+           (port.gigabits() >= expected.gigabits && (expected.gigabits > 0 || !port.is_idle_ethernet()));
+  };
+  const std::size_t infiniband = std::ranges::count_if(machine.ports, may_fit);
+  const std::size_t ethernet = std::ranges::count_if(machine.ethernet_ports, may_fit);
+  // Storage on Ethernet must not stand in for InfiniBand rails of which some have gone.
+  const bool is_too_few = 2 * infiniband < expected.count + (expected.count < kManyRails ? 0 : 1);
+  if (is_too_few && 2 * ethernet > expected.count) return true;
+  const bool is_unused = std::ranges::none_of(machine.ethernet_ports, &HostPort::has_carried_rdma);
+  return infiniband == expected.count && is_unused ? std::optional(false) : std::nullopt;
+}
+
+// The second port of a card is often left in InfiniBand mode, with no cable.
+bool is_spare_beside_roce(const HostPort& port, const Machine& machine) {
+  const auto is_busy_sibling = [&](const HostPort& other) {
+    return other.is_up() && other.has_carried_rdma() &&
+           pci_card(other.node->identity.pci) == pci_card(port.node->identity.pci);
+  };
+  return port.is_down() && !port.has_carried_rdma() && port.port->lid_count() == 0 &&
+         std::ranges::any_of(machine.ethernet_ports, is_busy_sibling);
+}
+
+// Beside InfiniBand, Ethernet is for storage and management. So many fast ports are rails, though.
+bool runs_jobs_on_ethernet(const Machine& machine, const ExpectedPorts& expected) {
+  constexpr std::size_t kManyPorts = 6;
+  constexpr int kFastGigabits = 100;
+  if (machine.ports.empty()) return true;
+  if (const auto is_expected = expected.count > 0 ? expects_ethernet(machine, expected) : std::nullopt)
+    return *is_expected;
+  const std::size_t fast = std::ranges::count_if(machine.ethernet_ports, [](const HostPort& port) {
+    return port.is_down() ? port.has_carried_rdma() : port.gigabits() >= kFastGigabits;
+  });
+  return (fast >= kManyPorts && fast > 2 * machine.ports.size()) ||
+         std::ranges::all_of(machine.ports, [&](const HostPort& port) { return is_spare_beside_roce(port, machine); });
+}
+
+// A host's front end is fast Ethernet too. The rails are the kinds of port that have carried RDMA, and the commonest.
+void drop_front_end(PortGroup& ports) {
+  using Kind = std::pair<CardModel, std::pair<char, int>>;
+  std::map<Kind, std::size_t> sizes;
+  std::set<Kind> used;
+  std::size_t largest = 0;
+  for (const HostPort& port : ports) {
+    const Kind kind{port.model(), port.position()};
+    largest = std::max(largest, ++sizes[kind]);
+    if (port.has_carried_rdma()) used.insert(kind);
+  }
+  std::erase_if(ports, [&](const HostPort& port) {
+    const Kind kind{port.model(), port.position()};
+    return !used.contains(kind) && (sizes.at(kind) < largest || (largest == 1 && !used.empty()));
+  });
+}
+
 PortGroup rails_of(const Machine& machine, const ExpectedPorts& expected) {
   if (expected.count == 0 && !expected.names.empty()) {
     PortGroup named = machine.all_ports;
@@ -126,7 +183,9 @@ PortGroup rails_of(const Machine& machine, const ExpectedPorts& expected) {
   if (expected.gigabits == 0) std::erase_if(ports, [](const HostPort& port) { return port.is_idle_ethernet(); });
   if (expected.count > 0) return choose_rails(ports, expected, machine);
   // Without the operator's word, nothing shows that an InfiniBand port is no rail.
-  if (machine.runs_jobs_on_ethernet()) ports.insert(ports.end(), machine.ports.begin(), machine.ports.end());
+  if (!machine.runs_jobs_on_ethernet) return ports;
+  drop_front_end(ports);
+  ports.insert(ports.end(), machine.ports.begin(), machine.ports.end());
   return ports;
 }
 
@@ -151,7 +210,7 @@ bool may_be_a_rail_though_idle(const HostPort& port, const Machine& machine) {
 bool is_roce_port(const HostPort& port, const Machine& machine, const ExpectedPorts& expected) {
   if (port.has_carried_rdma() || is_software_device(port.node->identity) || (expected.is_given() && port.is_rail()))
     return true;
-  if (!machine.runs_jobs_on_ethernet()) return false;
+  if (!machine.runs_jobs_on_ethernet) return false;
   if (port.is_idle_ethernet()) return may_be_a_rail_though_idle(port, machine);
   // The spare ports of an onboard card are as idle as the one that is up.
   return !port.is_down() || std::ranges::none_of(machine.ethernet_ports, [&](const HostPort& other) {
@@ -162,6 +221,7 @@ bool is_roce_port(const HostPort& port, const Machine& machine, const ExpectedPo
 }  // namespace
 
 void assign_roles(Machine& machine, const ExpectedPorts& expected) {
+  machine.runs_jobs_on_ethernet = runs_jobs_on_ethernet(machine, expected);
   std::set<const Port*> rails;
   for (const HostPort& rail : rails_of(machine, expected)) rails.insert(rail.port);
   for (PortGroup* ports : {&machine.all_ports, &machine.ports, &machine.ethernet_ports}) {

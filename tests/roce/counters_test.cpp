@@ -90,6 +90,24 @@ TEST_F(RoceCounters, OnlyTheLinkDownsThatOneRailHasAloneAreFlaps) {
   EXPECT_EQ(alarms_of(now_), Alarms{"warning link.flapping oak1/0000:21:00.0"});
 }
 
+TEST_F(RoceCounters, RailsThatAllKeepGoingDownAreNotHealthy) {
+  count_everywhere(Counter::CarrierLosses, 500);
+  EXPECT_EQ(report().verdict(), Verdict::Warning);
+  EXPECT_EQ(judge_hosts({now_}).verdict(), Verdict::Warning);
+}
+
+TEST_F(RoceCounters, LossOnOneRailOfManyHostsAccusesNoneOfTheirCables) {
+  const std::vector<RoceHost> before = roce_fleet(4);
+  std::vector<RoceHost> now;
+  for (const RoceHost& host : before) now.emplace_back(host.later(600)).count(1, Counter::AckTimeouts, 900);
+  const auto told = [&] { return judge_hosts({now.begin(), now.end()}, {}, {before.begin(), before.end()}); };
+  const Finding finding = told().findings.at(0);
+  EXPECT_EQ(finding.causes.front(), Cause::Switch);
+  EXPECT_EQ(std::ranges::count(finding.suspects, SuspectType::Link, &Suspect::type), 0);
+  now[2].pull_cable(1);
+  EXPECT_EQ(host_alarms_in(told()), Alarms{"critical link.down oak3/0000:11:00.0"});
+}
+
 TEST_F(RoceCounters, AFewTimeoutsInEachRunAddUpAndTheAlarmEndsADayAfterThem) {
   Timer timer;
   const auto run = [&](std::uint64_t timeouts) {

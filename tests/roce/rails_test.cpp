@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "roce/roce_host.hpp"
+#include "support/watch.hpp"
 
 namespace ibwhy::test {
 namespace {
@@ -105,8 +106,70 @@ TEST(RoceRails, ACardThatAloneOfItsModelHasNoDeviceIsNamed) {
   RoceHost host;
   host.nodes.pop_back();
   EXPECT_EQ(alarms_of(host), Alarms{"warning device.missing oak1/0000:71:00.0"});
-  host.nodes.pop_back();  // two are for something else
+  RoceHost pair("oak1", 2);
+  pair.nodes.pop_back();  // it may be the front end
+  EXPECT_EQ(alarms_of(pair), Alarms{});
+}
+
+TEST(RoceRails, ARailThatIsDeadAfterABootStaysCriticalFromRunToRun) {
+  Timer timer;
+  RoceHost host;
+  timer.run(host);
+  for (int rail = 0; rail < 8; ++rail) host.counters(rail).set(Counter::RdmaPacketsSent, 0);
+  host.pull_cable(2);
+  host.never_use(2);
+  for (int run = 0; run < 3; ++run)
+    EXPECT_EQ(host_alarms_in(timer.run(host)), Alarms{"critical link.down oak1/0000:21:00.0"});
+}
+
+TEST(RoceRails, ARailThatHasLostItsCarrierWasInUse) {
+  RoceHost host;
+  host.pull_cable(2);
+  host.never_use(2);
+  host.count(2, Counter::CarrierLosses, 1);
   EXPECT_EQ(alarms_of(host), Alarms{});
+  host.count(2, Counter::CarrierLosses, 1);
+  EXPECT_EQ(alarms_of(host), Alarms{"critical link.down oak1/0000:21:00.0"});
+}
+
+TEST(RoceRails, OneWorkingRailDoesNotHideTheOthers) {
+  RoceHost host;
+  for (int rail = 1; rail < 8; ++rail) {
+    host.pull_cable(rail);
+    host.never_use(rail);
+    EXPECT_EQ(judge_hosts({host}).verdict(), rail < 4 ? Verdict::Healthy : Verdict::Warning) << rail;
+  }
+}
+
+TEST(RoceRails, TheFrontEndNeverDrainsAHost) {
+  RoceHost before("oak1", 9);
+  before.adapter(8).board = "front";
+  before.counters(8).set(Counter::RdmaPacketsSent, 0);
+  RoceHost host = before;
+  host.pull_cable(8);
+  EXPECT_EQ(host_alarms_in(judge_hosts({host}, {}, {before})), Alarms{"warning link.down oak1/0000:81:00.0"});
+  host = before;
+  host.bond(8, BondMode::AllActive);
+  host.machine.interfaces.back().has_carrier = false;
+  EXPECT_EQ(alarms_of(host), Alarms{"warning roce.bond oak1/0000:81:00.0"});
+}
+
+TEST(RoceRails, TheExpectedCountChoosesTheLinkLayer) {
+  RoceHost host("oak1", 5);
+  host.nodes[4] = TestHost("oak1", 5).nodes[4];
+  EXPECT_EQ(alarms_of(host, {.expected_ports = {.count = 4}}), Alarms{});
+  TestHost other("oak1", 8);
+  for (int index = 2; index < 8; ++index) other.use_ethernet(index, {4, Speed::HDR});
+  for (const int rail : {0, 1}) other.never_cable(rail);
+  EXPECT_EQ(judge_hosts({other}, {.expected_ports = {.count = 2}}).verdict(), Verdict::Critical);
+}
+
+TEST(RoceRails, TheInterfaceKnowsTheRateThatAnOlderKernelGivesAs100) {
+  RoceHost host;
+  for (int rail = 0; rail < 8; ++rail) host.port(rail).rate = {4, Speed::EDR};
+  EXPECT_EQ(alarms_of(host, {.expected_ports = {.count = 8, .gigabits = 200}}), Alarms{});
+  host.wire(3).megabits = 50'000;
+  EXPECT_EQ(alarms_of(host), Alarms{"critical link.degraded oak1/0000:31:00.0"});
 }
 
 TEST(RoceBonds, ALostMemberHalvesARailOrTakesItsSpare) {

@@ -89,6 +89,21 @@ TEST(RoceSettings, SomePortsHaveNoAddressByDesign) {
   EXPECT_EQ(alarms_with(add_virtual_function), Alarms{});
 }
 
+TEST(RoceSettings, AddressesOfPodsComeAndGoAndThoseInAVrfDoNot) {
+  RoceHost host;
+  host.drop_address(3);
+  for (InterfaceReading& wire : host.machine.interfaces) wire.master = "vrf-" + wire.name;
+  EXPECT_EQ(alarms_of(host), Alarms{"critical roce.gid oak1/0000:31:00.0"});
+  host.roce(0).gids.back().interface = "net1";
+  EXPECT_EQ(alarms_of(host), Alarms{});
+}
+
+TEST(RoceSettings, TwoHostsWithTheSameStrayRailDoNotOutvoteASoundOne) {
+  std::vector<RoceHost> fleet = roce_fleet(3);
+  fleet[0].wire(1).mtu = fleet[1].wire(1).mtu = 1500;
+  EXPECT_EQ(host_alarms_in(judge_fleet(fleet)), Alarms{"warning roce.mtu oak1/0000:11:00.0 oak2/0000:11:00.0"});
+}
+
 TEST(RoceSettings, AHostWithNoAddressAtAllIsNotHealthy) {
   RoceHost host("oak1", 1);
   host.never_use(0);

@@ -12,13 +12,19 @@
 namespace ibwhy::diagnose {
 namespace {
 
-// That an Ethernet port was up does not show that it was a rail.
+// That an onboard port was up does not show that anybody needs it.
 std::string sign_of_use_on_ethernet(const HostPort& port, const join::Port* earlier, const Context& context) {
   if (is_software_device(port.node->identity)) return "it was set up for RDMA";
-  const Machine* before =
-      earlier != nullptr ? context.before.machine_of(context.before.node(earlier->id.node)) : nullptr;
-  const auto was_it = [&](const HostPort& one) { return one.port == earlier && one.is_up(); };
-  return before != nullptr && std::ranges::any_of(before->roce_ports, was_it) ? "it was up in an earlier reading" : "";
+  const auto was_in_use = [&](const join::Sighting& seen) {
+    return was_up(seen) && (port.is_rail() || !HostPort{.status = seen.reading->status}.has_onboard_rate());
+  };
+  if (earlier != nullptr && std::ranges::any_of(earlier->sightings, was_in_use))
+    return "it was up in an earlier reading";
+  const Machine* machine = context.cluster.machine_of(*port.node);
+  const join::Interface* interface = machine != nullptr && port.is_rail() ? machine->interface_of(port) : nullptr;
+  // Some drivers count one as they start.
+  const std::uint64_t losses = interface != nullptr ? interface->counters.get(Counter::CarrierLosses).value_or(0) : 0;
+  return losses > 1 ? "its link went down " + counted(losses, "time") : "";
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ void find_hung_reads(const Machine& machine, Results& results) {
     Candidate candidate{.symptom = read.is_of_ethernet_port ? "host_ethernet_read_slow" : "host_read_hangs",
                         .suspects = {adapter == machine.adapter_at.end() ? unread : node_suspect(*adapter->second)},
                         .facts = {{"reading " + read.path + " had not returned by the deadline", machine.source()}}};
-    if (read.is_of_ethernet_port && !machine.runs_jobs_on_ethernet()) candidate.severity = Severity::Info;
+    if (read.is_of_ethernet_port && !machine.runs_jobs_on_ethernet) candidate.severity = Severity::Info;
     results.add(std::move(candidate));
   }
 }
@@ -64,9 +64,10 @@ bool should_have_device(const PciFunction& function) {
   return is_infiniband_class(class_of(function)) && std::ranges::count(kDrivers, function.driver.value_or("")) > 0;
 }
 
-// An Ethernet card may be used without RDMA. That is unlikely where it alone of its model is, and not even as the
-// second member of a bond.
-bool lacks_the_device_of_its_twins(const Machine& machine, const PciFunction& function) {
+// An Ethernet card or two may be used without RDMA, and the second member of a bond has no device. But not where most
+// cards of the model have one, nor so many cards as only rails come in.
+bool lacks_the_device_of_a_rail(const Machine& machine, const PciFunction& function) {
+  constexpr std::size_t kManyCards = 4;
   std::set<std::string_view> with_device;
   std::set<std::string_view> all;
   for (const auto& [address, other] : machine.functions) {
@@ -74,9 +75,10 @@ bool lacks_the_device_of_its_twins(const Machine& machine, const PciFunction& fu
     all.insert(pci_card(address));
     if (machine.adapter_at.contains(address)) with_device.insert(pci_card(address));
   }
-  return machine.runs_jobs_on_ethernet() && !machine.is_confined() && machine.reading().excluded.empty() &&
-         !with_device.contains(pci_card(function.address)) && with_device.size() > 1 &&
-         with_device.size() + 1 == all.size();
+  const std::size_t without = all.size() - with_device.size();
+  return machine.runs_jobs_on_ethernet && !machine.is_confined() && machine.reading().excluded.empty() &&
+         function.driver != "vfio-pci" && !with_device.contains(pci_card(function.address)) &&
+         (with_device.size() > without || without >= kManyCards);
 }
 
 void find_cards_without_driver(const Machine& machine, std::set<std::string> explained, Results& results) {
@@ -98,9 +100,9 @@ void find_cards_without_driver(const Machine& machine, std::set<std::string> exp
       candidate.symptom = machine.is_confined() ? "container_without_device" : "host_card_without_device";
       candidate.facts = {fact_about(machine, *function,
                                     "is bound to " + *function->driver + " and has no entry in /sys/class/infiniband")};
-    } else if (machine.is_live() && lacks_the_device_of_its_twins(machine, *function)) {
+    } else if (machine.is_live() && lacks_the_device_of_a_rail(machine, *function)) {
       candidate.symptom = "roce_card_without_device";
-      candidate.facts = {fact_about(machine, *function, "alone of its model has no entry in /sys/class/infiniband")};
+      candidate.facts = {fact_about(machine, *function, "has no entry in /sys/class/infiniband")};
     } else {
       continue;
     }

@@ -94,7 +94,7 @@ void find_hosts_short_of_ports(const Context& context, Results& results) {
   for (const Machine& machine : context.cluster.machines()) {
     if (!is_comparable(machine)) continue;
     machines.push_back(&machine);
-    uses_roce.add(machine, {}, machine.runs_jobs_on_ethernet() && !machine.roce_ports.empty());
+    uses_roce.add(machine, {}, machine.runs_jobs_on_ethernet && !machine.roce_ports.empty());
   }
   compare_hosts(machines, {.ports = &Machine::ports}, context, results);
   // All Ethernet ports count, since a slow rail looks idle until its first job.

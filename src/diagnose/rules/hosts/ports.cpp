@@ -89,7 +89,7 @@ std::vector<HostPort> find_lost_ports(const Machine& machine, const Context& con
     if (!port.is_down() || is_expected_by_name(port, context.settings.expected_ports)) continue;
     if (const std::string sign = sign_of_use(port, context); !sign.empty()) {
       results.add(down_port("host_port_went_down", machine, port, sign, context));
-      const bool is_beside_the_rails = port.is_ethernet() && !machine.runs_jobs_on_ethernet();
+      const bool is_beside_the_rails = port.is_ethernet() && !port.is_rail();
       if (is_beside_the_rails || is_standing_by(machine, port)) results.candidates.back().severity = Severity::Warning;
     } else if (const std::string intent = sign_of_intent(machine, port); is_in_doubt && !intent.empty()) {
       results.add(down_port("roce_configured_port_down", machine, port, intent, context));
@@ -183,9 +183,24 @@ std::vector<HostPort> dead_majority(const Machine& machine, const Context& conte
   return cards.size() >= kFewestCards ? ports : std::vector<HostPort>{};
 }
 
+// Nobody builds four cards into a host and cables only the fewer of them.
+std::vector<HostPort> dead_roce_rails(const Machine& machine, std::vector<HostPort> unused) {
+  constexpr std::size_t kFewestCards = 4;
+  std::set<std::string_view> working;
+  for (const HostPort& port : machine.roce_ports) {
+    if (port.is_rail() && port.is_up()) working.insert(pci_card(port.node->identity.pci));
+  }
+  std::erase_if(unused, [&](const HostPort& port) {
+    return !port.is_ethernet() || !port.is_rail() || working.contains(pci_card(port.node->identity.pci));
+  });
+  std::set<std::string_view> dead;
+  for (const HostPort& port : unused) dead.insert(pci_card(port.node->identity.pci));
+  return dead.size() >= std::max(kFewestCards, working.size()) ? unused : std::vector<HostPort>{};
+}
+
 void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, const Context& context,
                   Results& results) {
-  const bool is_roce = machine.runs_jobs_on_ethernet();
+  const bool is_roce = machine.runs_jobs_on_ethernet;
   const bool has_none_up = !unused.empty() && unused.size() == (is_roce ? machine.rdma_ports() : machine.ports).size();
   if (has_none_up && !machine.is_partly_seen()) {
     results.add(shortlist("host_no_port_up", machine, unused,
@@ -193,6 +208,8 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
                           context));
   } else if (const std::vector<HostPort> dead = dead_majority(machine, context); !dead.empty()) {
     results.add(shortlist("host_no_rail_up", machine, dead, "so is every port of its kind", context));
+  } else if (const std::vector<HostPort> most = dead_roce_rails(machine, unused); !most.empty()) {
+    results.add(shortlist("roce_most_rails_down", machine, most, "so are half of the host's cards or more", context));
   } else if (machine.is_live() && !machine.is_booting(context.settings.thresholds)) {
     if (!unused.empty()) results.not_checked.push_back(make_gap<GapKind::UnusedPorts>());
   } else {

@@ -31,10 +31,11 @@ std::string rate_text(const HostPort& port) {
 std::vector<HostPort> twins_of(const Machine& machine, const HostPort& port) {
   constexpr std::size_t kManySubnets = 4;
   const auto manager_of = [](const HostPort& one) { return one.status.sm_lid.value_or(Lid{}); };
+  const auto is_bond = [&](const HostPort& one) { return machine.wires_of(one).size() > 1; };
   std::vector<HostPort> twins;
   std::set<Lid> managers;
   for (const HostPort& other : port.is_ethernet() ? machine.roce_ports : machine.ports) {
-    if (!has_rate(other) || other.model() != port.model()) continue;
+    if (!has_rate(other) || other.model() != port.model() || is_bond(other) != is_bond(port)) continue;
     twins.push_back(other);
     managers.insert(manager_of(other));
   }

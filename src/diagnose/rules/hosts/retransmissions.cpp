@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "diagnose/history/tally.hpp"
 #include "diagnose/rules/machines.hpp"
+#include "diagnose/suspects.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
@@ -160,6 +161,31 @@ bool has_counted_losses(const HostPort& port) {
                              [&](Counter counter) { return port.port->counter(counter).value_or(0) > 0; });
 }
 
+std::string rail_of(const Candidate& candidate) { return candidate.suspects.back().device; }
+
+// Jobs keep traffic on its rail. So a port that is down explains the losses of that rail on other hosts, and where
+// several hosts have them, no one cable of theirs is suspect.
+void compare_across_hosts(const Context& context, std::vector<Candidate>& candidates) {
+  constexpr std::size_t kMostDownPorts = 16;
+  std::map<std::string, std::vector<Suspect>> down;
+  for (const Machine& machine : context.cluster.machines()) {
+    for (const HostPort& port : machine.rdma_ports()) {
+      std::vector<Suspect>& on_rail = down[port.node->identity.device];
+      if (port.is_down() && on_rail.size() < kMostDownPorts) on_rail.push_back(node_suspect(*port.node));
+    }
+  }
+  std::map<std::string, std::size_t> hosts;
+  for (const Candidate& candidate : candidates)
+    hosts[rail_of(candidate)] += candidate.symptom == "rail_retransmits" ? 1 : 0;
+  for (Candidate& candidate : candidates) {
+    if (candidate.symptom != "rail_retransmits") continue;
+    candidate.relies_on = down[rail_of(candidate)];
+    if (hosts[rail_of(candidate)] == 1) continue;
+    candidate.symptom = "shared_rail_retransmits";
+    candidate.suspects.erase(candidate.suspects.begin());
+  }
+}
+
 }  // namespace
 
 void find_retransmissions(const Context& context, Results& results) {
@@ -178,6 +204,7 @@ void find_retransmissions(const Context& context, Results& results) {
     }
     TransportJudge(machine, std::move(grown), tally, context, results).run();
   }
+  if (!results.candidates.empty()) compare_across_hosts(context, results.candidates);
 }
 
 }  // namespace ibwhy::diagnose

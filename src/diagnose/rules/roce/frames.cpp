@@ -76,9 +76,11 @@ void find_damaged_frames(const Machine& machine, const Tally& tally, const Conte
 // Setting up the network takes every link down a few times, so only what one has beyond the others counts.
 void find_flaps(const Machine& machine, const Tally& tally, const Context& context, Results& results) {
   constexpr std::uint64_t kTimesAsOften = 10;
+  constexpr std::uint64_t kMostFromSettingUp = 8;
   const Thresholds& limits = context.settings.thresholds;
   const std::vector<WireCount> counts = counts_of(machine, Counter::CarrierLosses, context);
-  const std::uint64_t shared = counts.size() > 1 ? std::ranges::min(counts, {}, &WireCount::count).count : 0;
+  const std::uint64_t fewest = counts.size() > 1 ? std::ranges::min(counts, {}, &WireCount::count).count : 0;
+  const std::uint64_t shared = std::min(fewest, kMostFromSettingUp);
   for (const WireCount& own : counts) {
     Candidate candidate = about_count(own.is_growth ? "link_flapping" : "link_downs_undated", machine, own,
                                       Counter::CarrierLosses, context);
@@ -91,7 +93,8 @@ void find_flaps(const Machine& machine, const Tally& tally, const Context& conte
       if (day.count > event.count)
         candidate.facts.push_back({"it went down " + counted(day.count, "time") + within(day.when), kHistorySource});
       // Over a longer time they may have been months apart, and each change of its MTU is one.
-      if (length_of(day.when) > kDaySeconds || !own.port->is_rail()) candidate.severity = Severity::Warning;
+      if (length_of(day.when) > kDaySeconds || !own.port->is_rail() || fewest > shared)
+        candidate.severity = Severity::Warning;
       if (day.count >= limits.new_link_downs) results.add(std::move(candidate));
       results.events.push_back(std::move(event));
     }

@@ -9,10 +9,27 @@
 namespace ibwhy::diagnose {
 namespace {
 
-// A member of a bond or a bridge has no address of its own.
+// Such an address comes and goes with its pod, whose interface the host does not have.
+bool is_of_a_pod(const Machine& machine, const GidEntry* gid) {
+  return gid != nullptr && machine.is_live() && !machine.interfaces.empty() && !gid->interface.empty() &&
+         machine.find_interface(gid->interface) == nullptr;
+}
+
+// A member of a bond or a bridge has no address of its own. One of a VRF has, which shows on the other members.
 bool should_have_address(const Machine& machine, const HostPort& port) {
-  const join::Interface* interface = machine.interface_of(port);
-  return !port.is_down() && (interface == nullptr || (interface->master.empty() && interface->has_carrier != false));
+  const auto has_master = [&](const HostPort& one) {
+    const join::Interface* interface = machine.interface_of(one);
+    return interface != nullptr && !interface->master.empty();
+  };
+  const auto is_addressed_member = [&](const HostPort& other) {
+    return has_master(other) && !machine.interface_of(other)->is_bond_member &&
+           machine.roce_of(other).routable_gid() != nullptr;
+  };
+  const auto serves_a_pod = [&](const HostPort& other) {
+    return is_of_a_pod(machine, machine.roce_of(other).routable_gid());
+  };
+  return !port.is_down() && (!has_master(port) || std::ranges::any_of(machine.roce_ports, is_addressed_member)) &&
+         std::ranges::none_of(machine.roce_ports, serves_a_pod);
 }
 
 // Nothing if neither the GID table nor the interface's addresses were read.
@@ -55,14 +72,13 @@ void judge_lack_of_address(const Machine& machine, const HostPort& port, const M
   const std::size_t twins = std::ranges::count_if(machine.roce_ports, [&](const HostPort& other) {
     return is_addressed(other) && other.model() == port.model() && other.position() == port.position();
   });
-  const bool has_others = std::ranges::any_of(machine.roce_ports, is_addressed);
-  const bool is_wanted = context.settings.expected_ports.is_given() && port.is_rail();
-  const bool is_usual = similar_hosts.is_clear() && !similar_hosts.leader();
   const bool is_exception = similar_hosts.is_clear() ? similar_hosts.leader() : twins > 0;
+  const bool is_needed = (context.settings.expected_ports.is_given() && port.is_rail()) || port.has_carried_rdma();
+  const bool has_others = std::ranges::any_of(machine.roce_ports, [&](const HostPort& other) {
+    return is_addressed(other) && (other.is_rail() || !port.is_rail());
+  });
   // A container is shown only its own addresses.
-  if (has_others &&
-      (machine.is_confined() || (!is_wanted && (is_usual || (!is_exception && !port.has_carried_rdma())))))
-    return;
+  if (has_others && (machine.is_confined() || (!is_needed && !is_exception))) return;
   Candidate candidate = without_address(machine, port, context);
   if (similar_hosts.is_clear() && is_exception) {
     candidate.facts.push_back({fmt::format("{} of {} similar hosts have an address there",
@@ -74,8 +90,7 @@ void judge_lack_of_address(const Machine& machine, const HostPort& port, const M
   }
   // Within one Ethernet segment the link-local GID works, and a few sites use no other.
   if (!is_exception) candidate.confidence = Confidence::Possible;
-  if (is_exception && (is_wanted || port.has_carried_rdma()) && machine.runs_jobs_on_ethernet())
-    candidate.severity = Severity::Critical;
+  if (is_exception && is_needed && port.is_rail()) candidate.severity = Severity::Critical;
   results.add(std::move(candidate));
 }
 
@@ -108,7 +123,7 @@ void find_odd_gid_indexes(const Context& context, Results& results) {
     for (const HostPort& port : machine.roce_ports) {
       const join::RocePort& roce = machine.roce_of(port);
       const GidEntry* gid = roce.routable_gid();
-      if (port.is_down() || gid == nullptr || gid->version != RoceVersion::V2) continue;
+      if (port.is_down() || gid == nullptr || gid->version != RoceVersion::V2 || is_of_a_pod(machine, gid)) continue;
       // An index moves up when an address comes back while its old slot is still in use.
       settings.push_back({&machine,
                           &port,

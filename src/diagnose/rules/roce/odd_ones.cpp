@@ -49,6 +49,9 @@ class Poll {
   std::map<Kind, Votes> among_twins_;
 };
 
+// What nearly all similar hosts share is meant, whatever its twins have. Fewer may have the same stray rail.
+bool is_by_design(const Votes& hosts) { return hosts.total() > 1 && 4 * hosts.leading_votes() >= 3 * hosts.total(); }
+
 OddSetting outvoted(const PortSetting& setting, const Votes& votes, const char* whom, bool is_clear) {
   return {&setting, votes.leader(),
           fmt::format("{} of {} {} {} {}", with_commas(votes.leading_votes()), with_commas(votes.total()), whom,
@@ -66,20 +69,18 @@ std::vector<OddSetting> find_odd_ones(const std::vector<PortSetting>& settings) 
   for (const PortSetting& setting : settings) {
     const Votes& hosts = poll.across_hosts(setting);
     const Votes& twins = poll.among_twins(setting);
-    const bool is_nameless = setting.port == nullptr && setting.machine->name.empty();
-    if (hosts.is_clear()) {  // what they share is their design, whatever its twins have
-      if (setting.value != hosts.leader())
-        odd.push_back(outvoted(setting, hosts, is_nameless ? "outputs" : "similar hosts", true));
-    } else if (twins.is_clear() && setting.value != twins.leader()) {
+    if (!is_by_design(hosts) && twins.is_clear() && setting.value != twins.leader()) {
       odd.push_back(outvoted(setting, twins, "similar ports in the host", twins.votes(setting.value) == 1));
-      settled.insert(poll.place_of(setting));
+      if (setting.value == hosts.leader()) settled.insert(poll.place_of(setting));
     } else if (setting.value != hosts.leader()) {
       undecided.push_back(&setting);
     }
   }
   for (const PortSetting* setting : undecided) {
+    const Votes& hosts = poll.across_hosts(*setting);
+    const bool is_nameless = setting->port == nullptr && setting->machine->name.empty();
     if (!settled.contains(poll.place_of(*setting)))
-      odd.push_back(outvoted(*setting, poll.across_hosts(*setting), "hosts", false));
+      odd.push_back(outvoted(*setting, hosts, is_nameless ? "outputs" : "similar hosts", hosts.is_clear()));
   }
   return odd;
 }
