@@ -14,6 +14,9 @@ no_job_runs() { [[ $(</sys/fs/cgroup/jobs/cgroup.events) == "populated 0"* ]]; }
 
 port_is() { [[ $(<"/sys/class/infiniband/$1/ports/1/state") == *": $2" ]]; }
 
+# The kernel announces a carrier up to a second late, and this state with it.
+interface_is_up() { [[ $(<"/sys/class/net/$1/operstate") == up ]]; }
+
 has_ipv4_gid() { [[ $(<"/sys/class/infiniband/$1/ports/1/gids/1") == *:ffff:* ]]; }
 
 is_gone() { [[ ! -e $1 ]]; }

@@ -35,6 +35,7 @@ COMMANDS
 add_rail() {
   ip address add "$3.$NODE/24" dev "$2" &&
     ip link set "$2" up &&
+    await interface_is_up "$2" &&
     rdma link add "$1" type rxe netdev "$2" &&
     await port_is "$1" ACTIVE &&
     await has_ipv4_gid "$1"
