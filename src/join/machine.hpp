@@ -31,6 +31,9 @@ struct Rail {
 // The ports of one model of card have this in common: its device id and its board.
 using CardModel = std::pair<std::uint32_t, std::string>;
 
+// A model and a place on the card, since the second port of each card may have another job.
+using PortKind = std::pair<CardModel, std::pair<char, int>>;
+
 // Each field is from the newest view that has it.
 struct Interface : InterfaceReading {
   Source source;
@@ -72,9 +75,10 @@ struct HostPort {
   Rail rail() const;
   CardModel model() const { return {node->identity.device_id, node->identity.board}; }
   std::pair<char, int> position() const;  // on its card: the PCI function and the port's number
-  std::string name() const;               // "mlx5_0 port 1"
-  std::string full_name() const;          // "mlx5_0 port 1 of cn012"
-  std::string state_text() const;         // "down/polling"
+  PortKind kind() const { return {model(), position()}; }
+  std::string name() const;        // "mlx5_0 port 1"
+  std::string full_name() const;   // "mlx5_0 port 1 of cn012"
+  std::string state_text() const;  // "down/polling"
 };
 
 struct Machine {

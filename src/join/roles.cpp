@@ -116,6 +116,10 @@ PortGroup choose_rails(const PortGroup& ports, const ExpectedPorts& expected, co
   return means_one_kind ? completed(groups, expected.count, machine) : ports;
 }
 
+bool was_never_up(const HostPort& port) {
+  return port.is_down() && !port.has_carried_rdma() && port.port->lid_count() == 0;
+}
+
 // Nothing if the expected number of ports could be of either layer.
 std::optional<bool> expects_ethernet(const Machine& machine, const ExpectedPorts& expected) {
   constexpr std::size_t kManyRails = 8;
@@ -128,8 +132,10 @@ std::optional<bool> expects_ethernet(const Machine& machine, const ExpectedPorts
   // Storage on Ethernet must not stand in for InfiniBand rails of which some have gone.
   const bool is_too_few = 2 * infiniband < expected.count + (expected.count < kManyRails ? 0 : 1);
   if (is_too_few && 2 * ethernet > expected.count) return true;
-  const bool is_unused = std::ranges::none_of(machine.ethernet_ports, &HostPort::has_carried_rdma);
-  return infiniband == expected.count && is_unused ? std::optional(false) : std::nullopt;
+  const std::size_t used = std::ranges::count_if(machine.ethernet_ports, &HostPort::has_carried_rdma);
+  if (used == expected.count && infiniband < expected.count && std::ranges::all_of(machine.ports, was_never_up))
+    return true;
+  return infiniband == expected.count && used == 0 ? std::optional(false) : std::nullopt;
 }
 
 // The second port of a card is often left in InfiniBand mode, with no cable.
@@ -138,8 +144,7 @@ bool is_spare_beside_roce(const HostPort& port, const Machine& machine) {
     return other.is_up() && other.has_carried_rdma() &&
            pci_card(other.node->identity.pci) == pci_card(port.node->identity.pci);
   };
-  return port.is_down() && !port.has_carried_rdma() && port.port->lid_count() == 0 &&
-         std::ranges::any_of(machine.ethernet_ports, is_busy_sibling);
+  return was_never_up(port) && std::ranges::any_of(machine.ethernet_ports, is_busy_sibling);
 }
 
 // Beside InfiniBand, Ethernet is for storage and management. So many fast ports are rails, though.
@@ -149,26 +154,28 @@ bool runs_jobs_on_ethernet(const Machine& machine, const ExpectedPorts& expected
   if (machine.ports.empty()) return true;
   if (const auto is_expected = expected.count > 0 ? expects_ethernet(machine, expected) : std::nullopt)
     return *is_expected;
-  const std::size_t fast = std::ranges::count_if(machine.ethernet_ports, [](const HostPort& port) {
-    return port.is_down() ? port.has_carried_rdma() : port.gigabits() >= kFastGigabits;
-  });
+  std::set<PortKind> fast_kinds;
+  for (const HostPort& port : machine.ethernet_ports) {
+    if (port.is_down() ? port.has_carried_rdma() : port.gigabits() >= kFastGigabits) fast_kinds.insert(port.kind());
+  }
+  const std::size_t fast = std::ranges::count_if(
+      machine.ethernet_ports, [&](const HostPort& port) { return fast_kinds.contains(port.kind()); });
   return (fast >= kManyPorts && fast > 2 * machine.ports.size()) ||
          std::ranges::all_of(machine.ports, [&](const HostPort& port) { return is_spare_beside_roce(port, machine); });
 }
 
 // A host's front end is fast Ethernet too. The rails are the kinds of port that have carried RDMA, and the commonest.
 void drop_front_end(PortGroup& ports) {
-  using Kind = std::pair<CardModel, std::pair<char, int>>;
-  std::map<Kind, std::size_t> sizes;
-  std::set<Kind> used;
+  std::map<PortKind, std::size_t> sizes;
+  std::set<PortKind> used;
   std::size_t largest = 0;
   for (const HostPort& port : ports) {
-    const Kind kind{port.model(), port.position()};
+    const PortKind kind = port.kind();
     largest = std::max(largest, ++sizes[kind]);
     if (port.has_carried_rdma()) used.insert(kind);
   }
   std::erase_if(ports, [&](const HostPort& port) {
-    const Kind kind{port.model(), port.position()};
+    const PortKind kind = port.kind();
     return !used.contains(kind) && (sizes.at(kind) < largest || (largest == 1 && !used.empty()));
   });
 }
@@ -198,9 +205,7 @@ Role role_beside_rails(const HostPort& port, const Machine& machine) {
 // A slow port without RDMA traffic may be a rail that fell back, or one whose traffic no tool has shown.
 bool may_be_a_rail_though_idle(const HostPort& port, const Machine& machine) {
   const auto is_busy = [](const HostPort& other) { return other.is_up() && !other.is_idle_ethernet(); };
-  const auto is_busy_twin = [&](const HostPort& other) {
-    return is_busy(other) && other.model() == port.model() && other.position() == port.position();
-  };
+  const auto is_busy_twin = [&](const HostPort& other) { return is_busy(other) && other.kind() == port.kind(); };
   if (!port.port->aspects.has(Aspect::Traffic) && !machine.is_live() &&
       std::ranges::none_of(machine.ethernet_ports, is_busy))
     return true;

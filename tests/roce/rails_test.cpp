@@ -164,6 +164,15 @@ TEST(RoceRails, TheExpectedCountChoosesTheLinkLayer) {
   EXPECT_EQ(judge_hosts({other}, {.expected_ports = {.count = 2}}).verdict(), Verdict::Critical);
 }
 
+TEST(RoceRails, ASpareInfinibandCardDoesNotDrainABusyRoceHost) {
+  TestHost spare("oak1", 3);
+  spare.never_cable(2);
+  RoceHost host("oak1", 3);
+  host.nodes[2] = spare.nodes[2];
+  EXPECT_EQ(judge_hosts({host}).verdict(), Verdict::Warning);
+  EXPECT_EQ(alarms_of(host, {.expected_ports = {.count = 2}}), Alarms{});
+}
+
 TEST(RoceRails, TheInterfaceKnowsTheRateThatAnOlderKernelGivesAs100) {
   RoceHost host;
   for (int rail = 0; rail < 8; ++rail) host.port(rail).rate = {4, Speed::EDR};
@@ -191,6 +200,8 @@ TEST(RoceBonds, MembersThatAreSlowOrNotBundledAreFound) {
   host.machine.interfaces.back().megabits = 200'000;
   host.machine.interfaces.back().aggregator = 2;
   EXPECT_EQ(alarms_of(host), Alarms{"critical roce.bond oak1/0000:41:00.0"});
+  host.machine.interfaces.pop_back();
+  EXPECT_EQ(alarms_of(host), Alarms{"warning roce.bond oak1/0000:41:00.0"});
 }
 
 }  // namespace

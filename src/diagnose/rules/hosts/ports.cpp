@@ -183,7 +183,7 @@ std::vector<HostPort> dead_majority(const Machine& machine, const Context& conte
   return cards.size() >= kFewestCards ? ports : std::vector<HostPort>{};
 }
 
-// Nobody builds four cards into a host and cables only the fewer of them.
+// Nobody builds in so many cards of one kind and cables only the fewer of them, or none.
 std::vector<HostPort> dead_roce_rails(const Machine& machine, std::vector<HostPort> unused) {
   constexpr std::size_t kFewestCards = 4;
   std::set<std::string_view> working;
@@ -195,7 +195,7 @@ std::vector<HostPort> dead_roce_rails(const Machine& machine, std::vector<HostPo
   });
   std::set<std::string_view> dead;
   for (const HostPort& port : unused) dead.insert(pci_card(port.node->identity.pci));
-  return dead.size() >= std::max(kFewestCards, working.size()) ? unused : std::vector<HostPort>{};
+  return working.empty() || dead.size() >= std::max(kFewestCards, working.size()) ? unused : std::vector<HostPort>{};
 }
 
 void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, const Context& context,
@@ -206,6 +206,9 @@ void judge_unused(const Machine& machine, const std::vector<HostPort>& unused, c
     results.add(shortlist("host_no_port_up", machine, unused,
                           fmt::format("no {} port shown for the host is up", is_roce ? "RDMA" : "InfiniBand"),
                           context));
+    const auto is_busy = [](const HostPort& port) { return port.is_up() && port.has_carried_rdma(); };
+    if (std::ranges::count_if(machine.roce_ports, is_busy) > std::ssize(unused))
+      results.candidates.back().severity = Severity::Warning;  // it may be a RoCE host with a spare card
   } else if (const std::vector<HostPort> dead = dead_majority(machine, context); !dead.empty()) {
     results.add(shortlist("host_no_rail_up", machine, dead, "so is every port of its kind", context));
   } else if (const std::vector<HostPort> most = dead_roce_rails(machine, unused); !most.empty()) {

@@ -57,6 +57,12 @@ void judge_bond(const Machine& machine, const HostPort& port, const join::Interf
          to_string(member->source)},
         2 * down >= members.size());
   }
+  // The kernel takes a member out of its bond when its driver lets go of it.
+  if (members.size() == 1 && machine.is_live()) {
+    add("roce_bond_incomplete", bond.name,
+        {fmt::format("{}{} has no member but {}", bond.name, host, members.front()->name), to_string(bond.source)},
+        false);
+  }
   if (const std::optional<Fact> split = split_among(members))
     add("roce_bond_split", bond.name, *split, members.size() == 2);
 }

@@ -73,13 +73,19 @@ void find_damaged_frames(const Machine& machine, const Tally& tally, const Conte
   }
 }
 
+// Zero unless there are several.
+std::uint64_t fewest_on_a_rail(std::vector<WireCount> counts) {
+  std::erase_if(counts, [](const WireCount& own) { return !own.port->is_rail() || own.port->is_down(); });
+  return counts.size() > 1 ? std::ranges::min(counts, {}, &WireCount::count).count : 0;
+}
+
 // Setting up the network takes every link down a few times, so only what one has beyond the others counts.
 void find_flaps(const Machine& machine, const Tally& tally, const Context& context, Results& results) {
   constexpr std::uint64_t kTimesAsOften = 10;
   constexpr std::uint64_t kMostFromSettingUp = 8;
   const Thresholds& limits = context.settings.thresholds;
   const std::vector<WireCount> counts = counts_of(machine, Counter::CarrierLosses, context);
-  const std::uint64_t fewest = counts.size() > 1 ? std::ranges::min(counts, {}, &WireCount::count).count : 0;
+  const std::uint64_t fewest = fewest_on_a_rail(counts);
   const std::uint64_t shared = std::min(fewest, kMostFromSettingUp);
   for (const WireCount& own : counts) {
     Candidate candidate = about_count(own.is_growth ? "link_flapping" : "link_downs_undated", machine, own,

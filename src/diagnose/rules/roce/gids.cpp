@@ -69,9 +69,8 @@ Candidate without_address(const Machine& machine, const HostPort& port, const Co
 void judge_lack_of_address(const Machine& machine, const HostPort& port, const Majority<bool>& similar_hosts,
                            const Context& context, Results& results) {
   const auto is_addressed = [&](const HostPort& other) { return has_address(machine, other) == true; };
-  const std::size_t twins = std::ranges::count_if(machine.roce_ports, [&](const HostPort& other) {
-    return is_addressed(other) && other.model() == port.model() && other.position() == port.position();
-  });
+  const std::size_t twins = std::ranges::count_if(
+      machine.roce_ports, [&](const HostPort& other) { return is_addressed(other) && other.kind() == port.kind(); });
   const bool is_exception = similar_hosts.is_clear() ? similar_hosts.leader() : twins > 0;
   const bool is_needed = (context.settings.expected_ports.is_given() && port.is_rail()) || port.has_carried_rdma();
   const bool has_others = std::ranges::any_of(machine.roce_ports, [&](const HostPort& other) {

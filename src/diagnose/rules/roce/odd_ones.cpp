@@ -37,11 +37,9 @@ class Poll {
   const Votes& among_twins(const PortSetting& setting) const { return among_twins_.at(kind_of(setting)); }
 
  private:
-  // The second port of each card may have another job.
-  using Kind = std::tuple<const Machine*, join::CardModel, std::pair<char, int>>;
+  using Kind = std::pair<const Machine*, join::PortKind>;
   static Kind kind_of(const PortSetting& setting) {
-    if (setting.port == nullptr) return {setting.machine, {}, {}};
-    return {setting.machine, setting.port->model(), setting.port->position()};
+    return {setting.machine, setting.port != nullptr ? setting.port->kind() : join::PortKind{}};
   }
 
   std::map<const Machine*, std::size_t> counts_;
