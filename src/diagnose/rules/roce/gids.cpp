@@ -42,7 +42,7 @@ std::optional<bool> has_address(const Machine& machine, const HostPort& port) {
   const join::Interface* interface = machine.interface_of(port);
   if (interface == nullptr) return std::nullopt;
   const bool has_vlan = std::ranges::any_of(machine.interfaces, [&](const auto& entry) {
-    return entry.second.lower == interface->name && entry.second.has_address != false;
+    return entry.second.lower == interface->name && entry.second.has_address.value_or(true);
   });
   return has_vlan ? std::nullopt : interface->has_address;
 }
