@@ -50,7 +50,8 @@ TEST(RoceSettings, AHostWhoseGidIndexDiffersIsNamed) {
   const Report report = judge_fleet(fleet);
   ASSERT_EQ(report.findings.size(), 1U);
   EXPECT_EQ(report.findings[0].id, "roce.gid");
-  EXPECT_THAT(report.findings[0].title, HasSubstr("8 ports of oak5"));
+  EXPECT_THAT(report.findings[0].title, HasSubstr("8 ports"));
+  EXPECT_THAT(report.findings[0].hosts, testing::ElementsAre("oak5"));
   EXPECT_EQ(alarms_of(fleet[4]), Alarms{});
 }
 
