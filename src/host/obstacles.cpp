@@ -89,7 +89,7 @@ std::string provider_of(const NodeIdentity& adapter, const MachineReading& machi
       {"mlx5_core", "mlx5"},    {"mlx4_core", "mlx4"}, {"ib_mthca", "mthca"},
       {"ib_qib", "ipathverbs"}, {"hfi1", "hfi1verbs"}, {"bnxt_en", "bnxt_re"},
       {"efa", "efa"},           {"ice", "irdma"},      {"i40e", "irdma"}};
-  if (is_software_device(adapter)) return adapter.description;
+  if (is_software_device(adapter)) return adapter.device.starts_with("siw") ? "siw" : "rxe";
   const auto function = std::ranges::find(machine.pci, adapter.pci, &PciFunction::address);
   const auto found = function == machine.pci.end() ? kByDriver.end() : kByDriver.find(function->driver.value_or(""));
   return found == kByDriver.end() ? "" : found->second;

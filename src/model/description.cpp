@@ -15,17 +15,20 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 }  // namespace
 
 bool is_factory_description(std::string_view description) {
-  constexpr std::array<std::string_view, 8> kAnywhere{"mellanox technologies",
-                                                      "nvidia technologies",
-                                                      "infiniband hca",
-                                                      "infiniscale",
-                                                      "infinihost",
-                                                      "connectx",
-                                                      "aggregation node",
-                                                      " guid=0x"};
-  constexpr std::array<std::string_view, 12> kFirstWords{"localhost", "(none)",  "@",        "hca-#",
-                                                         "mlx#_#",    "hfi#_#",  "qib#",     "qlogic",
-                                                         "voltaire",  "topspin", "mellanox", "isr#"};
+  constexpr std::array<std::string_view, 11> kAnywhere{"mellanox technologies",
+                                                       "nvidia technologies",
+                                                       "infiniband hca",
+                                                       "infiniscale",
+                                                       "infinihost",
+                                                       "connectx",
+                                                       "aggregation node",
+                                                       " guid=0x",
+                                                       "roce driver",
+                                                       "iwarp",
+                                                       "elastic fabric"};
+  constexpr std::array<std::string_view, 13> kFirstWords{"localhost", "(none)", "@",      "hca-#",    "mlx#_#",
+                                                         "hfi#_#",    "qib#",   "qlogic", "voltaire", "topspin",
+                                                         "mellanox",  "isr#",   "rxe"};
   const std::string text = to_lower(trim(description));
   const std::string first = name_family(text.substr(0, text.find_first_of(" ./")));
   return text.empty() || std::ranges::count(kFirstWords, first) > 0 ||

@@ -32,6 +32,15 @@ TEST(RoceRails, ADownPortIsAsGraveAsItsSignsOfUse) {
   EXPECT_EQ(host_alarms_in(judge_hosts({host}, {}, {RoceHost()})), Alarms{"critical link.down oak1/0000:21:00.0"});
 }
 
+TEST(RoceRails, ADriversOwnDescriptionDoesNotNameTheCable) {
+  for (const char* description : {"Broadcom NetXtreme-C/E RoCE Driver HCA", "rxe"}) {
+    RoceHost host;
+    host.adapter(2).description = description;
+    host.pull_cable(2);
+    EXPECT_EQ(judge_hosts({host}).findings.at(0).suspects.at(0).ends.at(0).name, "oak1 mlx5_2");
+  }
+}
+
 TEST(RoceRails, AHostWithNoPortUpIsCritical) {
   RoceHost host("oak1", 2);
   for (const int rail : {0, 1}) {

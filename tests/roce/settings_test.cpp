@@ -18,6 +18,14 @@ TEST(RoceSettings, AnMtuCountsOnlyWhereItChangesThatOfRdma) {
   EXPECT_THAT(steps_in(judge_hosts({host}).findings.at(0)), HasSubstr("ip link set eth5 mtu 9000"));
 }
 
+TEST(RoceSettings, TwoRailsOfAHostMustAgreeUnlessOneIsNotUsedForRdma) {
+  RoceHost host("oak1", 2);
+  host.wire(0).mtu = 1500;
+  EXPECT_EQ(alarms_of(host), Alarms{"warning roce.mtu oak1/0000:01:00.0"});
+  host.counters(0).set(Counter::RdmaPacketsSent, 0);
+  EXPECT_EQ(alarms_of(host), Alarms{});
+}
+
 TEST(RoceSettings, WhatAWholeFamilySharesIsDesign) {
   std::vector<RoceHost> fleet = roce_fleet(4);
   for (RoceHost& host : fleet) host.wire(7).mtu = 1500;

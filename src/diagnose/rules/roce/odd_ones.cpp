@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <tuple>
@@ -50,6 +51,15 @@ class Poll {
 // What nearly all similar hosts share is meant, whatever its twins have. Fewer may have the same stray rail.
 bool is_by_design(const Votes& hosts) { return hosts.total() > 1 && 4 * hosts.leading_votes() >= 3 * hosts.total(); }
 
+// Without a majority, the other port may have another job. A paste does not show enough to tell.
+bool is_rail_among_equals(const PortSetting& setting) {
+  const auto is_used_alike = [&](const HostPort& other) {
+    return other.kind() != setting.port->kind() || other.has_carried_rdma() == setting.port->has_carried_rdma();
+  };
+  return setting.port != nullptr && setting.port->is_rail() && setting.machine->is_live() &&
+         std::ranges::all_of(setting.machine->roce_ports, is_used_alike);
+}
+
 OddSetting outvoted(const PortSetting& setting, const Votes& votes, const char* whom, bool is_clear) {
   return {&setting, votes.leader(),
           fmt::format("{} of {} {} {} {}", with_commas(votes.leading_votes()), with_commas(votes.total()), whom,
@@ -70,6 +80,8 @@ std::vector<OddSetting> find_odd_ones(const std::vector<PortSetting>& settings) 
     if (!is_by_design(hosts) && twins.is_clear() && setting.value != twins.leader()) {
       odd.push_back(outvoted(setting, twins, "similar ports in the host", twins.votes(setting.value) == 1));
       if (setting.value == hosts.leader()) settled.insert(poll.place_of(setting));
+    } else if (hosts.total() == 1 && setting.value != twins.leader() && is_rail_among_equals(setting)) {
+      odd.push_back(outvoted(setting, twins, "similar ports in the host", false));
     } else if (setting.value != hosts.leader()) {
       undecided.push_back(&setting);
     }
