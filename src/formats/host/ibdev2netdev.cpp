@@ -17,13 +17,18 @@
 namespace ibwhy::formats {
 namespace {
 
+// A program that logs single rows puts the tool's name before each. That, or what a wrap leaves of it, is no host.
+bool is_label_of_a_quotation(std::string_view label) {
+  return label.size() > std::string_view("dev").size() && std::string_view("ibdev2netdev").ends_with(label);
+}
+
 class Ibdev2netdevReader final : public Reader {
  public:
   bool read(const text::Line& line) override {
     is_after_command_ |= machines_.is_new_command(line);
     machines_.note(line);
     const std::size_t arrow = line.text.find("==>");
-    if (arrow == std::string_view::npos) return false;
+    if (arrow == std::string_view::npos || is_label_of_a_quotation(line.host)) return false;
     const std::vector<std::string_view> words = split_words(line.text.substr(0, arrow));
     const auto port_word = std::find(words.rbegin(), words.rend(), "port");
     if (port_word == words.rend() || port_word == words.rbegin() || words.front() == "port") return false;
