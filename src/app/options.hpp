@@ -14,6 +14,8 @@ struct ScanOptions {
   int timeout_ms = 0;  // zero: the default
   std::uint64_t m_key = 0;
   bool reads_routes = false;
+  bool reads_registers = true;
+  bool reads_modules = false;
   std::optional<int> probes;  // for each link; zero: the default number
   std::string record;         // a file for the datagrams
 };
@@ -22,6 +24,7 @@ struct HostOptions {
   std::string root;  // empty: this machine
   double deadline_seconds = 4;
   std::vector<std::string> excluded;
+  bool reads_registers = true;
   std::string nodes;  // a hostlist to check through ClusterShell
   std::vector<std::string> clush_arguments;
   std::string remote_program = "ibwhy";

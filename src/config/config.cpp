@@ -136,10 +136,11 @@ void read_thresholds(Table& table, Thresholds& thresholds) {
   table.read_count("memlock_bytes", thresholds.memlock_bytes);
   table.read_count("boot_seconds", thresholds.boot_seconds, 0);
   table.read_count("logged_fault_seconds", thresholds.logged_fault_seconds);
-  const double rate = table.get<double>("bit_error_rate", "a number").value_or(thresholds.bit_error_rate);
-  const bool is_a_share = rate > 0 && rate < 1;
-  if (!is_a_share) table.reject("bit_error_rate", "must be between 0 and 1, such as 1e-12");
-  thresholds.bit_error_rate = rate;
+  if (const std::optional<double> rate = table.get<double>("bit_error_rate", "a number")) {
+    const bool is_a_share = *rate > 0 && *rate < 1;
+    if (!is_a_share) table.reject("bit_error_rate", "must be between 0 and 1, such as 1e-12");
+    thresholds.bit_error_rate = rate;
+  }
   table.reject_unknown_keys();
 }
 

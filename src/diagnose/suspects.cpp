@@ -30,6 +30,11 @@ LinkEnd link_end(const join::Cluster& cluster, join::PortId port) {
   end.rack = node.rack;
   end.label = shown_label(node, port.number);
   end.firmware = node.identity.firmware;
+  if (const join::Signal* plug = node.plug_of(port.number)) {
+    end.serial = plug->reading->serial;
+    end.vendor = plug->reading->vendor;
+    end.part = plug->reading->part;
+  }
   return end;
 }
 

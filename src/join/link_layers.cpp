@@ -46,8 +46,10 @@ void LinkLayers::note(LinkLayer layer, const std::string& host, const std::strin
 
 void LinkLayers::note_ports(const Cluster& cluster) {
   for (const View* view : cluster.views()) {
-    if (view->coverage != Coverage::Host && !view->nodes.empty() && view->nodes.front().signals.empty())
-      note(LinkLayer::InfiniBand, "", view->source);
+    if (view->coverage == Coverage::Host || view->nodes.empty()) continue;
+    // mlxlink also reads Ethernet ports, and gives no GUID.
+    const NodeReading& first = view->nodes.front();
+    if (first.signals.empty() || first.identity.guid) note(LinkLayer::InfiniBand, "", view->source);
   }
   for (const Machine& machine : cluster.machines()) {
     const std::string host = HostRef{machine.name, machine.host_file}.key();

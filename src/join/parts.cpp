@@ -69,6 +69,18 @@ const Port* Node::find_port(int number) const {
   return place != ports.end() && place->id.number == number ? &*place : nullptr;
 }
 
+std::span<const Signal> Node::signals_of(int number) const {
+  return std::ranges::equal_range(signals, number, {}, [](const Signal& signal) { return signal.reading->port; });
+}
+
+const Signal* Node::plug_of(int number) const {
+  for (const Signal& signal : signals_of(number)) {
+    const SignalReading& read = *signal.reading;
+    if (read.medium != Medium::Unknown || !read.part.empty() || !read.serial.empty()) return &signal;
+  }
+  return nullptr;
+}
+
 Lid Node::lid() const {
   for (const Port& port : ports) {
     if (port.status.lid && port.status.lid->is_assigned()) return *port.status.lid;

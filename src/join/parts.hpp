@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -93,7 +94,7 @@ struct Node {
   std::uint32_t subnet = 0;                  // of its first port that has a link
   Aspects aspects;                           // that were measured of the node as a whole
   std::vector<Port> ports;                   // in rising order
-  std::vector<Signal> signals;               // the newest first
+  std::vector<Signal> signals;               // by port, and the newest first
   std::map<int, Seen<ProbeReading>> probes;  // the newest, by port
   std::map<int, Seen<PartitionReading>> partitions;  // likewise
   std::vector<NodeSighting> sightings;               // the newest first; never empty
@@ -103,6 +104,9 @@ struct Node {
   bool is_called(const std::string& glob) const;  // by name, host or GUID, in any letter case
   Guid any_guid() const;                          // the node's, or a port's if no other is known
   const Port* find_port(int number) const;
+  std::span<const Signal> signals_of(int number) const;
+  // The newest reading that tells what is in that port's cage.
+  const Signal* plug_of(int number) const;
   Lid lid() const;  // a switch's, or that of an adapter's first port that has one
   std::optional<std::uint8_t> exit_port(Lid destination) const;  // nothing if that entry was not read
   const ForwardingTable& newest_table() const { return sightings.front().reading->table; }

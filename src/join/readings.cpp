@@ -180,10 +180,12 @@ void merge_sightings(Node& node) {
     node.is_in_whole_subnet |= seen.view->coverage == Coverage::Subnet;
     node.aspects.add_if(aspects_of(*seen.view).has(Aspect::Nodes), Aspect::Nodes);
     node.aspects.add_if(!seen.reading->table.empty(), Aspect::Tables);
+    node.aspects.add(aspects_of(seen.reading->cooling));
   }
   node.aspects.add_if(!node.identity.firmware.empty(), Aspect::Firmware);
   for (Port& port : node.ports) merge_port(port);
   for (const NodeSighting& seen : node.sightings) add_port_extras(node, seen);
+  std::ranges::stable_sort(node.signals, {}, [](const Signal& signal) { return signal.reading->port; });
   if (node.sightings.size() > 1) mark_superseded_signals(node);
 }
 

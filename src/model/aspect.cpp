@@ -24,6 +24,8 @@ const AspectNames& names_of(Aspect aspect) {
       {"bonds", "members", "bond"},
       {"firmware", "firmware", "device"},
       {"tables", "forwarding table", "switch"},
+      {"temperature", "temperature", "switch"},
+      {"fans", "fans", "switch"},
       {"nodes", "addresses", "device"},
       {"managers", "managers", "subnet"},
       {"routes", "routes", "subnet"},

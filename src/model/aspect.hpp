@@ -30,6 +30,8 @@ enum class Aspect : std::uint8_t {
   // Of a node.
   Firmware,
   Tables,
+  Temperature,  // of a switch's chip
+  Fans,
   // Of a subnet.
   Nodes,  // all that it has
   Managers,

@@ -54,7 +54,9 @@ struct LinkEnd {
   std::string rack;
   std::string firmware;
   std::string label;   // on the switch's panel, where that is not the port's number: "1/18/1"
-  std::string serial;  // of the cable or module at this end
+  std::string serial;  // of the cable or module at this end, as are the next two
+  std::string vendor;
+  std::string part;
 
   auto operator<=>(const LinkEnd&) const = default;
 };

@@ -20,6 +20,8 @@ enum class Happening : std::uint8_t {
   Drops,            // link-downs of a cable, or of all of a host's, that no boot explains
   Restarts,         // link-downs that a host or a switch had on all of its cables together
   Retransmissions,  // timeouts and sequence errors of a host's port
+  SymbolErrors,     // of the physical layer at one end of a cable, at a rate near or above the limit
+  EffectiveErrors,  // likewise
 };
 
 struct PartEvent {

@@ -19,10 +19,20 @@ Aspects aspects_of(const PortReading& port) {
 
 Aspects aspects_of(const SignalReading& signal, const PortStatus& status) {
   Aspects aspects;
-  aspects.add_if((signal.effective_ber || signal.symbol_ber) && status.state != PortState::Down, Aspect::Signal);
+  const bool has_rate =
+      signal.effective_ber || signal.symbol_ber || (signal.symbol_errors && (signal.bits || signal.seconds));
+  aspects.add_if(has_rate && status.state != PortState::Down, Aspect::Signal);
   aspects.add_if(signal.status_opcode.value_or(SignalReading::kNoDiagnosis) != SignalReading::kNoDiagnosis,
                  Aspect::Diagnosis);
   aspects.add_if(!signal.module.empty(), Aspect::Module);
+  return aspects;
+}
+
+Aspects aspects_of(const CoolingReading& cooling) {
+  Aspects aspects;
+  aspects.add_if(cooling.celsius.has_value(), Aspect::Temperature);
+  aspects.add_if(std::ranges::any_of(cooling.fans, [](const FanReading& fan) { return fan.is_too_slow.has_value(); }),
+                 Aspect::Fans);
   return aspects;
 }
 

@@ -8,6 +8,7 @@ namespace ibwhy {
 
 Aspects aspects_of(const PortReading& port);
 Aspects aspects_of(const SignalReading& signal, const PortStatus& status);  // the port's, at that time
+Aspects aspects_of(const CoolingReading& cooling);
 Aspects aspects_of(const PciFunction& function);
 Aspects aspects_of(const View& view);  // those of its subnet or machine as a whole
 

@@ -35,6 +35,16 @@ RoceReading& NodeReading::roce_of(int number) {
   return found != roce.end() ? *found : roce.emplace_back(RoceReading{.port = number});
 }
 
+SignalReading& NodeReading::signal_of(int number) {
+  const auto found = std::ranges::find(signals, number, &SignalReading::port);
+  return found != signals.end() ? *found : signals.emplace_back(SignalReading{.port = number});
+}
+
+const SignalReading* NodeReading::find_signal(int number) const {
+  const auto found = std::ranges::find(signals, number, &SignalReading::port);
+  return found != signals.end() ? &*found : nullptr;
+}
+
 const PortReading* NodeReading::find_port(int number) const {
   const auto place = std::ranges::lower_bound(ports, number, {}, &PortReading::number);
   return place != ports.end() && place->number == number ? &*place : nullptr;

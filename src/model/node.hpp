@@ -10,6 +10,7 @@
 #include "model/address.hpp"
 #include "model/port.hpp"
 #include "model/roce.hpp"
+#include "model/signal.hpp"
 
 namespace ibwhy {
 
@@ -63,13 +64,16 @@ struct NodeReading {
   ForwardingTable table;
   std::optional<bool> routes_adaptively;  // as a switch answered
   std::vector<ProbeReading> probes;
-  std::vector<SignalReading> signals;
+  std::vector<SignalReading> signals;  // at most one for each port
+  CoolingReading cooling;
   std::vector<PartitionReading> partitions;
   std::vector<RoceReading> roce;  // of Ethernet ports
 
-  PortReading& port(int number);     // adds it if it is new
-  RoceReading& roce_of(int number);  // likewise
+  PortReading& port(int number);         // adds it if it is new
+  RoceReading& roce_of(int number);      // likewise
+  SignalReading& signal_of(int number);  // likewise
   const PortReading* find_port(int number) const;
+  const SignalReading* find_signal(int number) const;
   bool operator==(const NodeReading&) const = default;
 };
 

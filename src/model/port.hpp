@@ -68,33 +68,6 @@ struct ProbeReading {
   bool operator==(const ProbeReading&) const = default;
 };
 
-// A module's own measurement and the alarm limits that it stores.
-struct ModuleMeasure {
-  Gauge gauge = Gauge::RawBer;
-  std::vector<double> values;  // one for each lane
-  std::optional<double> low;
-  std::optional<double> high;
-
-  bool operator==(const ModuleMeasure&) const = default;
-};
-
-// The physical layer as vendor tools show it.
-struct SignalReading {
-  static constexpr int kNoDiagnosis = 1023;  // the opcode for "not available"
-
-  int port = 0;
-  std::optional<double> raw_ber;
-  std::optional<double> effective_ber;
-  std::optional<double> symbol_ber;
-  std::optional<std::uint64_t> effective_errors;
-  std::optional<int> status_opcode;
-  std::string recommendation;
-  std::string cable;  // vendor, part number and serial number
-  std::vector<ModuleMeasure> module;
-
-  bool operator==(const SignalReading&) const = default;
-};
-
 struct PartitionReading {
   int port = 0;
   std::vector<std::uint16_t> keys;  // the whole table without its empty entries; the top bit marks a full member

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/aspect.hpp"
+#include "model/error_rates.hpp"
 #include "model/evidence.hpp"
 #include "model/finding.hpp"
 #include "model/gap.hpp"
@@ -38,10 +39,11 @@ struct Report {
   std::map<Aspect, std::size_t> checked;  // how many parts were judged in each; never zero
   std::vector<Gap> gaps;
   std::vector<Gap> not_checked;
-  Topology topology;                // only if Settings::wants_topology
-  std::vector<RouteTrace> traces;   // only from `trace`
-  std::vector<Offender> offenders;  // the worst first
-  History history;                  // for the next run, if the case keeps one
+  Topology topology;                  // only if Settings::wants_topology
+  std::vector<RouteTrace> traces;     // only from `trace`
+  std::vector<Offender> offenders;    // the worst first
+  std::vector<RatedEnd> worst_rates;  // a few ports by their worst share, and those with the highest rate of each kind
+  History history;                    // for the next run, if the case keeps one
 
   Verdict verdict() const;
 };

@@ -15,6 +15,8 @@
 
 namespace ibwhy {
 
+inline constexpr double kInfiniBandErrorRate = 1e-12;  // the standard's limit
+
 struct Thresholds {
   // Counters of unknown age. Plugging a cable in or rebooting its host causes fewer than these.
   std::uint64_t undated_errors = 100;
@@ -33,7 +35,7 @@ struct Thresholds {
   std::uint64_t restart_seconds = 900;           // that a host may take to bring its links back
   std::uint64_t repeated_incidents = 3;          // of one part
   std::uint64_t history_days = 30;
-  double bit_error_rate = 1e-12;  // the InfiniBand limit
+  std::optional<double> bit_error_rate;  // unset: by each link's speed
   std::uint64_t corrected_pcie_errors = 100;
   std::uint64_t memlock_bytes = std::uint64_t{1} << 30U;  // jobs register gigabytes
   std::uint64_t boot_seconds = 300;             // drivers load, optical links train, and a manager sweeps within this

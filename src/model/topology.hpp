@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/error_rates.hpp"
 #include "model/finding.hpp"
 #include "model/node.hpp"
 
@@ -23,11 +24,23 @@ struct Topology {
     std::string rail;                   // as in join::Node
   };
 
+  // The cable or module in a port. Two ports in one cage show the same one.
+  struct Plug {
+    Medium medium = Medium::Unknown;
+    std::string vendor;
+    std::string part;
+    std::string serial;
+    std::optional<double> celsius;
+    std::optional<double> weakest_dbm;  // of the light that its lanes receive
+  };
+
   struct End {
     std::uint32_t node = 0;  // index into `nodes`
     int port = 0;
     PortStatus status;
-    std::string label;  // as in LinkEnd
+    std::string label;         // as in LinkEnd
+    ErrorRates rates;          // of what it receives
+    std::optional<Plug> plug;  // if its cage was read
   };
 
   struct Link {
@@ -40,6 +53,7 @@ struct Topology {
 
   std::vector<Node> nodes;
   std::vector<Link> links;
+  std::vector<End> loose_ends;  // with rates or a plug, and on no known link
 };
 
 // One direction of a route between two hosts.

@@ -31,7 +31,7 @@ enum class Holds : std::uint8_t {
   Source,       // a file's name, or what was done
   SystemPath,   // below /sys or /proc
   Identifier,   // such as a serial number: it matters only whether two are equal
-  Cable,        // its vendor, part number and serial number
+  Cable,        // its part number, which version 1 has between its vendor and its serial number
   RawText,      // from a log
 };
 
@@ -112,16 +112,45 @@ void fields(Of<ModuleMeasure>, auto field) {
   field("high", &ModuleMeasure::high);
 }
 
+void fields(Of<FecBin>, auto field) {
+  field("errors", &FecBin::most_errors);
+  field("blocks", &FecBin::blocks);
+}
+
 void fields(Of<SignalReading>, auto field) {
   field("port", &SignalReading::port);
   field("raw_ber", &SignalReading::raw_ber);
   field("effective_ber", &SignalReading::effective_ber);
   field("symbol_ber", &SignalReading::symbol_ber);
+  field("seconds", &SignalReading::seconds);
+  field("bits", &SignalReading::bits);
+  field("raw_errors", &SignalReading::raw_errors);
   field("effective_errors", &SignalReading::effective_errors);
+  field("symbol_errors", &SignalReading::symbol_errors);
+  field("lane_errors", &SignalReading::lane_errors);
+  field("histogram", &SignalReading::histogram);
+  field("correction", &SignalReading::correction);
+  field("medium", &SignalReading::medium);
   field("status_opcode", &SignalReading::status_opcode);
   field("recommendation", &SignalReading::recommendation, Holds::Message);
-  field("cable", &SignalReading::cable, Holds::Cable);
+  field("down_reason", &SignalReading::down_reason);
+  field("peer_down_reason", &SignalReading::peer_down_reason);
+  field("vendor", &SignalReading::vendor, Holds::Nothing);
+  field("cable", &SignalReading::part, Holds::Cable);
+  field("serial", &SignalReading::serial, Holds::Identifier);
   field("module", &SignalReading::module);
+}
+
+void fields(Of<FanReading>, auto field) {
+  field("fan", &FanReading::number);
+  field("rpm", &FanReading::rpm);
+  field("too_slow", &FanReading::is_too_slow);
+}
+
+void fields(Of<CoolingReading>, auto field) {
+  field("celsius", &CoolingReading::celsius);
+  field("warning_celsius", &CoolingReading::warning_celsius);
+  field("fans", &CoolingReading::fans);
 }
 
 void fields(Of<PartitionReading>, auto field) {
@@ -189,6 +218,7 @@ void fields(Of<NodeReading>, auto field) {
   field("adaptive_routing", &NodeReading::routes_adaptively);
   field("probes", &NodeReading::probes);
   field("signals", &NodeReading::signals);
+  field("cooling", &NodeReading::cooling);
   field("partitions", &NodeReading::partitions);
   field("roce", &NodeReading::roce);
 }
@@ -366,6 +396,8 @@ void fields(Of<LinkEnd>, auto field) {
   field("firmware", &LinkEnd::firmware, Holds::Nothing);
   field("label", &LinkEnd::label, Holds::Nothing);
   field("serial", &LinkEnd::serial, Holds::Identifier);
+  field("vendor", &LinkEnd::vendor, Holds::Nothing);
+  field("part", &LinkEnd::part, Holds::Cable);
 }
 
 void fields(Of<Suspect>, auto field) {
@@ -455,7 +487,8 @@ constexpr auto names(Of<NodeState>) {
 constexpr auto names(Of<ReasonKind>) { return list("other", "not_responding", "ibwhy_hook", "ibwhy_advice"); }
 constexpr auto names(Of<JobOutcome>) { return list("other", "completed", "failed", "node_failed"); }
 constexpr auto names(Of<Happening>) {
-  return list("link_errors", "retrainings", "pcie_errors", "drops", "restarts", "retransmissions");
+  return list("link_errors", "retrainings", "pcie_errors", "drops", "restarts", "retransmissions", "symbol_errors",
+              "effective_errors");
 }
 constexpr auto names(Of<Severity>) { return list("info", "warning", "critical"); }
 constexpr auto names(Of<Confidence>) { return list("possible", "likely", "certain"); }
@@ -463,14 +496,16 @@ constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter",
 constexpr auto names(Of<Aspect>) {
   return list("port_state", "rate", "exact_rate", "counters", "traffic", "signal", "diagnosis", "modules", "probes",
               "link_settings", "cabling", "transport", "gids", "priorities", "frames", "bonds", "firmware", "tables",
-              "nodes", "managers", "routes", "groups", "cards", "pcie_links", "pcie_errors", "access", "memory_limit",
-              "kernel_log", "jobs", "logs", "messages");
+              "temperature", "fans", "nodes", "managers", "routes", "groups", "cards", "pcie_links", "pcie_errors",
+              "access", "memory_limit", "kernel_log", "jobs", "logs", "messages");
 }
 static_assert(names(Of<Aspect>()).size() == kAspectCount);
 constexpr auto names(Of<Gauge>) {
   return list("raw_ber", "effective_ber", "symbol_ber", "temperature", "voltage", "bias current", "rx power",
               "tx power");
 }
+constexpr auto names(Of<Medium>) { return list("unknown", "empty", "passive_copper", "active_cable", "transceiver"); }
+constexpr auto names(Of<Correction>) { return list("unknown", "none", "fec", "retransmission"); }
 constexpr auto names(Of<PortState>) { return list("unknown", "down", "init", "armed", "active"); }
 constexpr auto names(Of<PhysicalState>) {
   return list("unknown", "sleep", "polling", "disabled", "training", "linkup", "recovery", "phytest");

@@ -181,8 +181,8 @@ TEST(Anonymize, KeepsACablesModelAndHidesItsSerialNumber) {
                                           {"Mellanox MT2012VS04567", "Mellanox id1"},
                                           {"MT2012VS04567", "id1"}}) {
     Case a_case = with_nodes({""});
-    a_case.now.views[0].nodes[0].signals = {{.cable = cable}};
-    EXPECT_EQ(anonymized(a_case).now.views[0].nodes[0].signals[0].cable, shown);
+    a_case.now.views[0].nodes[0].signals = {{.part = cable}};
+    EXPECT_EQ(anonymized(a_case).now.views[0].nodes[0].signals[0].part, shown);
   }
 }
 

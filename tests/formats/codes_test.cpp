@@ -9,7 +9,6 @@
 namespace ibwhy::test {
 namespace {
 
-using formats::error_rate_of;
 using formats::parse_error_rate;
 
 PortStatus port_in_database(int state, unsigned active, unsigned enabled, unsigned supported) {

@@ -48,12 +48,12 @@ LinkLayer layer_of_speeds(std::string_view speeds) {
 }
 
 void observe_module(const std::string& source, const NodeReading& node, Evidence& evidence) {
-  constexpr int kUnplugged = 1024;  // higher opcodes are the module's faults
   const SignalReading& signal = node.signals.front();
-  if (signal.status_opcode.value_or(0) < kUnplugged) return;
-  Observation observation{.kind = signal.status_opcode == kUnplugged ? "module.unplugged" : "module.error",
-                          .source = {source, node.line},
-                          .excerpt = signal.recommendation};
+  if (signal.status_opcode.value_or(0) < SignalReading::kUnplugged) return;
+  Observation observation{
+      .kind = signal.status_opcode == SignalReading::kUnplugged ? "module.unplugged" : "module.error",
+      .source = {source, node.line},
+      .excerpt = signal.recommendation};
   observation.fields.set("host", node.identity.host);
   observation.fields.set("device", node.identity.device);
   observation.fields.set("pci", node.identity.pci);
@@ -169,10 +169,11 @@ bool MlxlinkReports::set_signal(std::string_view label, std::string_view value) 
 }
 
 bool MlxlinkReports::set_module(std::string_view label, std::string_view value) {
-  // Always in this order, by which the anonymiser tells the serial number from the rest.
-  constexpr std::array<std::string_view, 3> kCableLabels{"vendor name", "vendor part number", "vendor serial number"};
-  if (const auto part = std::ranges::find(kCableLabels, label); part != kCableLabels.end()) {
-    if (value != "N/A") cable_[part - kCableLabels.begin()] = value;
+  for (const auto& [name, field] :
+       {std::pair("vendor name", &SignalReading::vendor), std::pair("vendor part number", &SignalReading::part),
+        std::pair("vendor serial number", &SignalReading::serial)}) {
+    if (label != name) continue;
+    if (value != "N/A") signal_.*field = value;
     return true;
   }
   const std::optional<Gauge> gauge = parse_gauge(label);
@@ -192,7 +193,6 @@ void MlxlinkReports::end_report() {
     node.identity = identity_;
     signal_.port = port_.number;
     if (!signal_.status_opcode) signal_.status_opcode = opcode_of_recommendation(signal_.recommendation);
-    for (const auto& [place, part] : cable_) signal_.cable.append(signal_.cable.empty() ? "" : " ").append(part);
     node.ports = {port_};
     node.signals = {signal_};
   }
@@ -200,7 +200,6 @@ void MlxlinkReports::end_report() {
   identity_ = {};
   port_ = {.number = 1};
   signal_ = {};
-  cable_.clear();
   symbol_errors_.reset();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -38,7 +37,6 @@ class MlxlinkReports {
   NodeIdentity identity_;
   PortReading port_{.number = 1};
   SignalReading signal_;
-  std::map<std::ptrdiff_t, std::string> cable_;  // by the place of each label
   std::optional<std::uint64_t> symbol_errors_;
 };
 

@@ -42,6 +42,10 @@ std::uint64_t highest(const Readings& counts) {
   return counts.empty() ? 0 : std::ranges::max(counts, {}, &join::Reading::value).value;
 }
 
+double allowed_error_rate(const Context& context) {
+  return context.settings.thresholds.bit_error_rate.value_or(kInfiniBandErrorRate);
+}
+
 // Data counters count 4-byte words. The narrow one fills in a second, and then tells nothing.
 std::string bit_error_rate(const join::Port& port, std::uint64_t errors, const Context& context) {
   constexpr double kFewestBits = 1e9;
@@ -49,7 +53,7 @@ std::string bit_error_rate(const join::Port& port, std::uint64_t errors, const C
       32 * static_cast<double>(context.earlier().growth(port, Counter::RcvData).value_or(join::Growth{}).rise);
   if (bits < kFewestBits || port.counter(Counter::RcvData) == saturation_value(Counter::RcvData)) return {};
   return fmt::format("; a bit error rate of about {:.1e} in the data received, where the limit is {:.0e}",
-                     static_cast<double>(errors) / bits, context.settings.thresholds.bit_error_rate);
+                     static_cast<double>(errors) / bits, allowed_error_rate(context));
 }
 
 void judge_growth(const join::Port& port, const Readings& fresh, const Context& context, ErrorsAtPort& judged) {
@@ -68,9 +72,10 @@ void judge_growth(const join::Port& port, const Readings& fresh, const Context& 
   text += per_hour < 10
               ? fmt::format(", {:.1f} an hour", per_hour)
               : fmt::format(", {} an hour", with_commas(static_cast<std::uint64_t>(std::min(per_hour, 1e18))));
-  const double allowed = limits.bit_error_rate * gigabits(port.status.rate) * 1e9 * kHourSeconds;
+  const double allowed = allowed_error_rate(context) * gigabits(port.status.rate) * 1e9 * kHourSeconds;
   if (allowed > 0)
-    text += fmt::format(" ({:.0e} allows {:.0f} at {})", limits.bit_error_rate, allowed, to_string(port.status.rate));
+    text +=
+        fmt::format(" ({:.0e} allows {:.0f} at {})", allowed_error_rate(context), allowed, to_string(port.status.rate));
   text += bit_error_rate(port, judged.errors, context);
   if (allowed > 0 && per_hour > allowed && judged.errors >= limits.undated_errors) judged.state = State::OverLimit;
 }

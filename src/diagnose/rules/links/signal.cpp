@@ -38,8 +38,6 @@ Candidate about(const std::string& symptom, const Subject& subject, const std::s
                       .details = {{"port_name", name}},
                       .facts = {{name + ": " + text, to_string(subject.source)}}};
   if (!subject.node.is_switch()) candidate.suspects.push_back(node_suspect(subject.node));
-  if (!subject.signal.cable.empty())
-    candidate.facts.push_back({"its cable or module is " + subject.signal.cable, to_string(subject.source)});
   return candidate;
 }
 
@@ -48,7 +46,7 @@ Candidate about(const std::string& symptom, const Subject& subject, const std::s
 void judge_error_rates(const Subject& subject, const Context& context, Results& results) {
   if (subject.is_down()) return;
   const SignalReading& signal = subject.signal;
-  const double limit = context.settings.thresholds.bit_error_rate;
+  const double limit = context.settings.thresholds.bit_error_rate.value_or(kInfiniBandErrorRate);
   const double felt = signal.symbol_ber.value_or(signal.effective_ber.value_or(0));
   const auto rate_text = [](Gauge gauge, double rate) {
     return fmt::format("the {} is {:.0e}", to_string(gauge), rate);
