@@ -68,6 +68,7 @@ std::string remote_command(const std::string& program, const HostOptions& option
   std::string command = fmt::format("{} host --save - --deadline {}", program, options.deadline_seconds);
   if (!options.root.empty()) command += " --root " + shell_quoted(options.root);
   for (const std::string& name : options.excluded) command += " --exclude " + shell_quoted(name);
+  if (!options.reads_registers) command += " --no-registers";
   return command;
 }
 

@@ -28,6 +28,7 @@ Examples:
   sudo ibwhy scan slurm-8841.out               from a failed job to the cable
   sudo ibwhy scan --interval 60                which errors are still growing?
   sudo ibwhy scan --nodes 'cn[017-032]'        the hosts of a job that hangs
+  sudo ibwhy scan --modules                    every module's light and heat too
   sudo ibwhy scan --baseline plan.csv --probe --routes
   sudo ibwhy scan --since last.json --save last.json --format prometheus --output ibwhy.prom)";
 

@@ -118,6 +118,7 @@ class Parser {
   // Options that are not text in the request.
   struct Typed {
     std::string port, timeout, m_key, probes, interval, deadline, fail_on, history;
+    bool skips_registers = false;
   };
 
   CLI::App& add_command(Command command, const char* name, const char* summary, const char* examples) {
@@ -168,6 +169,7 @@ class Parser {
         ->needs(nodes)
         ->excludes(remote_program);
     add_host_reading(command);
+    add_no_registers(command);
     add_history(command, true);
     add_port_expectations(command);
     add_diagnosis(command);
@@ -178,6 +180,7 @@ class Parser {
                                     "Pack this machine's state and logs, for a ticket or a forum", help::kCollect);
     command.add_option("FILE", request_.inputs, "Text files to add, such as a job's log, or -")->type_name("");
     add_host_reading(command);
+    add_no_registers(command);
     add_port_expectations(command);
     add_site(command);
     Group{command, "Output"}.value("-o,--output", "PATH", request_.output,
@@ -201,6 +204,7 @@ class Parser {
         add_command(Command::List, "list", "List hosts, switches or links, or rank the parts that failed", help::kList);
     command.add_option("WHAT", request_.subject, "hosts, switches, links or offenders")->type_name("");
     add_inputs(command);
+    add_registers(command);
     add_window({command, "Time"});
     add_local_port(command);
     add_site(command);
@@ -216,6 +220,7 @@ class Parser {
         ->required();
     command.add_option("TO", request_.trace_to, "The same for the other end")->type_name("")->required();
     add_inputs(command);
+    add_registers(command);
     add_history(command, true);
     add_local_port(command);
     add_site(command);
@@ -248,6 +253,18 @@ class Parser {
     command.add_flag("--probe", typed_.probes, "Look for packet loss on every link; --probe=COUNT sets the number")
         ->group(group.heading);
     group.value("--record", "FILE", request_.scan.record, "Record the datagrams, for replay in a test");
+    add_registers(command);
+  }
+
+  void add_registers(CLI::App& command) {
+    CLI::Option* modules = Group{command, "Depth"}.flag("--modules", request_.scan.reads_modules,
+                                                        "Read every module, and each switch's temperature and fans");
+    add_no_registers(command)->excludes(modules);
+  }
+
+  CLI::Option* add_no_registers(CLI::App& command) {
+    return Group{command, "Depth"}.flag("--no-registers", typed_.skips_registers,
+                                        "Read no vendor register, so no bit error rate and no module");
   }
 
   void add_local_port(CLI::App& command) {
@@ -377,6 +394,7 @@ class Parser {
       if (!key) throw UserError("-y takes a 64-bit number, in decimal or with 0x before it");
       scan.m_key = *key;
     }
+    scan.reads_registers = request_.host.reads_registers = !typed_.skips_registers;
     if (!typed_.interval.empty()) request_.interval_seconds = parse_seconds("--interval", typed_.interval);
     if (!typed_.deadline.empty()) request_.host.deadline_seconds = parse_seconds("--deadline", typed_.deadline);
     if (request_.command == Command::Forget) request_.inputs = {typed_.history};

@@ -99,6 +99,16 @@ TEST_F(FleetOfFolders, ANodeGoesByTheNameThatItWasAskedUnder) {
   EXPECT_EQ(evidence.aliases, (std::vector<HostAlias>{{"oak07", "rack1-7"}}));
 }
 
+// A node with an older release would refuse the option.
+TEST_F(FleetOfFolders, NodesHearOfRegistersOnlyWhenNoneAreWanted) {
+  add_node("oak01", "oak01");
+  check("oak01");
+  EXPECT_FALSE(contains(files_.read("oak01/arguments"), "--no-registers"));
+  options_.reads_registers = false;
+  check("oak01");
+  EXPECT_TRUE(contains(files_.read("oak01/arguments"), "--no-registers\n"));
+}
+
 TEST_F(FleetOfFolders, OptionsStayText) {
   add_node("oak01", "oak01");
   options_.excluded = {"it's; $(echo run)"};

@@ -34,6 +34,18 @@ test_usage_errors_exit_3_and_name_the_cause() {
   refused 'no finding' about frob
 }
 
+test_every_command_that_reads_registers_can_be_told_not_to() {
+  for command in scan run list trace host collect; do
+    exits 0 "$IBWHY" "$command" --help
+    has out --no-registers
+  done
+  for command in scan run 'list links' 'trace cn1 cn2'; do
+    # shellcheck disable=SC2086
+    exits 3 "$IBWHY" $command -C absent --modules --no-registers
+    has err 'excludes'
+  done
+}
+
 test_an_m_key_is_never_printed() {
   for arguments in '-y 0x5ec4e7z' '--mkey=0x5ec4e7' '--mkey 0x5ec4e7' '-y 0x5ec4e7 -y 0x5ec4e7' '-y0x5ec4e7 --save saved'; do
     # shellcheck disable=SC2086
