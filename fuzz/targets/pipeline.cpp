@@ -31,7 +31,8 @@ void render_all(const Report& diagnosis) {
 
 void list_all(const Topology& topology) {
   using Format = report::InventoryFormat;
-  for (const auto what : {report::Inventory::Hosts, report::Inventory::Switches, report::Inventory::Links}) {
+  using enum report::Inventory;
+  for (const auto what : {Hosts, Switches, Links, Cables, Ports}) {
     for (const Format format : {Format::Table, Format::Csv, Format::Json, Format::Ibnetdiscover}) {
       std::ostringstream out;
       report::render_inventory(topology, what, format, out);

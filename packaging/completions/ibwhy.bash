@@ -12,7 +12,7 @@ _ibwhy() {
   elif [[ $previous == --fail-on ]]; then
     choices='warning critical'
   elif [[ $previous == list ]]; then
-    choices='hosts switches links offenders'
+    choices='hosts switches links cables ports offenders'
   elif [[ $previous == about ]]; then
     choices=$("$program" about | grep -oE '^ *[a-z_]+\.[a-z_]+')
   fi

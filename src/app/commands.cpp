@@ -116,6 +116,8 @@ report::InventoryFormat inventory_format(const std::string& name) {
 
 report::Inventory inventory(const std::string& name) {
   if (name == "hosts") return report::Inventory::Hosts;
+  if (name == "cables") return report::Inventory::Cables;
+  if (name == "ports") return report::Inventory::Ports;
   return name == "switches" ? report::Inventory::Switches : report::Inventory::Links;
 }
 
@@ -127,13 +129,41 @@ int list_offenders(const Request& request, const Report& report) {
   return report.gaps.empty() ? 0 : kUnknown;
 }
 
+std::string_view why_nothing_is_listed(report::Inventory what, bool is_live) {
+  if (what == report::Inventory::Cables) {
+    return is_live ? "no node told of its modules. 'mlxlink -m' or 'ibdiagnet --get_cable_info' may read them; "
+                     "give its output to 'ibwhy list cables'"
+                   : "the inputs show no cable or module. 'sudo ibwhy list cables' reads them from the fabric, and "
+                     "'sudo ibwhy scan --modules --save FILE' keeps them";
+  }
+  if (what == report::Inventory::Ports) {
+    return is_live ? "no port told its bit error rates. 'mlxlink -c' or 'ibdiagnet --get_phy_info' may read them; "
+                     "give its output to 'ibwhy list ports'"
+                   : "the inputs hold no bit error rate. 'sudo ibwhy list ports' reads them from the fabric, and "
+                     "'sudo ibwhy scan --save FILE' keeps them";
+  }
+  return "no switch or adapter was seen";
+}
+
+void require_rows(const Request& request, const Topology& topology, const Evidence& evidence) {
+  const bool is_live = request.inputs.empty();
+  const bool lists_nodes = request.format == "ibnetdiscover" || (is_live && topology.nodes.empty());
+  const report::Inventory what = lists_nodes ? report::Inventory::Links : inventory(request.subject);
+  if (report::has_anything_to_list(topology, what)) return;
+  if (!topology.nodes.empty()) {
+    for (const Gap& reason : evidence.not_checked) say("not checked: " + report::describe(reason));
+  }
+  throw UserError(fmt::format("there is nothing to list: {}", why_nothing_is_listed(what, is_live)));
+}
+
 int list(const Request& request, const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
   if (request.subject == "offenders") return list_offenders(request, diagnose::diagnose(evidence, settings, catalog));
   const Topology topology = diagnose::topology_of(join::Cluster(evidence.now, settings));
   for (const Gap& gap : evidence.now.gaps) say(report::describe(gap));
-  if (topology.nodes.empty()) throw UserError("there is nothing to list: no switch or adapter was seen");
+  require_rows(request, topology, evidence.now);
   deliver(request, [&](std::ostream& out) {
-    report::render_inventory(topology, inventory(request.subject), inventory_format(request.format), out);
+    report::render_inventory(topology, inventory(request.subject), inventory_format(request.format), out,
+                             style_of(request));
   });
   return evidence.now.gaps.empty() ? 0 : kUnknown;
 }

@@ -16,7 +16,7 @@ struct Request {
   Command command = Command::Explain;
   std::vector<std::string> inputs;
   std::vector<std::string> job;    // run: the command line
-  std::string subject;             // list: hosts, switches or links; about: a finding's id
+  std::string subject;             // list: what to list; about: a finding's id
   std::vector<std::string> parts;  // forget: what to take out of the file that is the one input
   std::string trace_from;
   std::string trace_to;

@@ -58,6 +58,8 @@ Example:
 inline constexpr const char* kList = R"(Examples:
   sudo ibwhy list switches
   ibwhy list links snapshot.json --format csv
+  sudo ibwhy list cables --format csv > cables.csv
+  sudo ibwhy list ports --interval 60
   ibwhy list offenders /var/log/messages* opensm.log slurm-*.out
   sudo ibwhy list --format ibnetdiscover > fabric.net)";
 

@@ -22,6 +22,7 @@ using app::Command;
 constexpr double kLongestSeconds = 86'400;
 constexpr int kMostProbes = 100'000;
 constexpr int kLongestTimeoutMs = 60'000;
+constexpr const char* kListSubjects = "hosts, switches, links, cables, ports or offenders";
 
 // Adds options to one command, under one heading.
 struct Group {
@@ -200,15 +201,16 @@ class Parser {
   }
 
   void add_list() {
-    CLI::App& command =
-        add_command(Command::List, "list", "List hosts, switches or links, or rank the parts that failed", help::kList);
-    command.add_option("WHAT", request_.subject, "hosts, switches, links or offenders")->type_name("");
+    CLI::App& command = add_command(
+        Command::List, "list", "List hosts, switches, links or cables, or rank ports or failing parts", help::kList);
+    command.add_option("WHAT", request_.subject, kListSubjects)->type_name("");
     add_inputs(command);
     add_registers(command);
-    add_window({command, "Time"});
+    add_list_times(command);
     add_local_port(command);
     add_site(command);
     add_output(command, {"text", "table", "csv", "json", "ibnetdiscover"});
+    Group{command, "Output"}.flag("-v,--verbose", request_.is_verbose, "Show every port on a terminal too");
     add_anonymize(command);
   }
 
@@ -291,6 +293,14 @@ class Parser {
     if (is_live)
       group.value("--interval", "SECONDS", typed_.interval, "Read twice, and judge counters by their growth")
           ->excludes(since);
+    add_window(group);
+  }
+
+  void add_list_times(CLI::App& command) {
+    const Group group{command, "Time"};
+    CLI::Option* since = group.value("--since", "SNAPSHOT", request_.since, "For ports: the rates since this snapshot");
+    group.value("--interval", "SECONDS", typed_.interval, "For ports: read twice, and give the rates in between")
+        ->excludes(since);
     add_window(group);
   }
 
@@ -409,13 +419,37 @@ class Parser {
         throw UserError("write the number of probes as --probe=COUNT");
       }
     }
+    if (request_.command == Command::List) check_list();
+  }
+
+  void check_list() {
     const std::string& subject = request_.subject;
-    if (request_.command == Command::List && subject == "offenders") return check_offenders();
-    if (request_.command != Command::List || subject == "hosts" || subject == "switches" || subject == "links") return;
+    check_list_times();
+    if (subject == "offenders") return check_offenders();
+    if (subject == "cables" || subject == "ports") return check_register_list();
+    if (subject == "hosts" || subject == "switches" || subject == "links") return;
     if (request_.format != "ibnetdiscover")
-      throw UserError("say what to list: hosts, switches, links or offenders" + hint());
+      throw UserError(fmt::format("say what to list: {}{}", kListSubjects, hint()));
     // That format shows everything, so the first word is an input.
     if (!subject.empty()) request_.inputs.insert(request_.inputs.begin(), subject);
+  }
+
+  void check_list_times() const {
+    if (request_.since.empty() && !request_.interval_seconds) return;
+    if (request_.subject != "ports") throw UserError("only 'list ports' takes --since and --interval" + hint());
+    if (request_.interval_seconds && !request_.inputs.empty())
+      throw UserError("--interval reads the live fabric, so name no input" + hint());
+    // The two together keep a history, which only a diagnosis can carry on.
+    if (!request_.since.empty() && !request_.save.empty())
+      throw UserError("a list keeps no history, so give --since or --save, and not both" + hint());
+  }
+
+  void check_register_list() {
+    if (!request_.inputs.empty()) return;
+    if (typed_.skips_registers)
+      throw UserError(
+          fmt::format("'list {}' shows what registers hold, so leave out --no-registers", request_.subject));
+    if (request_.subject == "cables") request_.scan.reads_modules = true;
   }
 
   void check_offenders() const {

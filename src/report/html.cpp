@@ -40,6 +40,7 @@ class Page {
     if (!report.gaps.empty()) write_section("Gaps: these should have been seen, and were not", describe(report.gaps));
     write_offenders_section(report, style_, out_);
     write_map_section(report, out_);
+    write_rates_section(report, out_);
     write_timeline_section(report, style_, out_);
     if (const std::vector<Numbered> notes = notes_of(report); !notes.empty()) {
       out_ << "<h2>Notes</h2>\n";

@@ -12,6 +12,7 @@ namespace ibwhy::report {
 std::string_view style_sheet();
 void write_map_section(const Report& report, std::ostream& out);
 void write_rails_section(const Report& report, const std::vector<RailGroup>& groups, std::ostream& out);
+void write_rates_section(const Report& report, std::ostream& out);
 void write_offenders_section(const Report& report, const Style& style, std::ostream& out);
 void write_timeline_section(const Report& report, const Style& style, std::ostream& out);
 

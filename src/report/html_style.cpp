@@ -74,7 +74,7 @@ path.suspect { stroke: var(--tone); stroke-width: 4; }
   font-weight: 700; }
 .map text.noun { fill: var(--faint); font: 10px system-ui, Helvetica, Arial, sans-serif; }
 .pin circle { fill: var(--tone); stroke: var(--card); stroke-width: 2; }
-.map .pin text { fill: var(--on-tone); font-weight: 700; }
+.map .pin text, .rates .pin text { fill: var(--on-tone); font-weight: 700; }
 .legend { display: flex; flex-wrap: wrap; gap: 4px 22px; color: var(--faint); font-size: 13px; }
 .legend i { display: inline-block; width: 26px; margin-right: 6px; border-top: 1px solid var(--wire);
   vertical-align: middle; }
@@ -96,6 +96,17 @@ path.suspect { stroke: var(--tone); stroke-width: 4; }
 .rails .absent { border-style: dashed; }
 .rails .absent.odd { border-color: transparent; outline-style: dashed; }
 .rails .absent > i { background: none; color: var(--ink); }
+.rates svg { display: block; width: 100%; margin-bottom: 10px; overflow: visible; }
+.rates text { fill: var(--faint); font-size: 11px; text-anchor: middle; }
+.rates line { stroke: var(--line); }
+.rates line.limit { stroke: var(--critical); stroke-width: 2; stroke-dasharray: 5 3; }
+.rates text.limit { fill: var(--critical); font-weight: 700; }
+.rates rect { fill: var(--tone, var(--faint)); }
+.rates rect.beyond { fill: var(--critical); opacity: .08; }
+.rates .grid { margin: 0 0 8px; }
+.rates td { white-space: nowrap; }
+.rates td:nth-child(-n+3) { white-space: normal; }
+.rates td b { color: var(--critical); }
 .axis { display: flex; justify-content: space-between; gap: 12px; border-bottom: 1px solid var(--line);
   color: var(--faint); font-size: 13px; }
 .lane { margin-top: 12px; }
@@ -106,9 +117,10 @@ path.suspect { stroke: var(--tone); stroke-width: 4; }
 .track b { height: 8px; min-width: 6px; border-radius: 4px; opacity: .45; }
 .track i { top: -2px; width: 12px; height: 12px; margin-left: -6px; border: 2px solid var(--card); border-radius: 6px; }
 @media (max-width: 640px) { dl { display: block; } dt { margin-top: 8px; } .tags { margin: 0; white-space: normal; }
-  body { padding: 16px 8px; } .card { padding: 12px 10px; } .rails .hosts { --columns: min(var(--rails), 4); } }
+  body { padding: 16px 8px; } .card { padding: 12px 10px; } .rails .hosts { --columns: min(var(--rails), 4); }
+  .rates text { font-size: 9px; } }
 @media print { body { background: none; print-color-adjust: exact; } .card:not(:has(.rails)) { break-inside: avoid; }
-  h2 { break-after: avoid; } pre { white-space: pre-wrap; } }
+  h2 { break-after: avoid; } pre { white-space: pre-wrap; } table { font-size: 10px; } th, td { padding-right: 8px; } }
 )css";
 
 }  // namespace

@@ -2,40 +2,21 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cctype>
 #include <set>
 
-#include "base/strings.hpp"
-#include "report/escape.hpp"
+#include "report/cable_list.hpp"
 #include "report/ibnetdiscover.hpp"
-#include "report/json_writer.hpp"
-#include "report/natural_order.hpp"
+#include "report/port_list.hpp"
+#include "report/ranked_ports.hpp"
 #include "report/render.hpp"
-#include "report/terminal.hpp"
+#include "report/table.hpp"
 #include "report/wording.hpp"
 
 namespace ibwhy::report {
 namespace {
 
-struct Cell {
-  std::string text;  // empty: not known
-  bool is_number = false;
-};
-
-using Row = std::vector<Cell>;
-
-struct Table {
-  std::vector<std::string> columns;
-  std::vector<Row> rows;
-};
-
-Cell number(std::int64_t value) { return {std::to_string(value), true}; }
-Cell number_if_known(std::int64_t value) { return value > 0 ? number(value) : Cell{}; }
-Cell cell(Guid guid) { return {guid ? to_string(guid) : ""}; }
-Cell cell(Lid lid) { return lid.is_assigned() ? number(lid.value) : Cell{}; }
-Cell cell(Rate rate) { return {rate == Rate{} ? "" : to_string(rate)}; }
-Cell cell(PortState state) { return {state == PortState::Unknown ? "" : std::string(to_string(state))}; }
+Cell lid_cell(Lid lid) { return lid.is_assigned() ? number(lid.value) : Cell{}; }
+Cell state_cell(PortState state) { return {state == PortState::Unknown ? "" : std::string(to_string(state))}; }
 
 // A row for each cabled port of an adapter, and one for an adapter that has none.
 Table hosts_table(const Topology& topology) {
@@ -51,8 +32,8 @@ Table hosts_table(const Topology& topology) {
                           {card.device},
                           number_if_known(end.port),
                           cell(card.guid),
-                          cell(end.status.lid.value_or(node.lid)),
-                          cell(end.status.state),
+                          lid_cell(end.status.lid.value_or(node.lid)),
+                          state_cell(end.status.state),
                           cell(rate),
                           {peer},
                           number_if_known(far.port),
@@ -85,7 +66,7 @@ Table switches_table(const Topology& topology) {
     if (chip.type != NodeType::Switch) continue;
     table.rows.push_back({{node.name},
                           cell(chip.guid),
-                          cell(node.lid),
+                          lid_cell(node.lid),
                           number_if_known(node.tier),
                           number_if_known(chip.port_count),
                           number(links[index]),
@@ -109,7 +90,7 @@ Table links_table(const Topology& topology) {
                           {upper.name},
                           number_if_known(link.upper.port),
                           cell(link.rate),
-                          cell(state),
+                          state_cell(state),
                           cell(lower.identity.guid),
                           cell(upper.identity.guid),
                           {link.lower.label},
@@ -118,13 +99,19 @@ Table links_table(const Topology& topology) {
   return table;
 }
 
-Table sorted_table(const Topology& topology, Inventory what) {
-  Table table = what == Inventory::Hosts      ? hosts_table(topology)
-                : what == Inventory::Switches ? switches_table(topology)
-                                              : links_table(topology);
-  std::ranges::sort(table.rows, [](const Row& left, const Row& right) {
-    return std::ranges::lexicographical_compare(left, right, naturally_before, &Cell::text, &Cell::text);
-  });
+Table table_of(const Topology& topology, Inventory what, InventoryFormat format, const Style& style) {
+  const bool is_for_people = format == InventoryFormat::Table;
+  Table table;
+  switch (what) {
+    case Inventory::Hosts: table = hosts_table(topology); break;
+    case Inventory::Switches: table = switches_table(topology); break;
+    case Inventory::Links: table = links_table(topology); break;
+    case Inventory::Cables:
+      table = is_for_people ? cables_for_people(topology, style) : cables_for_programs(topology);
+      break;
+    case Inventory::Ports: return is_for_people ? ports_for_people(topology, style) : ports_for_programs(topology);
+  }
+  sort_naturally(table);
   return table;
 }
 
@@ -136,7 +123,7 @@ Row offender_row(const Offender& offender, bool is_for_people) {
   };
   std::set<std::string> findings;
   for (const Incident& incident : offender.incidents) findings.insert(incident.finding);
-  const auto used = [&](auto figure) { return offender.usage ? Cell{figure(*offender.usage), true} : Cell{}; };
+  const auto used = [&](auto figure) { return offender.usage ? figure(*offender.usage) : Cell{}; };
   return {number(std::ssize(offender.incidents)),
           {offender.stands_out ? "yes" : "no"},
           {offender.host},
@@ -145,63 +132,24 @@ Row offender_row(const Offender& offender, bool is_for_people) {
           time(&TimeSpan::last),
           {fmt::format("{}", fmt::join(findings, " "))},
           number_if_known(std::ssize(offender.jobs)),
-          used([](const Usage& usage) { return std::to_string(usage.jobs); }),
-          used([](const Usage& usage) { return std::to_string(usage.failed); }),
-          used([](const Usage& usage) { return fmt::format("{:.1f}", usage.expected); }),
+          used([](const Usage& usage) { return Cell{std::to_string(usage.jobs), Cell::Kind::Count}; }),
+          used([](const Usage& usage) { return Cell{std::to_string(usage.failed), Cell::Kind::Count}; }),
+          used([](const Usage& usage) { return Cell{fmt::format("{:.1f}", usage.expected), Cell::Kind::Real}; }),
           {is_for_people ? "" : std::string(to_string(offender.part.type))},
           {is_for_people ? "" : fmt::format("{}", fmt::join(offender.jobs, " "))}};
 }
 
-// Columns of which nothing is known are left out.
-void write_aligned(const Table& table, std::ostream& out) {
-  std::vector<std::vector<std::string>> rows(table.rows.size() + 1);
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    const auto is_unknown = [&](const Row& row) { return row[column].text.empty(); };
-    if (!table.rows.empty() && std::ranges::all_of(table.rows, is_unknown)) continue;
-    std::string& heading = rows[0].emplace_back(table.columns[column]);
-    for (char& letter : heading) letter = static_cast<char>(std::toupper(letter));
-    for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      rows[row + 1].push_back(is_unknown(table.rows[row]) ? "-" : table.rows[row][column].text);
-    }
-  }
-  for (const std::string& line : aligned(std::move(rows))) out << line << '\n';
-}
-
-void write_csv(const Table& table, std::ostream& out) {
-  out << fmt::format("{}\n", fmt::join(table.columns, ","));
-  for (const Row& row : table.rows) {
-    for (const Cell& field : row) out << csv_field(field.text) << (&field == &row.back() ? '\n' : ',');
-  }
-}
-
-void write_json(const Table& table, std::ostream& out) {
-  JsonWriter json(out);
-  json.open_array();
-  for (const Row& row : table.rows) {
-    json.open_object(JsonWriter::Layout::OneLine);
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      if (row[column].is_number && contains(row[column].text, ".")) {
-        json.key(table.columns[column]).real(parse_real(row[column].text).value_or(0));
-      } else if (row[column].is_number) {
-        json.key(table.columns[column]).number(std::stoull(row[column].text));
-      } else {
-        json.text_if_known(table.columns[column], row[column].text);
-      }
-    }
-    json.close();
-  }
-  json.close();
-}
-
 }  // namespace
 
-void render_inventory(const Topology& topology, Inventory what, InventoryFormat format, std::ostream& out) {
-  switch (format) {
-    case InventoryFormat::Table: write_aligned(sorted_table(topology, what), out); break;
-    case InventoryFormat::Csv: write_csv(sorted_table(topology, what), out); break;
-    case InventoryFormat::Json: write_json(sorted_table(topology, what), out); break;
-    case InventoryFormat::Ibnetdiscover: render_ibnetdiscover(topology, out); break;
-  }
+bool has_anything_to_list(const Topology& topology, Inventory what) {
+  if (what == Inventory::Cables) return has_cables(topology);
+  return what == Inventory::Ports ? has_error_rates(topology) : !topology.nodes.empty();
+}
+
+void render_inventory(const Topology& topology, Inventory what, InventoryFormat format, std::ostream& out,
+                      const Style& style) {
+  if (format == InventoryFormat::Ibnetdiscover) return render_ibnetdiscover(topology, out);
+  write_table(table_of(topology, what, format, style), format, out);
 }
 
 void render_offenders(const std::vector<Offender>& offenders, InventoryFormat format, std::ostream& out) {
@@ -209,9 +157,7 @@ void render_offenders(const std::vector<Offender>& offenders, InventoryFormat fo
                "jobs_failed", "failures_expected", "type", "jobs"}};
   for (const Offender& offender : offenders)
     table.rows.push_back(offender_row(offender, format == InventoryFormat::Table));
-  if (format == InventoryFormat::Table) write_aligned(table, out);
-  if (format == InventoryFormat::Csv) write_csv(table, out);
-  if (format == InventoryFormat::Json) write_json(table, out);
+  write_table(table, format, out);
 }
 
 }  // namespace ibwhy::report

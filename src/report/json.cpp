@@ -9,6 +9,7 @@
 #include "report/escape.hpp"
 #include "report/gaps.hpp"
 #include "report/json_writer.hpp"
+#include "report/rate_wording.hpp"
 #include "report/renderers.hpp"
 #include "report/wording.hpp"
 
@@ -38,6 +39,8 @@ void write_end(JsonWriter& json, const LinkEnd& end) {
   json.text_if_known("path", end.path);
   json.number_if_known("port", static_cast<std::uint64_t>(end.port));
   json.text_if_known("label", end.label);
+  json.text_if_known("vendor", end.vendor);
+  json.text_if_known("part", end.part);
   json.text_if_known("serial", end.serial);
   json.text_if_known("name", end.name);
   if (end.lid.is_assigned()) json.key("lid").number(end.lid.value);
@@ -175,6 +178,22 @@ void write_trace(JsonWriter& json, const RouteTrace& trace) {
   json.close();
 }
 
+void write_rated_end(JsonWriter& json, const RatedEnd& rated) {
+  json.open_object(kOneLine);
+  write_end(json.key("end"), rated.end);
+  if (!rated.rates.empty()) json.key("share_of_limit").real(rounded(rated.rates.worst_share()));
+  for (const Gauge gauge : kErrorRateGauges) {
+    const std::optional<ErrorRate>& rate = rated.rates.of(gauge);
+    if (!rate) continue;
+    json.key(kind_of_rate(gauge)).open_object(kOneLine);
+    json.key("ber").real(rounded(rate->value));
+    json.key("limit").real(rounded(rate->limit));
+    json.key("recent").boolean(rate->is_recent);
+    json.close();
+  }
+  json.close();
+}
+
 void write_gap_argument(JsonWriter& json, const GapArgument& argument, GapHolds holds) {
   json.key(argument.name);
   if (is_number(holds)) return json.number(argument.number);
@@ -225,6 +244,7 @@ void render_json(const Report& report, const Style& /*style*/, std::ostream& out
   write_all(json, "findings", report.findings, write_finding);
   if (const std::vector<Offender> worst = offenders_of(report); !worst.empty())
     write_all(json, "offenders", worst, write_offender);
+  if (!report.worst_rates.empty()) write_all(json, "worst_rates", report.worst_rates, write_rated_end);
   write_all(json, "observations", report.observations, write_observation);
   if (!report.traces.empty()) write_all(json, "traces", report.traces, write_trace);
   write_fabric(json, report.fabric);

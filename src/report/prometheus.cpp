@@ -6,7 +6,9 @@
 
 #include "report/escape.hpp"
 #include "report/gaps.hpp"
+#include "report/rate_wording.hpp"
 #include "report/renderers.hpp"
+#include "report/wording.hpp"
 
 namespace ibwhy::report {
 namespace {
@@ -14,6 +16,9 @@ namespace {
 // Prometheus stores every set of labels that it has ever seen, and anyone can write new host names into a log.
 constexpr std::size_t kMostNamedAlarms = 100;
 constexpr std::size_t kLongestLabel = 160;
+constexpr std::size_t kMostNamedPorts = 20;
+// Sound ports take turns at being the worst, and in time each would leave series behind.
+constexpr double kLeastNamedShare = 0.1;
 
 void introduce(std::ostream& out, std::string_view name, std::string_view help) {
   out << fmt::format("# HELP ibwhy_{0} {1}\n# TYPE ibwhy_{0} gauge\n", name, help);
@@ -67,6 +72,53 @@ void write_alarms(const Report& report, std::ostream& out) {
   for (const auto& [labels, parts] : series) out << fmt::format("ibwhy_alarm{{{}}} {}\n", labels, parts);
 }
 
+using Series = std::map<std::string, double>;  // by their labels
+
+void write_series(std::ostream& out, std::string_view name, std::string_view help, const Series& series) {
+  if (!series.empty()) introduce(out, name, help);
+  for (const auto& [labels, value] : series) out << fmt::format("ibwhy_{}{{{}}} {}\n", name, labels, rounded(value));
+}
+
+std::string kind_label(Gauge gauge) { return fmt::format(R"(kind="{}")", kind_of_rate(gauge)); }
+
+// A rate that was not read has no series, as zero would say that it is clean.
+void write_worst_rates(const Report& report, std::ostream& out) {
+  Series highest;
+  double worst_share = 0;
+  for (const RatedEnd& rated : report.worst_rates) {
+    worst_share = std::max(worst_share, rated.rates.worst_share());
+    for (const Gauge gauge : kErrorRateGauges) {
+      const std::optional<ErrorRate>& rate = rated.rates.of(gauge);
+      if (!rate) continue;
+      double& value = highest[kind_label(gauge)];
+      value = std::max(value, rate->value);
+    }
+  }
+  if (highest.empty()) return;
+  write_series(out, "worst_bit_error_rate", "The highest bit error rate of any port.", highest);
+  write_gauge(out, "worst_bit_error_limit_ratio", "The highest bit error rate as a multiple of its own limit.",
+              rounded(worst_share));
+}
+
+void write_port_rates(const Report& report, std::ostream& out) {
+  Series rates;
+  Series limits;
+  std::size_t named = 0;
+  for (const auto& [end, of_port] : report.worst_rates) {
+    if (of_port.worst_share() < kLeastNamedShare || ++named > kMostNamedPorts) continue;
+    const std::string port = fmt::format(R"(guid="{}",port="{}",part="{}",)", end.guid ? to_string(end.guid) : "",
+                                         end.port, label(describe(end)));
+    for (const Gauge gauge : kErrorRateGauges) {
+      const std::optional<ErrorRate>& rate = of_port.of(gauge);
+      if (!rate) continue;
+      rates.emplace(port + kind_label(gauge), rate->value);
+      limits.emplace(port + kind_label(gauge), rate->limit);
+    }
+  }
+  write_series(out, "port_bit_error_rate", "A bit error rate of one of the ports nearest to a limit.", rates);
+  write_series(out, "port_bit_error_limit", "The limit for that rate on that link.", limits);
+}
+
 }  // namespace
 
 void render_prometheus(const Report& report, const Style& /*style*/, std::ostream& out) {
@@ -77,6 +129,8 @@ void render_prometheus(const Report& report, const Style& /*style*/, std::ostrea
     out << fmt::format("ibwhy_findings{{severity=\"{}\"}} {}\n", to_string(severity),
                        std::ranges::count(report.findings, severity, &Finding::severity));
   }
+  write_worst_rates(report, out);
+  write_port_rates(report, out);
   write_gauge(out, "gaps", "Things that should have been seen, and were not.", distinct_gaps(report.gaps).size());
   write_gauge(out, "fabric_switches", "Switches seen.", report.fabric.switches);
   write_gauge(out, "fabric_adapters", "Adapters seen.", report.fabric.adapters);

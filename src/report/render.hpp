@@ -15,6 +15,8 @@ struct Style {
   bool has_colour = false;
   int width = 0;            // columns; zero: do not wrap
   bool is_verbose = false;  // text shows every finding and all of its evidence
+
+  bool is_on_terminal() const { return width > 0; }
 };
 
 struct Renderer {
@@ -26,10 +28,12 @@ struct Renderer {
 const std::vector<Renderer>& all_renderers();
 const Renderer* find_renderer(std::string_view name);
 
-enum class Inventory : std::uint8_t { Hosts, Switches, Links };
+enum class Inventory : std::uint8_t { Hosts, Switches, Links, Cables, Ports };
 enum class InventoryFormat : std::uint8_t { Table, Csv, Json, Ibnetdiscover };
 
-void render_inventory(const Topology& topology, Inventory what, InventoryFormat format, std::ostream& out);
+bool has_anything_to_list(const Topology& topology, Inventory what);
+void render_inventory(const Topology& topology, Inventory what, InventoryFormat format, std::ostream& out,
+                      const Style& style = {});
 // In the order given. There is no such list in ibnetdiscover's format.
 void render_offenders(const std::vector<Offender>& offenders, InventoryFormat format, std::ostream& out);
 

@@ -22,6 +22,7 @@ constexpr std::size_t kMostAlarms = 10;
 constexpr std::size_t kMostTitles = 30;  // of further alarms
 constexpr std::size_t kMostNotes = 8;
 constexpr std::size_t kMostItems = 8;
+constexpr std::size_t kMostCables = 3;  // with their part and serial numbers
 constexpr std::size_t kMostHostlistBytes = 400;
 
 constexpr std::size_t kLabelWidth = 10;
@@ -119,7 +120,7 @@ class TextReport {
     labelled("Incidents", describe_incidents(finding));
     labelled("Jobs", describe_jobs(finding.jobs, style_));
     labelled("Use", describe_usage(report_, finding));
-    labelled("Serial", describe_serials(finding));
+    write_hardware(finding);
     labelled("Cause", describe_causes(finding));
     label_ = "Do";
     std::size_t number = 0;
@@ -133,6 +134,17 @@ class TextReport {
     write_hosts(finding);
     write_times(finding);
     if (style_.is_verbose && !finding.keys.empty()) labelled("Keys", fmt::format("{}", fmt::join(finding.keys, " ")));
+  }
+
+  void write_hardware(const Finding& finding) {
+    std::vector<std::vector<std::string>> cables;
+    for (const Suspect& part : finding.suspects) {
+      if (std::vector<std::string> lines = describe_hardware(part); !lines.empty()) cables.push_back(std::move(lines));
+    }
+    label_ = "Hardware";
+    list(cables, kMostCables, indent_ + kLabelWidth, [&](const std::vector<std::string>& lines) {
+      for (const std::string& line : lines) row({{line}});
+    });
   }
 
   void write_step(const Step& step, const std::string& number) {

@@ -44,18 +44,43 @@ Grid without_empty_columns(Grid grid) {
 
 std::string if_known(Guid guid) { return guid ? to_string(guid) : ""; }
 
+std::string describe_without_rack(LinkEnd end) {
+  end.rack.clear();
+  return describe(end);
+}
+
+std::string describe_make(const LinkEnd& end) {
+  const std::string model(trim(end.vendor + " " + end.part));
+  if (end.serial.empty()) return model;
+  return fmt::format("{}{}serial {}", model, model.empty() ? "" : ", ", end.serial);
+}
+
+// The first end, with what only the second says of the cable. Nothing if the ends hold two parts, or may.
+std::optional<LinkEnd> as_one_cable(const Suspect& cable) {
+  if (cable.ends.size() != 2) return std::nullopt;
+  LinkEnd whole = cable.ends.front();
+  const LinkEnd& other = cable.ends.back();
+  if (whole.serial.empty() || whole.serial != other.serial) return std::nullopt;
+  for (const auto field : {&LinkEnd::vendor, &LinkEnd::part}) {
+    if ((whole.*field).empty()) whole.*field = other.*field;
+    if (!(other.*field).empty() && other.*field != whole.*field) return std::nullopt;
+  }
+  return whole;
+}
+
 void add_rows(const Suspect& part, const std::string& number, Grid& grid) {
   if (part.type != SuspectType::Link) {
     const std::string name(trim(part.name.empty() ? part.host + " " + part.device : part.name));
     grid.push_back({number + std::string(to_string(part.type)), name, if_known(part.guid), "", part.pci, part.firmware,
-                    part.rack, ""});
+                    part.rack, "", "", ""});
   }
+  const std::optional<LinkEnd> whole = as_one_cable(part);
   for (const LinkEnd& end : part.ends) {
-    LinkEnd place = end;
-    place.rack.clear();
-    grid.push_back({number + (&end == part.ends.data() ? "cable from" : "cable to"), describe(place),
-                    if_known(end.guid), end.lid.is_assigned() ? std::to_string(end.lid.value) : "", "", end.firmware,
-                    end.rack, end.serial});
+    const bool is_first = &end == part.ends.data();
+    const LinkEnd make = !whole ? end : is_first ? *whole : LinkEnd{.serial = "the same cable"};
+    grid.push_back({number + (is_first ? "cable from" : "cable to"), describe_without_rack(end), if_known(end.guid),
+                    end.lid.is_assigned() ? std::to_string(end.lid.value) : "", "", end.firmware, end.rack, make.vendor,
+                    make.part, make.serial});
   }
 }
 
@@ -97,15 +122,17 @@ std::string describe_causes(const Finding& finding) {
   return text;
 }
 
-std::string describe_serials(const Finding& finding) {
-  std::vector<std::string> serials;
-  for (const Suspect& part : finding.suspects) {
-    for (const LinkEnd& end : part.ends) {
-      if (!end.serial.empty())
-        serials.push_back(end.serial + (finding.suspects.size() > 1 ? " at " + describe(end) : ""));
-    }
+std::vector<std::string> describe_hardware(const Suspect& cable) {
+  if (const std::optional<LinkEnd> whole = as_one_cable(cable)) {
+    return {fmt::format("{} to {}: {}", describe_without_rack(cable.ends.front()),
+                        describe_without_rack(cable.ends.back()), describe_make(*whole))};
   }
-  return serials.empty() ? "" : listed(serials);
+  std::vector<std::string> lines;
+  for (const LinkEnd& end : cable.ends) {
+    if (const std::string make = describe_make(end); !make.empty())
+      lines.push_back(fmt::format("{}: {}", describe_without_rack(end), make));
+  }
+  return lines;
 }
 
 std::string describe_span(const TimeSpan& span) {
@@ -159,6 +186,8 @@ std::vector<Offender> offenders_of(const Report& report) {
   return offenders;
 }
 
+double rounded(double measured) { return parse_real(fmt::format("{:.6g}", measured)).value_or(measured); }
+
 std::string capitalised(std::string_view word) {
   std::string text(word);
   if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
@@ -181,7 +210,8 @@ std::string describe_rest(std::size_t hidden) {
 }
 
 Grid parts_grid(const Finding& finding, std::size_t count) {
-  Grid grid{{std::string(suspects_label(finding)), "Name", "GUID", "LID", "PCI", "Firmware", "Rack", "Serial"}};
+  Grid grid{{std::string(suspects_label(finding)), "Name", "GUID", "LID", "PCI", "Firmware", "Rack", "Vendor",
+             "Part number", "Serial"}};
   for (std::size_t index = 0; index < count; ++index) {
     add_rows(finding.suspects[index], finding.suspects.size() == 1 ? "" : fmt::format("{}: ", index + 1), grid);
   }

@@ -13,7 +13,6 @@ namespace ibwhy::report {
 std::string summary(const Report& report);
 // "the state and rate of 8 ports", and so on; empty if nothing was judged.
 std::string describe_checked(const Report& report);
-std::string describe_serials(const Finding& finding);    // of its cables; empty if none is known
 std::string describe_causes(const Finding& finding);     // "PCIe slot or riser; else power; else heat"
 std::string describe_span(const TimeSpan& span);         // "Mar 4 02:17:03, for 12 min"
 std::string describe_event(const Event& event);          // without its time
@@ -23,12 +22,17 @@ std::string describe_jobs(const std::vector<std::string>& jobs, const Style& sty
 std::string describe_usage(const Report& report, const Finding& finding);  // of its host; empty if that is not known
 std::string describe_usage(const Usage& usage);
 std::string iso_time(Moment moment);  // ISO 8601, with no more than the source gave
+double rounded(double measured);      // without the noise of binary fractions: 5e-10, and not 5.000000000000001e-10
 std::string capitalised(std::string_view word);
 // "Suspects" for a shortlist, "Part" or "Parts" for those that the evidence singles out.
 std::string_view suspects_label(const Finding& finding);
 
 std::string describe_hosts(const Finding& finding);  // "cn[001-004] (4 hosts)"
 std::string describe_rest(std::size_t hidden);       // "and 4 more (--verbose shows all)"
+
+// "leaf07 port 31: NVIDIA MMA4Z00-NS, serial MT2312FT01234" for each end of which that is known, or one line for a
+// cable that has the same serial number at both.
+std::vector<std::string> describe_hardware(const Suspect& cable);
 
 // Rows of cells under a row of headings. Columns of which nothing is known are left out.
 using Grid = std::vector<std::vector<std::string>>;

@@ -28,7 +28,12 @@ test_usage_errors_exit_3_and_name_the_cause() {
   refused '--interval takes' host --interval nan
   refused '--probe=COUNT' scan -C absent --probe 200
   refused 'put --' run true
-  refused 'hosts, switches, links or offenders' list cables
+  refused 'hosts, switches, links, cables, ports or offenders' list fans
+  refused 'leave out --no-registers' list cables -C absent --no-registers
+  refused 'leave out --no-registers' list ports -C absent --no-registers
+  refused "only 'list ports'" list links log --since log
+  refused 'name no input' list ports log --interval 1
+  refused 'keeps no history' list ports log --since last --save last
   refused 'never cleared' scan -pc
   refused 'is not a time' explain log --config /dev/null --from soon
   refused 'no finding' about frob
@@ -44,6 +49,17 @@ test_every_command_that_reads_registers_can_be_told_not_to() {
     exits 3 "$IBWHY" $command -C absent --modules --no-registers
     has err 'excludes'
   done
+}
+
+test_an_empty_list_says_what_would_fill_it() {
+  quiet_log >log
+  exits 3 ibwhy list cables log --no-registers
+  has err 'scan --modules'
+  exits 3 ibwhy list ports log --format json
+  has err 'no bit error rate'
+  is_empty out
+  exits 3 ibwhy list ports -C absent
+  has err 'no switch or adapter was seen'
 }
 
 test_an_m_key_is_never_printed() {

@@ -253,6 +253,8 @@ test_completion_offers_commands_options_and_ids() {
   [[ $(offered ex) == explain ]]
   [[ $(offered co) == collect ]]
   [[ $(offered scan --pro) == --probe ]]
+  [[ $(offered scan --mod) == --modules ]]
+  [[ $(offered list ca) == cables ]]
   [[ $(offered list --format cs) == csv ]]
   [[ $(offered about link.err) == link.errors ]]
 }

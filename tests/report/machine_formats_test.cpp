@@ -13,12 +13,6 @@ using report::InventoryFormat;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-std::string inventory(const Topology& topology, Inventory what, InventoryFormat format) {
-  std::ostringstream out;
-  report::render_inventory(topology, what, format, out);
-  return out.str();
-}
-
 TEST(Json, AlwaysHasTheListsOfTheContract) {
   EXPECT_EQ(rendered("json", {}), R"({
   "schema_version": 1,

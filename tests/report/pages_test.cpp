@@ -127,7 +127,15 @@ const std::string kHostile = std::string("x\"'><script>evil()</script>\n$(evil)|
 
 Report hostile_report() {
   const std::string& text = kHostile;
-  const LinkEnd end{.port = 1, .name = text, .path = text, .rack = text, .firmware = text};
+  const LinkEnd end{.port = 1,
+                    .name = text,
+                    .path = text,
+                    .rack = text,
+                    .firmware = text,
+                    .label = text,
+                    .serial = text,
+                    .vendor = text,
+                    .part = text};
   const Finding alarm{.id = text,
                       .keys = {text},
                       .severity = Severity::Warning,
@@ -150,6 +158,11 @@ Report hostile_report() {
   for (Topology::Node& node : report.topology.nodes) {
     node.name = node.rack = node.identity.host = node.identity.description = node.identity.firmware = text;
   }
+  Topology::End& plugged = report.topology.links.front().lower;
+  plugged.label = text;
+  plugged.plug = {.vendor = text, .part = text, .serial = text};
+  plugged.rates.of(Gauge::RawBer) = {.value = 1e-4, .limit = 1e-5};
+  report.worst_rates = {{end, plugged.rates}};
   return report;
 }
 
@@ -170,7 +183,8 @@ TEST(HostileText, HasNoControlOrStrayByteInAnyFormat) {
     expect_only_visible_characters(rendered(renderer.name, report, {.is_verbose = true}));
   }
   using enum report::InventoryFormat;
-  for (const auto what : {report::Inventory::Hosts, report::Inventory::Switches, report::Inventory::Links}) {
+  using enum report::Inventory;
+  for (const auto what : {Hosts, Switches, Links, Cables, Ports}) {
     for (const auto format : {Table, Csv, Json, Ibnetdiscover}) {
       std::ostringstream out;
       report::render_inventory(report.topology, what, format, out);

@@ -19,6 +19,13 @@ inline std::string rendered(std::string_view format, const Report& report, const
   return out.str();
 }
 
+inline std::string inventory(const Topology& topology, report::Inventory what, report::InventoryFormat format,
+                             const report::Style& style = {}) {
+  std::ostringstream out;
+  report::render_inventory(topology, what, format, out, style);
+  return out.str();
+}
+
 inline Finding noisy_cable() {
   return {
       .id = "link.errors",
