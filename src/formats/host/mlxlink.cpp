@@ -16,19 +16,21 @@ struct Section {
   std::string_view last_needed;  // the start of a label that every version prints, after all that we use
 };
 
-constexpr std::array<Section, 6> kSections{{
+constexpr std::array<Section, 7> kSections{{
     {"operational info", "width"},
     {"supported info", "supported cable speed"},
     {"troubleshooting info", "recommendation"},
     {"tool information", "firmware version"},
     {"module info", "tx power current"},
     {"physical counters and ber info", "raw physical ber"},
+    {"histogram of fec errors", "bin "},
 }};
 
 // Other tools print these too, so they count only below mlxlink's own title.
 bool is_common_label(std::string_view label) {
   return label == "state" || label == "speed" || label == "width" || label == "recommendation" ||
-         label == "symbol errors" || label.starts_with("vendor");
+         label == "symbol errors" || label == "fec" || label == "cable type" || label.starts_with("vendor") ||
+         label.starts_with("bin ");
 }
 
 // "Active" could be anybody's.
@@ -97,9 +99,9 @@ class MlxlinkReader final : public Reader {
 Format mlxlink_format() {
   return {.name = "mlxlink",
           .anchors = {"mlxlink", "Operational", "Troubleshooting", "Opcode", "Effective", "Symbol", "Raw Physical",
-                      "[Min]", "[C]", "[dBm]"},
+                      "[Min]", "[C]", "[dBm]", "Histogram of FEC"},
           .make_reader = make_reader<MlxlinkReader>,
-          .first_words = {"Recommendation", "State  ", "State :", "Link Down Counter"}};
+          .first_words = {"Recommendation", "State  ", "State :", "Link Down Counter", "Module Info"}};
 }
 
 }  // namespace ibwhy::formats

@@ -4,10 +4,11 @@
 #include <array>
 #include <cmath>
 
-#include "base/limits.hpp"
 #include "base/strings.hpp"
+#include "formats/correction.hpp"
 #include "formats/error_rate.hpp"
 #include "formats/host/labels.hpp"
+#include "formats/host/mlxlink_target.hpp"
 #include "model/port_codes.hpp"
 
 namespace ibwhy::formats {
@@ -27,6 +28,24 @@ ModuleMeasure parse_measure(Gauge gauge, std::string_view text) {
     measure.high = parse_real(range.substr(dots + 2));
   }
   return measure;
+}
+
+// Empty unless every lane has a count, since each is known by its place.
+std::vector<std::uint64_t> parse_lane_counts(std::string_view text) {
+  std::vector<std::uint64_t> counts;
+  for (const std::string_view lane : split(text, ',')) {
+    const auto count = parse_number(trim(lane));
+    if (!count) return {};
+    counts.push_back(*count);
+  }
+  return counts;
+}
+
+Medium parse_cable_type(std::string_view type) {
+  if (type.starts_with("Passive copper")) return Medium::PassiveCopper;
+  if (type.starts_with("Active cable")) return Medium::ActiveCable;
+  if (type.starts_with("Optical Module")) return Medium::Transceiver;
+  return type.starts_with("Cable unplugged") ? Medium::Empty : Medium::Unknown;
 }
 
 // mlxlink has one state for both layers, and shows "Active" as soon as the link is up. So it never tells whether a
@@ -103,24 +122,17 @@ bool MlxlinkReports::read_command(std::string_view text) {
   const auto invocation = find_invocation(text, "mlxlink");
   if (!invocation) return false;
   end_report();
-  const std::string_view device = invocation->option("-d", "--device");
-  identity_.pci = parse_pci_address(device).value_or("");
-  if (device.starts_with("mlx")) identity_.device = device;
-  if (device.starts_with("lid-") || contains(device, "SW_")) {
-    identity_.type = contains(device, "SW_") ? NodeType::Switch : NodeType::Unknown;
-    identity_.description = device.substr(device.rfind('/') + 1);
-  } else {
-    identity_.type = NodeType::Adapter;
-  }
-  const auto port = parse_number(invocation->option("-p", "--port"));
-  if (port && *port <= limits::kPorts) port_.number = static_cast<int>(*port);
+  MlxlinkTarget target = mlxlink_target(*invocation);
+  identity_ = std::move(target.identity);
+  port_.number = target.port;
   return true;
 }
 
 bool MlxlinkReports::set(const std::string& label, std::string_view value, std::uint64_t line) {
   if (labels_.contains(label)) end_report();
   value = value.substr(0, kLongestValue);
-  if (!set_link(label, value) && !set_signal(label, value) && !set_module(label, value)) return false;
+  if (!set_link(label, value) && !set_signal(label, value) && !set_counts(label, value) && !set_module(label, value))
+    return false;
   if (labels_.empty()) port_.line = static_cast<std::uint32_t>(line);
   labels_.insert(label);
   return true;
@@ -153,10 +165,9 @@ bool MlxlinkReports::set_signal(std::string_view label, std::string_view value) 
     signal_.effective_ber = parse_error_rate(value);
   } else if (gauge == Gauge::SymbolBer) {
     signal_.symbol_ber = parse_error_rate(value);
-  } else if (label == "symbol errors") {
-    symbol_errors_ = parse_number(value);
-  } else if (label == "effective physical errors") {
-    signal_.effective_errors = parse_number(value);
+  } else if (label == "fec") {
+    signal_.correction = parse_correction(value);
+    histogram_.set_code(value);
   } else if (label == "status opcode") {
     if (const auto code = parse_number(first_word(value)); code && *code <= UINT16_MAX)
       signal_.status_opcode = static_cast<int>(*code);
@@ -168,7 +179,28 @@ bool MlxlinkReports::set_signal(std::string_view label, std::string_view value) 
   return true;
 }
 
+bool MlxlinkReports::set_counts(std::string_view label, std::string_view value) {
+  constexpr double kSecondsInAMinute = 60;
+  if (label == "symbol errors") {
+    signal_.symbol_errors = parse_number(value);
+  } else if (label == "effective physical errors") {
+    signal_.effective_errors = parse_number(value);
+  } else if (label == "raw physical errors per lane") {
+    signal_.lane_errors = parse_lane_counts(value);
+  } else if (label == "time since last clear [min]") {
+    if (const double minutes = parse_real(value).value_or(0); minutes > 0 && minutes < UINT32_MAX)
+      signal_.seconds = minutes * kSecondsInAMinute;
+  } else {
+    return histogram_.read(label, value);
+  }
+  return true;
+}
+
 bool MlxlinkReports::set_module(std::string_view label, std::string_view value) {
+  if (label == "cable type") {
+    signal_.medium = parse_cable_type(value);
+    return true;
+  }
   for (const auto& [name, field] :
        {std::pair("vendor name", &SignalReading::vendor), std::pair("vendor part number", &SignalReading::part),
         std::pair("vendor serial number", &SignalReading::serial)}) {
@@ -186,12 +218,13 @@ bool MlxlinkReports::set_module(std::string_view label, std::string_view value) 
 void MlxlinkReports::end_report() {
   if (labels_.empty()) return;
   if (machines_.has_room()) {
-    // A rate says more than a count of unknown age, so the count is kept only where there is no rate.
-    if (symbol_errors_ && !signal_.symbol_ber) port_.counters.set(Counter::SymbolErrors, *symbol_errors_);
+    // A rate says more than a count, so the count is a port's counter only where there is no rate.
+    if (signal_.symbol_errors && !signal_.symbol_ber) port_.counters.set(Counter::SymbolErrors, *signal_.symbol_errors);
     machines_.start_repeat_of(identity_.device);
     NodeReading& node = machines_.add_adapter(identity_.device, port_.line);
     node.identity = identity_;
     signal_.port = port_.number;
+    signal_.histogram = histogram_.whole();
     if (!signal_.status_opcode) signal_.status_opcode = opcode_of_recommendation(signal_.recommendation);
     node.ports = {port_};
     node.signals = {signal_};
@@ -200,7 +233,7 @@ void MlxlinkReports::end_report() {
   identity_ = {};
   port_ = {.number = 1};
   signal_ = {};
-  symbol_errors_.reset();
+  histogram_ = {};
 }
 
 void MlxlinkReports::finish(const std::string& source, Evidence& evidence) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "formats/host/machines.hpp"
+#include "formats/host/mlxlink_histogram.hpp"
 #include "model/evidence.hpp"
 
 namespace ibwhy::formats {
@@ -29,6 +30,7 @@ class MlxlinkReports {
  private:
   bool set_link(std::string_view label, std::string_view value);
   bool set_signal(std::string_view label, std::string_view value);
+  bool set_counts(std::string_view label, std::string_view value);
   bool set_module(std::string_view label, std::string_view value);
 
   Machines machines_{"mlxlink", "mlxlink", Coverage::Fragment};
@@ -37,7 +39,7 @@ class MlxlinkReports {
   NodeIdentity identity_;
   PortReading port_{.number = 1};
   SignalReading signal_;
-  std::optional<std::uint64_t> symbol_errors_;
+  MlxlinkHistogram histogram_;
 };
 
 }  // namespace ibwhy::formats
