@@ -8,6 +8,7 @@ namespace ibwhy::formats {
 // In host/.
 Format bonding_format();
 Format ethtool_format();
+Format ethtool_signal_format();
 Format fi_info_format();
 Format ibdev2netdev_format();
 Format ibstat_format();
@@ -50,6 +51,7 @@ const std::vector<Format>& all_formats() {
       ibdiagnet_database_format(),
       ibdiagnet_net_dump_format(),
       ibdiagnet_counters_format(),
+      ibdiagnet_cables_format(),
       ibdiagnet_links_format(),
       switch_ports_format(),
 
@@ -80,6 +82,7 @@ const std::vector<Format>& all_formats() {
       // Tools that look at its network interfaces.
       bonding_format(),
       ethtool_format(),
+      ethtool_signal_format(),
       ip_brief_format(),
       ip_link_format(),
       mlnx_qos_format(),

@@ -9,6 +9,7 @@
 #include "formats/host_samples.hpp"
 #include "formats/roce_samples.hpp"
 #include "formats/scheduler_samples.hpp"
+#include "formats/signal_samples.hpp"
 #include "formats/software_samples.hpp"
 
 namespace ibwhy::test {
@@ -64,6 +65,7 @@ symbol_error_counter=0x0000ffff
 Port=2 lid=0x0003 guid=0x0002c90300000100 dev=53000 leaf1/U1/P2
 symbol_error_counter = 0x10
 )"}},
+    {"ibdiagnet cables", {kCables}},
     {"ibdiagnet lst", {kLinkList}},
     {"cabling plan",
      {"Source,Source Port,Destination,Destination Port\ncn1,1,leaf1,3\n", "From;Port;To;Port\ncn1;1;leaf1;3\n"}},
@@ -76,7 +78,7 @@ mlx5_2 port 1 ==> eth2 (Up)
     {"ibstatus", {kIbstatus}},
     {"ibv_devinfo", {kDevinfo, kRoceDevinfo}},
     {"lspci", {kLspci}},
-    {"mlxlink", {kMlxlink}},
+    {"mlxlink", {kMlxlink, kMlxlinkCounts}},
     {"mlxlink JSON", {kMlxlinkJson}},
     {"rdma link",
      {R"(link mlx5_0/1 subnet_prefix fe80:0000:0000:0000 lid 12 sm_lid 1 lmc 0 state DOWN physical_state POLLING
@@ -86,6 +88,7 @@ link mlx5_1/1 state DOWN physical_state DISABLED netdev eth2
     {"sysfs listing", {kGrep}},
     {"bond's status", {kBondStatus}},
     {"ethtool", {kEthtool, std::string("$ ethtool -S eth2\n") + kEthtoolStatistics}},
+    {"ethtool's bit errors", {"$ ethtool -S ib0\n" + kPhyRows}},
     {"ip -brief", {kIpBriefAddr, kIpBriefLink}},
     {"ip link", {kIpAddr, kIpLinkDetails}},
     {"mlnx_qos", {kMlnxQos}},

@@ -202,7 +202,9 @@ TEST(IbdiagnetFiles, ExtendedNetDumpGivesErrorRates) {
       ": "
       "N/A : 0 : 44 : \"MF0;leaf1:MQM9700/U1\"\n");
   const SignalReading& signal = node_called(read.view(), "MF0;leaf1:MQM9700/U1").signals.at(0);
-  EXPECT_EQ(signal, (SignalReading{.port = 3, .raw_ber = 2e-7, .effective_ber = 1e-9, .effective_errors = 44}));
+  EXPECT_EQ(
+      signal,
+      (SignalReading{.port = 3, .raw_ber = 2e-7, .effective_ber = 1e-9, .effective_errors = 44, .symbol_errors = 0}));
 }
 
 TEST(IbdiagnetFiles, TheRestOfTheFolderIsOfAKnownKind) {

@@ -20,6 +20,7 @@ Format ibdiagnet_log_format();
 Format ibdiagnet_database_format();
 Format ibdiagnet_net_dump_format();
 Format ibdiagnet_counters_format();
+Format ibdiagnet_cables_format();
 Format ibdiagnet_links_format();
 
 }  // namespace ibwhy::formats

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 
 #include "base/limits.hpp"
@@ -10,6 +11,7 @@
 #include "formats/error_rate.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
+#include "formats/fabric/ibdiagnet_module.hpp"
 #include "formats/fabric/ibdiagnet_values.hpp"
 #include "text/csv_line.hpp"
 
@@ -51,6 +53,12 @@ class Row {
   std::optional<double> error_rate(const std::string& coefficient, const std::string& magnitude) const {
     return error_rate_of(number(coefficient), number(magnitude));
   }
+  ModuleFields module_fields() const {
+    ModuleFields fields;
+    fields.set("type", text("typedesc"));  // the column "Type" is a code
+    for (const auto& [name, index] : columns_) fields.set(name, cells_[index]);
+    return fields;
+  }
 
  private:
   std::unordered_map<std::string, std::size_t> columns_;
@@ -72,7 +80,7 @@ class DatabaseReader final : public FabricReader {
   using RowReader = void (DatabaseReader::*)();
 
   static RowReader reader_of(std::string_view table) {
-    constexpr std::array<std::pair<std::string_view, RowReader>, 9> kTables{{
+    constexpr std::array<std::pair<std::string_view, RowReader>, 14> kTables{{
         {"NODES", &DatabaseReader::read_node},
         {"PORTS", &DatabaseReader::read_port},
         {"LINKS", &DatabaseReader::read_link},
@@ -82,6 +90,11 @@ class DatabaseReader final : public FabricReader {
         {"AR_INFO", &DatabaseReader::read_adaptive_routing},
         {"PKEY", &DatabaseReader::read_partition},
         {"PHY_DB16", &DatabaseReader::read_error_rates},
+        {"FEC_MODE", &DatabaseReader::read_correction},
+        {"CABLE_INFO", &DatabaseReader::read_module},
+        {"TEMP_SENSING", &DatabaseReader::read_temperature},
+        {"FANS_SPEED", &DatabaseReader::read_fan},
+        {"FANS_THRESHOLDS", &DatabaseReader::read_fan_limit},
     }};
     const auto* const found = std::ranges::find(kTables, table, &std::pair<std::string_view, RowReader>::first);
     return found == kTables.end() ? nullptr : found->second;
@@ -161,6 +174,7 @@ class DatabaseReader final : public FabricReader {
     status.mtu = mtu_from_code(row_.number("nmtu"));
     status.mtu_capacity = mtu_from_code(row_.number("mtucap"));
     status.virtual_lanes = virtual_lanes_from_code(row_.number("opvls"));
+    read_correction();
   }
 
   Rate best_enabled() const {
@@ -230,18 +244,78 @@ class DatabaseReader final : public FabricReader {
 
   // The statistics page of the physical layer, whose columns have no names.
   void read_error_rates() {
-    NodeReading& measured = views_[node()];
-    const int port = row_.port("portnum");
-    if (std::ranges::count(measured.signals, port, &SignalReading::port) > 0) return;
-    measured.signals.push_back({.port = port,
-                                .raw_ber = row_.error_rate("field12", "field13"),
-                                .effective_ber = row_.error_rate("field14", "field15"),
-                                .symbol_ber = row_.error_rate("field16", "field17")});
+    SignalReading& signal = views_[node()].signal_of(row_.port("portnum"));
+    signal.raw_ber = row_.error_rate("field12", "field13");
+    signal.effective_ber = row_.error_rate("field14", "field15");
+    signal.symbol_ber = row_.error_rate("field16", "field17");
+  }
+
+  // Null for a row that would make up a node.
+  NodeReading* listed_node() {
+    const auto index = views_.find(to_string(row_.guid("nodeguid")));
+    return index ? &views_[*index] : nullptr;
+  }
+
+  NodeReading* listed_switch() {
+    NodeReading* listed = listed_node();
+    return listed != nullptr && listed->identity.type == NodeType::Switch ? listed : nullptr;
+  }
+
+  // Two tables have the FEC mode, and only PORTS has the retransmission beside it.
+  void read_correction() {
+    NodeReading* listed = listed_node();
+    const PortReading* port = listed != nullptr ? listed->find_port(row_.port("portnum")) : nullptr;
+    const Correction correction = correction_from_codes(row_.text("fecactv"), row_.text("retransactv"));
+    if (port == nullptr || port->status.state == PortState::Down || correction == Correction::Unknown) return;
+    Correction& known = listed->signal_of(port->number).correction;
+    if (known != Correction::Retransmission) known = correction;
+  }
+
+  // Its columns of light and bias have no units, and do not say whose lanes they are.
+  void read_module() {
+    const ModuleFields fields = row_.module_fields();
+    if (!fields.names_a_module()) return;
+    const PortRef where{node(), row_.port("portnum")};
+    views_.port(where);
+    fields.describe_module(views_[where.node].signal_of(where.port));
+  }
+
+  void read_temperature() {
+    constexpr std::uint64_t kHottest = 200;  // anything above is a failed reading
+    const std::uint64_t celsius = row_.number("currenttemperature");
+    if (NodeReading* listed = listed_switch(); listed != nullptr && celsius > 0 && celsius < kHottest)
+      listed->cooling.celsius = static_cast<double>(celsius);
+  }
+
+  void read_fan() {
+    NodeReading* listed = listed_switch();
+    const auto rpm = parse_number(row_.text("fanspeed"));
+    if (listed == nullptr || !rpm || *rpm > UINT16_MAX) return;
+    std::vector<FanReading>& fans = listed->cooling.fans;
+    const int number = row_.port("sensorindex");
+    if (std::ranges::count(fans, number, &FanReading::number) == 0)
+      fans.push_back({.number = number, .rpm = static_cast<std::uint32_t>(*rpm)});
+  }
+
+  void read_fan_limit() {
+    if (const std::uint64_t least = row_.number("minspeed"); least > 0 && listed_switch() != nullptr)
+      least_rpm_[{row_.guid("nodeguid"), row_.port("sensorindex")}] = least;
+  }
+
+  void apply_fan_limits() {
+    for (NodeReading& read : views_.view().nodes) {
+      for (FanReading& fan : read.cooling.fans) {
+        const auto least = least_rpm_.find({read.identity.guid, fan.number});
+        if (least != least_rpm_.end()) fan.is_too_slow = fan.rpm < least->second;
+      }
+    }
+    least_rpm_.clear();
   }
 
   void end_run() {
     if (has_nodes_ && views_.view().coverage != Coverage::Subnet) report_excerpt();
     mark_static_switches();
+    apply_fan_limits();
     views_.end_view();
     has_nodes_ = has_lost_row_ = has_routing_modes_ = has_lost_routing_mode_ = false;
   }
@@ -254,6 +328,7 @@ class DatabaseReader final : public FabricReader {
   std::string table_;
   RowReader read_row_ = nullptr;
   Row row_;
+  std::map<std::pair<Guid, int>, std::uint64_t> least_rpm_;  // by switch and fan
   bool is_database_ = false;
   bool awaits_index_ = false;  // the first line of newer files promises one at the end
   bool has_nodes_ = false;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/strings.hpp"
+#include "formats/correction.hpp"
 #include "formats/error_rate.hpp"
 #include "formats/fabric/fabric_reader.hpp"
 #include "formats/fabric/formats.hpp"
@@ -108,6 +109,12 @@ class NetDumpReader final : public FabricReader {
     status.mtu = mtu_from_code(parse_number(cell("MTU")).value_or(0));
   }
 
+  // Retransmission is in the FEC mode's name from HDR on, and before that in a column of its own.
+  Correction correction() const {
+    const Correction resending = parse_correction(columns_.contains("RTR") ? cell("RTR") : cell("Retran"));
+    return resending == Correction::Retransmission ? resending : parse_correction(cell("FECmode"));
+  }
+
   bool read_port() {
     const std::optional<int> number = port_number();
     const Guid far = parse_guid(cell("NeighborGuid")).value_or(Guid{});
@@ -117,6 +124,8 @@ class NetDumpReader final : public FabricReader {
     if (!switch_) return true;
     const PortRef near{*switch_, *number};
     read_status(views_.port(near).status);
+    if (views_.port(near).status.state != PortState::Down && correction() != Correction::Unknown)
+      views_[*switch_].signal_of(*number).correction = correction();
     numbers_[{*switch_, std::string(cell("#"))}] = *number;
     if (far) cables_.push_back({near, far, std::string(cell("N#")), Cursor(cell("NLID")).lid(), description});
     return true;
@@ -139,7 +148,9 @@ class NetDumpReader final : public FabricReader {
                             .raw_ber = parse_error_rate(cell("RawBER")),
                             .effective_ber = parse_error_rate(cell("EffectiveBER")),
                             .symbol_ber = parse_error_rate(cell("SymbolBER")),
-                            .effective_errors = parse_number(cell("EffectiveErr"))});
+                            .effective_errors = parse_number(cell("EffectiveErr")),
+                            .symbol_errors = parse_number(cell("SymbolErr")),
+                            .correction = correction()});
     return true;
   }
 

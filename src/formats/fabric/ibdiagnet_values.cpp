@@ -20,6 +20,17 @@ void add_ibdiagnet_count(Counters& counters, Counter counter, std::string_view v
   if (count && !is_negative && count > counters.get(counter)) counters.set(counter, *count);
 }
 
+Correction correction_from_codes(std::string_view fec_mode, std::string_view retransmission) {
+  constexpr std::uint64_t kLastStandardCode = 4;  // RS(544,514)
+  constexpr std::uint64_t kFirstWithPlr = 13;
+  constexpr std::uint64_t kLastWithPlr = 14;
+  if (parse_number(retransmission).value_or(0) != 0) return Correction::Retransmission;
+  const std::optional<std::uint64_t> mode = parse_number(fec_mode);
+  if (!mode) return Correction::Unknown;
+  if (*mode <= kLastStandardCode) return *mode == 0 ? Correction::None : Correction::Fec;
+  return *mode >= kFirstWithPlr && *mode <= kLastWithPlr ? Correction::Retransmission : Correction::Unknown;
+}
+
 // ibdiagnet packs the fields into one number, a byte each: basic, extended, the vendor's, and second extended.
 SpeedMasks unpack_speeds(std::uint64_t packed) {
   const auto byte = [&](unsigned index) { return static_cast<std::uint32_t>(packed >> (8 * index)) & 0xffU; };

@@ -6,6 +6,7 @@
 
 #include "model/counters.hpp"
 #include "model/port_codes.hpp"
+#include "model/signal.hpp"
 
 namespace ibwhy::formats {
 
@@ -13,6 +14,9 @@ namespace ibwhy::formats {
 std::optional<Counter> parse_ibdiagnet_counter(std::string_view name);
 // Keeps the larger of the two forms. "N/A", and numbers that stand for an error, leave the counter unread.
 void add_ibdiagnet_count(Counters& counters, Counter counter, std::string_view value);
+
+// From the columns FECActv and RetransActv.
+Correction correction_from_codes(std::string_view fec_mode, std::string_view retransmission);
 
 SpeedMasks unpack_speeds(std::uint64_t packed);
 

@@ -3,6 +3,7 @@
 
 #include "base/strings.hpp"
 #include "formats/format.hpp"
+#include "formats/host/ethtool_command.hpp"
 #include "formats/host/interface_names.hpp"
 #include "formats/host/labels.hpp"
 #include "formats/host/machines.hpp"
@@ -10,16 +11,6 @@
 
 namespace ibwhy::formats {
 namespace {
-
-struct EthtoolMode {
-  std::string_view option;
-  std::string_view long_option;
-  std::string_view file_stem;  // as sosreport saves it
-};
-
-constexpr EthtoolMode kEthtoolSettings{"", "", "ethtool_"};
-constexpr EthtoolMode kEthtoolDriver{"-i", "--driver", "ethtool_-i_"};
-constexpr EthtoolMode kEthtoolStatistics{"-S", "--statistics", "ethtool_-S_"};
 
 // Those that come before the speed, each perhaps with many lines.
 bool is_setting(std::string_view label) {
@@ -61,17 +52,6 @@ class EthtoolReader final : public Reader {
   }
 
  private:
-  // Empty unless the command line has just one such call, with a plain name.
-  std::string name_in_command(const EthtoolMode& mode) const {
-    std::vector<std::string_view> names;
-    for (const Invocation& call : machines_.invocations()) {
-      if (!mode.option.empty()) names.push_back(call.option(mode.option, mode.long_option));
-      if (mode.option.empty() && call.arguments.size() == 1) names.push_back(call.arguments.front());
-    }
-    std::erase(names, "");
-    return names.size() == 1 && is_interface_name(names.front()) ? std::string(names.front()) : "";
-  }
-
   // What is read for a second time starts the next machine.
   template <typename IsRead>
   InterfaceReading* interface_called(const std::string& name, IsRead is_read) {
@@ -82,7 +62,9 @@ class EthtoolReader final : public Reader {
     return machines_.add_interface(name, line_);
   }
 
-  std::string name_of_settings() const { return heading_.empty() ? name_in_command(kEthtoolSettings) : heading_; }
+  std::string name_of_settings() const {
+    return heading_.empty() ? interface_in_command(machines_, kEthtoolSettings) : heading_;
+  }
 
   bool read_speed(std::string_view value) {
     constexpr std::string_view kUnit = "Mb/s";
@@ -106,7 +88,7 @@ class EthtoolReader final : public Reader {
   bool read_bus(std::string_view value) {
     const auto address = parse_pci_address(value);
     if (!address) return false;
-    const std::string name = name_in_command(kEthtoolDriver);
+    const std::string name = interface_in_command(machines_, kEthtoolDriver);
     InterfaceReading* interface =
         name.empty() ? &(unnamed_driver_ = {.line = static_cast<std::uint32_t>(line_)})
                      : interface_called(name, [](const InterfaceReading& known) { return !known.pci.empty(); });
@@ -126,7 +108,7 @@ class EthtoolReader final : public Reader {
     if (!value || field.label.find_first_of("_-.") == std::string::npos) return false;
     const auto counter = parse_interface_counter(field.label);
     if (!counter) return unnamed_statistics_.line != 0;
-    const std::string name = name_in_command(kEthtoolStatistics);
+    const std::string name = interface_in_command(machines_, kEthtoolStatistics);
     if (std::ranges::count(counted_, field.label) > 0) counted_.clear();
     const bool is_first = counted_.empty();
     counted_.push_back(field.label);
