@@ -158,7 +158,7 @@ void require_rows(const Request& request, const Topology& topology, const Eviden
 
 int list(const Request& request, const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
   if (request.subject == "offenders") return list_offenders(request, diagnose::diagnose(evidence, settings, catalog));
-  const Topology topology = diagnose::topology_of(join::Cluster(evidence.now, settings));
+  const Topology topology = diagnose::topology_of(evidence, settings, catalog);
   for (const Gap& gap : evidence.now.gaps) say(report::describe(gap));
   require_rows(request, topology, evidence.now);
   deliver(request, [&](std::ostream& out) {

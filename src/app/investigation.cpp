@@ -23,6 +23,8 @@
 namespace ibwhy::app {
 namespace {
 
+Moment time_now() { return {Clock::Utc, static_cast<double>(std::time(nullptr))}; }
+
 void mark_as_health_check(std::span<Observation> messages) {
   for (Observation& message : messages) message.is_in_health_check = true;
 }
@@ -43,7 +45,7 @@ int run_job(const std::vector<std::string>& command, logs::LogReader& log_reader
 }  // namespace
 
 Investigation::Investigation(const Request& request, const Site& site, const knowledge::Catalog& catalog)
-    : request_(request), site_(site), log_reader_(catalog, site.window) {
+    : request_(request), site_(site), catalog_(catalog), log_reader_(catalog, site.window) {
   check_finding_ids(site.settings, catalog);
   case_.now.aliases = site.aliases;
   read_inputs(request.inputs, log_reader_, case_);
@@ -67,10 +69,11 @@ bool Investigation::has_topology() const {
   });
 }
 
-bool Investigation::scan(Pass pass, const Settings& settings, Evidence& evidence) const {
+bool Investigation::scan(Pass pass, const Settings& settings, Evidence& evidence) {
   ScanOptions options = request_.scan;
   if (pass == Pass::First) {
     options.reads_routes = false;
+    options.reads_modules = false;
     options.probes.reset();
     options.record.clear();
   }
@@ -79,7 +82,12 @@ bool Investigation::scan(Pass pass, const Settings& settings, Evidence& evidence
   const scan::Monitor monitor{.on_progress = [&](std::string_view stage, std::size_t done,
                                                  std::size_t total) { progress.show(stage, done, total); },
                               .is_interrupted = os::Interruption::has_come};
-  return app::scan_fabric(options, settings, monitor, evidence);
+  // The final reading goes into the case, so the case then holds all that is known.
+  const FindParts find_parts = [&] {
+    case_.time = time_now();
+    return diagnose::parts_in_question(case_, settings, catalog_);
+  };
+  return app::scan_fabric(options, settings, monitor, pass == Pass::Final ? find_parts : FindParts(), evidence);
 }
 
 bool Investigation::wait_after(Evidence first, bool is_usable) {
@@ -151,7 +159,7 @@ int Investigation::watch_job() {
 
 Case Investigation::finish() {
   const bool is_replay = !is_live_ && case_.time != Moment{};
-  if (!is_replay) case_.time = {Clock::Utc, static_cast<double>(std::time(nullptr))};
+  if (!is_replay) case_.time = time_now();
   if (site_.window.from)
     case_.now.not_checked.push_back(make_gap<GapKind::MessagesBefore>({}, to_string(*site_.window.from)));
   if (site_.window.until)

@@ -29,15 +29,16 @@ class Investigation {
   Case finish();
 
  private:
-  // The first of two readings is only for its counters.
+  // The first of two readings is only for its counters and error rates.
   enum class Pass : std::uint8_t { First, Final };
 
-  bool scan(Pass pass, const Settings& settings, Evidence& evidence) const;
+  bool scan(Pass pass, const Settings& settings, Evidence& evidence);
   // Keeps the first reading as Case::before and waits, or makes it the only one and returns false.
   bool wait_after(Evidence first, bool is_usable);
 
   const Request& request_;
   const Site& site_;
+  const knowledge::Catalog& catalog_;
   logs::LogReader log_reader_;
   Case case_;
   bool is_live_ = false;

@@ -1,8 +1,10 @@
 // The order of a scan: every subnet first, as only then can the hosts that the logs name be turned into LIDs; then
-// the routes between those; and probes last, so that the errors they cause are not in the counters.
+// the routes between those; then the registers of suspects; and probes last, so that the errors they cause are not in
+// the counters.
 #include "app/scan_run.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "join/endpoints.hpp"
@@ -15,6 +17,7 @@ namespace {
 constexpr std::chrono::seconds kResolverDeadline{3};
 // Among more chosen ports than this, every table is read rather than the route of every pair.
 constexpr std::size_t kMostPairedPorts = 256;
+constexpr std::size_t kMostLookedAt = 1024;  // ports in one subnet; each takes up to seven requests
 
 struct Subnet {
   std::unique_ptr<scan::Transport> transport;
@@ -32,6 +35,31 @@ scan::Options engine_options(const ScanOptions& options) {
   return chosen;
 }
 
+// A port's trouble may come from its switch's heat.
+void look_at(const std::vector<diagnose::PartInQuestion>& parts, bool reads_all_cooling, scan::Survey& survey) {
+  std::map<Guid, std::uint32_t> indexes;
+  std::set<std::uint32_t> nodes;
+  for (std::uint32_t index = 0; index < survey.node_count(); ++index) {
+    indexes.emplace(survey.node(index).identity.guid, index);
+    if (reads_all_cooling) nodes.insert(index);
+  }
+  std::set<PortRef> ports;
+  std::size_t left_out = 0;
+  for (const diagnose::PartInQuestion& part : parts) {
+    const auto index = indexes.find(part.node);
+    if (index == indexes.end()) continue;
+    if (ports.size() == kMostLookedAt && part.port != 0) {
+      ++left_out;
+      continue;
+    }
+    nodes.insert(index->second);
+    if (part.port != 0) ports.insert({index->second, part.port});
+  }
+  if (left_out > 0) survey.not_checked.push_back(make_gap<GapKind::TooManyToLookAt>({}, left_out));
+  scan::look_closer(survey, ports);
+  scan::read_cooling(survey, nodes);
+}
+
 class ScanRun {
  public:
   ScanRun(const ScanOptions& options, const Settings& settings, const scan::Monitor& monitor,
@@ -44,7 +72,11 @@ class ScanRun {
         std::ranges::any_of(subnets_, [](const Subnet& subnet) { return !subnet.survey->view.nodes.empty(); });
     const WantedRoutes routes = has_nodes ? wanted_routes() : WantedRoutes{};
     for (const Subnet& subnet : subnets_) {
-      if (!subnet.survey->view.nodes.empty()) read_extras(*subnet.survey, routes);
+      if (!subnet.survey->view.nodes.empty()) read_tables(*subnet.survey, routes);
+    }
+    look_at_parts_in_question();
+    for (const Subnet& subnet : subnets_) {
+      if (!subnet.survey->view.nodes.empty()) probe(*subnet.survey);
       subnet.survey->report_to(evidence_);
     }
     subnets_.clear();
@@ -101,6 +133,8 @@ class ScanRun {
       return;
     }
     scan::read_subnet(*subnet.survey, outlet.data.partitions);
+    if (options_.reads_registers) scan::read_error_rates(*subnet.survey);
+    if (options_.reads_modules) scan::read_modules(*subnet.survey);
     if (!view.nodes.empty()) view.nodes.front().identity.device = outlet.data.device;
     subnets_.push_back(std::move(subnet));
   }
@@ -141,13 +175,23 @@ class ScanRun {
     return routes;
   }
 
-  void read_extras(scan::Survey& survey, const WantedRoutes& routes) const {
+  void read_tables(scan::Survey& survey, const WantedRoutes& routes) const {
     if (options_.reads_routes || routes.is_all) {
       scan::read_all_tables(survey);
     } else {
       scan::read_routes(survey, routes.pairs);
     }
     scan::read_partitions(survey, routes.pairs);
+  }
+
+  void look_at_parts_in_question() const {
+    const auto has_registers = [](const Subnet& subnet) { return subnet.survey->has_registers(); };
+    if (!options_.reads_registers || std::ranges::none_of(subnets_, has_registers)) return;
+    const auto parts = surroundings_.find_parts ? surroundings_.find_parts() : std::vector<diagnose::PartInQuestion>();
+    for (const Subnet& subnet : subnets_) look_at(parts, options_.reads_modules, *subnet.survey);
+  }
+
+  void probe(scan::Survey& survey) const {
     if (!options_.probes) return;
     scan::probe_links(survey, *options_.probes > 0 ? std::optional<std::uint32_t>(*options_.probes) : std::nullopt);
   }

@@ -12,6 +12,7 @@ struct ScanSurroundings {
   os::Resolver resolver;
   std::string host;
   Moment time;
+  FindParts find_parts = {};  // none: no port gets a closer look
 };
 
 bool scan_fabric(const ScanOptions& options, const Settings& settings, const scan::Monitor& monitor,

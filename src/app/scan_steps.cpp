@@ -9,12 +9,12 @@
 namespace ibwhy::app {
 
 bool scan_fabric(const ScanOptions& options, const Settings& settings, const scan::Monitor& monitor,
-                 Evidence& evidence) {
+                 const FindParts& find_parts, Evidence& evidence) {
   const auto scan_through = [&](scan::Adapters& adapters) {
     const Moment now{Clock::Utc,
                      std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()};
-    return scan_fabric(options, settings, monitor, {adapters, os::ask_system_resolver, settings.workplace.host, now},
-                       evidence);
+    return scan_fabric(options, settings, monitor,
+                       {adapters, os::ask_system_resolver, settings.workplace.host, now, find_parts}, evidence);
   };
   const std::unique_ptr<scan::Adapters> adapters = scan::umad_adapters();
   if (options.record.empty()) return scan_through(*adapters);

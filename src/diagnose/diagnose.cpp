@@ -8,12 +8,13 @@
 #include "diagnose/history/history.hpp"
 #include "diagnose/history/unseen.hpp"
 #include "diagnose/jobs/blame.hpp"
+#include "diagnose/joined_case.hpp"
 #include "diagnose/observations.hpp"
 #include "diagnose/pipeline/coverage.hpp"
 #include "diagnose/pipeline/fault.hpp"
 #include "diagnose/pipeline/repairs.hpp"
 #include "diagnose/pipeline/scheduler_steps.hpp"
-#include "diagnose/rules/cabling/plan_devices.hpp"
+#include "diagnose/signal/worst_rates.hpp"
 #include "diagnose/topology.hpp"
 #include "model/gap_kinds.hpp"
 
@@ -75,16 +76,14 @@ std::size_t count_checked_hosts(const join::Cluster& cluster) {
 }  // namespace
 
 Report diagnose(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
-  join::Cluster cluster(evidence.now, settings);
-  join::Cluster before(evidence.before, settings);
-  join::Cluster baseline(evidence.baseline, settings);
-  cabling::share_device_names(cluster, before, baseline);
-  const Context context{cluster, before, baseline, settings, catalog, evidence.time, evidence.history};
-  const PlaceFinder places(cluster);
-
+  const JoinedCase joined(evidence, evidence.history, settings, catalog);
+  const Context& context = joined.context();
+  const PlaceFinder& places = joined.places();
+  const join::Cluster& cluster = context.cluster;
   const Scope scope(context);
 
   Results results = run_rules(context);
+  context.replaced->excuse(results);
   note_unchecked(context, results);
   note_unknown_symptoms(context, results);
   Ledger ledger(context);
@@ -117,7 +116,8 @@ Report diagnose(const Case& evidence, const Settings& settings, const knowledge:
     report.gaps.swap(report.not_checked);
     if (report.gaps.empty()) report.gaps.push_back(make_gap<GapKind::NothingJudged>());
   }
-  if (settings.wants_topology) report.topology = marked_topology(cluster, places, report.findings);
+  report.worst_rates = worst_rates(context, scope);
+  if (settings.wants_topology) report.topology = marked_topology(context, places, report.findings);
   if (!context.history.is_kept()) return report;
   offer_to_forget(report.findings, settings.history_file);
   report.history = next_history(std::move(ledger), std::move(results.events), context);

@@ -19,6 +19,15 @@ Report trace(const Case& evidence, const Settings& settings, const knowledge::Ca
              const std::string& to);
 
 // The inventory, with no findings marked.
-Topology topology_of(const join::Cluster& cluster);
+Topology topology_of(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog);
+
+struct PartInQuestion {
+  Guid node;
+  int port = 0;  // zero: a switch as a whole
+};
+
+// What a scan should read more of, the gravest first: both ends of each cable that is or was a suspect, or stands out.
+std::vector<PartInQuestion> parts_in_question(const Case& so_far, const Settings& settings,
+                                              const knowledge::Catalog& catalog);
 
 }  // namespace ibwhy::diagnose

@@ -33,7 +33,9 @@ void find_frame_faults(const Context& context, Results& results);
 void find_degraded_pcie_links(const Context& context, Results& results);
 void find_pcie_errors(const Context& context, Results& results);
 void find_mixed_firmware(const Context& context, Results& results);
-void find_signal_faults(const Context& context, Results& results);
+void find_diagnosed_faults(const Context& context, Results& results);
+void find_bit_errors(const Context& context, Results& results);
+void find_module_and_cooling_faults(const Context& context, Results& results);
 void find_absent_peers(const Context& context, Results& results);
 void check_cabling(const Context& context, Results& results);
 void find_hosts_that_fail_jobs(const Context& context, Results& results);
@@ -73,7 +75,9 @@ constexpr auto kRules = std::to_array<Rule>({
     {find_degraded_pcie_links, Aspect::PcieLink},
     {find_pcie_errors, Aspect::PcieErrors},
     {find_mixed_firmware, Aspect::Firmware},
-    {find_signal_faults, Aspect::Signal},
+    {find_diagnosed_faults, Aspect::Diagnosis},
+    {find_bit_errors, Aspect::Signal},
+    {find_module_and_cooling_faults, Aspect::Module},
     {find_absent_peers, Aspect::Nodes},
     {check_cabling, Aspect::Cabling},
     {find_hosts_that_fail_jobs, Aspect::Messages},  // like a log, a record of the past that no reading mends

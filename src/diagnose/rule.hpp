@@ -14,6 +14,8 @@
 
 namespace ibwhy::diagnose {
 
+class ReplacedCables;
+
 struct Context {
   const join::Cluster& cluster;
   const join::Cluster& before;    // has no nodes unless there is an earlier reading
@@ -22,6 +24,7 @@ struct Context {
   const knowledge::Catalog& catalog;
   Moment time;
   const History& history;
+  const ReplacedCables* replaced = nullptr;
 
   join::Earlier earlier() const { return {cluster, before}; }
   join::Earlier planned() const { return {cluster, baseline}; }
@@ -65,6 +68,7 @@ struct Candidate {
   bool is_mutual = false;          // a lone pair whose peer complained too
   bool accepts_signs = false;      // failed pairs that a sign on what they rely on is enough for
   bool needs_victims = false;      // it is not worth a note if it explains nothing
+  bool wants_closer_look = false;  // a note that more of its part's registers may make an alarm
   std::optional<Sign> sign;
 };
 

@@ -1,6 +1,10 @@
 #include "diagnose/topology.hpp"
 
+#include <algorithm>
+
 #include "diagnose/diagnose.hpp"
+#include "diagnose/joined_case.hpp"
+#include "diagnose/signal/meter.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "join/routes.hpp"
@@ -16,6 +20,51 @@ void mark_route(const join::Cluster& cluster, Lid from, Lid to, Topology& topolo
   }
 }
 
+std::optional<Topology::Plug> plug_at(const join::Node& node, int port) {
+  const join::Signal* signal = node.plug_of(port);
+  if (signal == nullptr) return std::nullopt;
+  const SignalReading& read = *signal->reading;
+  Topology::Plug plug{read.medium, read.vendor, read.part, read.serial};
+  const ModuleMeasure* temperature = read.measure(Gauge::Temperature);
+  if (temperature != nullptr && temperature->has_limits()) plug.celsius = temperature->values.front();
+  const ModuleMeasure* light = read.measure(Gauge::RxPower);
+  if (light != nullptr && light->has_limits()) plug.weakest_dbm = std::ranges::min(light->values);
+  return plug;
+}
+
+Topology inventory_of(const Context& context) {
+  const join::Cluster& cluster = context.cluster;
+  Topology topology;
+  topology.nodes.reserve(cluster.nodes().size());
+  for (const join::Node& node : cluster.nodes()) {
+    topology.nodes.push_back(
+        {node.identity, node.name, node.rack, node.lid(), node.tier, node.is_aggregation_node, {}, node.rail});
+    topology.nodes.back().identity.guid = node.any_guid();
+  }
+  const ErrorMeter meter(context);
+  const auto end_at = [&](join::PortId port) {
+    const join::Node& node = cluster.node(port.node);
+    return Topology::End{port.node,
+                         port.number,
+                         cluster.port(port).status,
+                         shown_label(node, port.number),
+                         meter.rates_at(node, port.number),
+                         plug_at(node, port.number)};
+  };
+  topology.links.reserve(cluster.links().size());
+  for (const join::Link& link : cluster.links()) {
+    topology.links.push_back({.lower = end_at(link.ends[0]), .upper = end_at(link.ends[1]), .rate = link.rate});
+  }
+  for (const join::Node& node : cluster.nodes()) {
+    for (const join::Port& port : node.ports) {
+      if (port.link || node.signals_of(port.id.number).empty()) continue;
+      Topology::End end = end_at(port.id);
+      if (end.plug || !end.rates.empty()) topology.loose_ends.push_back(std::move(end));
+    }
+  }
+  return topology;
+}
+
 }  // namespace
 
 FabricSize size_of(const join::Cluster& cluster) {
@@ -28,28 +77,13 @@ FabricSize size_of(const join::Cluster& cluster) {
   return size;
 }
 
-Topology topology_of(const join::Cluster& cluster) {
-  Topology topology;
-  topology.nodes.reserve(cluster.nodes().size());
-  for (const join::Node& node : cluster.nodes()) {
-    topology.nodes.push_back(
-        {node.identity, node.name, node.rack, node.lid(), node.tier, node.is_aggregation_node, {}, node.rail});
-    topology.nodes.back().identity.guid = node.any_guid();
-  }
-  const auto end_at = [&](join::PortId port) {
-    return Topology::End{port.node, port.number, cluster.port(port).status,
-                         shown_label(cluster.node(port.node), port.number)};
-  };
-  topology.links.reserve(cluster.links().size());
-  for (const join::Link& link : cluster.links()) {
-    topology.links.push_back({.lower = end_at(link.ends[0]), .upper = end_at(link.ends[1]), .rate = link.rate});
-  }
-  return topology;
+Topology topology_of(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog) {
+  return inventory_of(JoinedCase(evidence, evidence.history, settings, catalog).context());
 }
 
-Topology marked_topology(const join::Cluster& cluster, const PlaceFinder& places,
-                         const std::vector<Finding>& findings) {
-  Topology topology = topology_of(cluster);
+Topology marked_topology(const Context& context, const PlaceFinder& places, const std::vector<Finding>& findings) {
+  const join::Cluster& cluster = context.cluster;
+  Topology topology = inventory_of(context);
   for (std::size_t index = 0; index < findings.size() && findings[index].is_alarm(); ++index) {
     for (const Suspect& suspect : findings[index].suspects) {
       Place place = places.locate({suspect});

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -79,6 +80,12 @@ void listen(std::vector<Child>& children, Deadline deadline, RememberedTree& ans
 }
 
 }  // namespace
+
+Deadline after(Deadline start, double seconds) {
+  constexpr double kLongest = 86'400;
+  return start +
+         std::chrono::duration_cast<Deadline::duration>(std::chrono::duration<double>(std::min(seconds, kLongest)));
+}
 
 std::vector<Outcome> run_in_children(const input::FileTree& tree, const std::vector<Task>& tasks, Deadline deadline,
                                      RememberedTree& answers) {

@@ -13,6 +13,7 @@
 namespace ibwhy::host {
 
 using Deadline = std::chrono::steady_clock::time_point;
+Deadline after(Deadline start, double seconds);
 
 // Reads from a tree and keeps nothing: the parent repeats it afterwards, on the answers.
 using Task = std::function<void(const input::FileTree&)>;

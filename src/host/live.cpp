@@ -54,12 +54,6 @@ class LiveTree final : public input::FileTree {
   input::DiskTree disk_;
 };
 
-Deadline after(Deadline start, double seconds) {
-  constexpr double kLongest = 86'400;
-  return start +
-         std::chrono::duration_cast<Deadline::duration>(std::chrono::duration<double>(std::min(seconds, kLongest)));
-}
-
 // Whether the path is an interface's, or is in the folder of a port that was seen to be an Ethernet one.
 bool is_of_ethernet_port(const input::FileTree& answers, const std::string& path) {
   constexpr std::string_view kPorts = "/ports/";

@@ -14,6 +14,8 @@ const AspectNames& names_of(Aspect aspect) {
       {"signal", "bit error rate", "port"},
       {"diagnosis", "link diagnosis", "port"},
       {"modules", "module", "port"},
+      {"serials", "serial number", "port"},
+      {"link_downs", "last link-down", "port"},
       {"probes", "packet loss", "link"},
       {"link_settings", "MTU", "link"},
       {"cabling", "cabling", "link"},

@@ -19,6 +19,8 @@ enum class Aspect : std::uint8_t {
   Signal,     // bit error rates after correction
   Diagnosis,  // the firmware's own, of its link
   Module,
+  Serial,    // of its cable or module
+  LinkDown,  // why it last happened
   Probes,
   LinkSettings,  // MTU and virtual lanes
   Cabling,       // what it is connected to

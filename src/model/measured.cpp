@@ -19,12 +19,14 @@ Aspects aspects_of(const PortReading& port) {
 
 Aspects aspects_of(const SignalReading& signal, const PortStatus& status) {
   Aspects aspects;
-  const bool has_rate =
-      signal.effective_ber || signal.symbol_ber || (signal.symbol_errors && (signal.bits || signal.seconds));
+  const bool has_bits = signal.bits || (signal.seconds && status.rate.is_known());
+  const bool has_rate = signal.effective_ber || signal.symbol_ber || (signal.symbol_errors && has_bits);
   aspects.add_if(has_rate && status.state != PortState::Down, Aspect::Signal);
   aspects.add_if(signal.status_opcode.value_or(SignalReading::kNoDiagnosis) != SignalReading::kNoDiagnosis,
                  Aspect::Diagnosis);
   aspects.add_if(!signal.module.empty(), Aspect::Module);
+  aspects.add_if(!signal.serial.empty(), Aspect::Serial);
+  aspects.add_if(signal.down_reason.has_value(), Aspect::LinkDown);
   return aspects;
 }
 

@@ -12,4 +12,7 @@ namespace ibwhy {
 // one port in each cage. Nothing where no rule gives it, as on a director. `port_count` may be zero for "not known".
 std::optional<std::string> panel_label(const NodeIdentity& node, int port_count, int port);
 
+// The first lane of its module that a switch's port uses, where a rule gives it.
+std::optional<int> first_module_lane(const NodeIdentity& node, int port);
+
 }  // namespace ibwhy

@@ -494,10 +494,10 @@ constexpr auto names(Of<Severity>) { return list("info", "warning", "critical");
 constexpr auto names(Of<Confidence>) { return list("possible", "likely", "certain"); }
 constexpr auto names(Of<SuspectType>) { return list("link", "switch", "adapter", "host"); }
 constexpr auto names(Of<Aspect>) {
-  return list("port_state", "rate", "exact_rate", "counters", "traffic", "signal", "diagnosis", "modules", "probes",
-              "link_settings", "cabling", "transport", "gids", "priorities", "frames", "bonds", "firmware", "tables",
-              "temperature", "fans", "nodes", "managers", "routes", "groups", "cards", "pcie_links", "pcie_errors",
-              "access", "memory_limit", "kernel_log", "jobs", "logs", "messages");
+  return list("port_state", "rate", "exact_rate", "counters", "traffic", "signal", "diagnosis", "modules", "serials",
+              "link_downs", "probes", "link_settings", "cabling", "transport", "gids", "priorities", "frames", "bonds",
+              "firmware", "tables", "temperature", "fans", "nodes", "managers", "routes", "groups", "cards",
+              "pcie_links", "pcie_errors", "access", "memory_limit", "kernel_log", "jobs", "logs", "messages");
 }
 static_assert(names(Of<Aspect>()).size() == kAspectCount);
 constexpr auto names(Of<Gauge>) {

@@ -13,6 +13,7 @@
 #include "diagnose/advice/story.hpp"
 #include "diagnose/advice/targets.hpp"
 #include "diagnose/incident.hpp"
+#include "diagnose/signal/why_down.hpp"
 #include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose {
@@ -160,6 +161,22 @@ const knowledge::NextStep* wording_for(const Fields& values, const knowledge::Ne
   return nullptr;
 }
 
+// Null unless the firmware gave one and the same reason for all of them, and it points to a cause.
+const knowledge::Symptom* why_down(const std::vector<Fault>& group, const knowledge::Catalog& catalog) {
+  const auto reason_of = [](const Fault& fault) { return fault.candidate.details.text(kWhyDownDetail); };
+  const std::string reason = reason_of(group.front());
+  const bool is_shared = std::ranges::all_of(group, [&](const Fault& fault) { return reason_of(fault) == reason; });
+  const knowledge::Symptom* wording = is_shared ? catalog.find_symptom(reason) : nullptr;
+  return wording != nullptr && !wording->causes.empty() ? wording : nullptr;
+}
+
+std::vector<Cause> with_first(const std::vector<Cause>& first, std::vector<Cause> others) {
+  std::erase_if(others, [&](Cause cause) { return std::ranges::count(first, cause) > 0; });
+  others.insert(others.begin(), first.begin(), first.end());
+  if (others.size() > kMostCauses) others.resize(kMostCauses);
+  return others;
+}
+
 void name_only_log(const Fault& fault, const Context& context, Fields& values) {
   if (context.cluster.evidence().logs.size() == 1) values.set("input", std::string(file_of(fault.input)));
 }
@@ -171,6 +188,7 @@ Adviser::Adviser(const Context& context, const PlaceFinder& places)
 
 std::vector<Cause> Adviser::causes_of(const std::vector<Fault>& group) const {
   std::vector<Cause> causes = group.front().symptom->causes;
+  if (const knowledge::Symptom* reason = why_down(group, context_.catalog)) causes = with_first(reason->causes, causes);
   if (std::ranges::all_of(group, &Fault::is_on_ethernet) && std::erase(causes, Cause::SubnetManager) > 0 &&
       std::ranges::count(causes, Cause::HostConfig) == 0)
     causes.push_back(Cause::HostConfig);
@@ -248,13 +266,17 @@ void Adviser::advise(const std::vector<Fault>& group, Finding& finding) const {
   if (parts > 1 && symptom.title_many.empty()) finding.title += fmt::format(" (and {} more)", parts - 1);
   finding.title += how_long_over(group);
   if (std::ranges::all_of(group, &Candidate::is_carried_over, &Fault::candidate)) finding.title += ", as last measured";
-  finding.meaning = filled(symptom.meaning, values);
+  const knowledge::Symptom* reason = why_down(group, context_.catalog);
+  finding.meaning = filled(symptom.meaning, values) + (reason != nullptr ? " " + reason->meaning : "");
   if (values.has("guessed")) finding.meaning += context_.catalog.find_symptom("message_is_unknown")->meaning;
 
   const std::string hostlist = names_.scheduler_hostlist(finding.hosts);
   std::vector<StepsOfFault> steps;
-  for (const Fault* fault : spread_over(group))
-    steps.push_back(steps_of(symptom, values_for(*fault, shared), hostlist));
+  for (const Fault* fault : spread_over(group)) {
+    const Fields own = values_for(*fault, shared);
+    steps.push_back(reason != nullptr ? steps_of(*reason, own, hostlist) : StepsOfFault());
+    std::ranges::move(steps_of(symptom, own, hostlist), std::back_inserter(steps.back()));
+  }
   finding.next_steps = merged_steps(steps, {parts, heading_of_members(group.front(), finding)});
   const bool are_unrelated = !group.front().is_measured() && is_scattered(group);
   if (calls_for_draining(finding, group.front()) && !are_unrelated) add_drain(group, values, finding);

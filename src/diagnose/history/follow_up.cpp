@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/vectors.hpp"
+#include "diagnose/history/replaced_cables.hpp"
 #include "diagnose/history/tally.hpp"
 #include "diagnose/pipeline/recheck.hpp"
 #include "diagnose/pipeline/repairs.hpp"
@@ -128,8 +129,8 @@ class FollowUp {
     if (result == Recheck::Sound) {
       record.mended = context_.time;
       // Counts of no date that have stood still were never seen to be a fault. Their own note says so.
-      if (symptom.lingers_as.empty() && record.aspect == Aspect::Counters && present.has(candidate, symptom))
-        Ledger::withdraw(record);
+      const bool is_of_counts = record.aspect == Aspect::Counters || record.aspect == Aspect::Signal;
+      if (symptom.lingers_as.empty() && is_of_counts && present.has(candidate, symptom)) Ledger::withdraw(record);
     } else if (result == Recheck::Irrelevant) {
       // Its part has left, or has another fault. It keeps its first time in case it shows again, but not for ever.
       const double longest = history_seconds(context_.settings);
@@ -161,9 +162,11 @@ class FollowUp {
     const knowledge::Symptom& symptom = ledger_.symptom_of(record);
     const bool is_partly_back =
         record.details.has("part_of") && hosts_with_down_ports_.contains(record.details.text("part_of"));
-    if (is_partly_back || present.accuses_part_of(candidate)) return;
+    const bool is_replaced = record.details.has(kReplacedDetail);
+    const bool has_own_note = is_replaced && record.mended == context_.time;
+    if (is_partly_back || has_own_note || present.accuses_part_of(candidate)) return;
     Candidate note = as_mended(candidate, symptom);
-    note.symptom = "fault_gone_lately";
+    note.symptom = is_replaced ? "fault_gone_with_cable" : "fault_gone_lately";
     note.details.set("gone_at", to_string(*record.mended));
     note.is_remembered = true;
     note.facts.push_back({fmt::format("it was first seen at {}, and was gone at {}",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diagnose/history/replaced_cables.hpp"
 #include "diagnose/pipeline/repairs.hpp"
 
 namespace ibwhy::diagnose {
@@ -95,6 +96,7 @@ FaultRecord* Ledger::find(const Candidate& candidate, const knowledge::Symptom& 
 FaultRecord& Ledger::record(const Fault& fault, Moment seen) {
   FaultRecord* known = find(fault.candidate, *fault.symptom);
   FaultRecord& entry = known != nullptr ? *known : records_.emplace_back();
+  if (entry.details.has(kReplacedDetail)) entry.spells.clear();  // those of the cable before
   const bool is_new_spell = entry.spells.empty() || entry.mended;
   if (is_new_spell) entry.spells.push_back({seen, seen});
   entry.spells.back().last = seen;

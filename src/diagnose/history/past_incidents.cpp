@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "diagnose/history/follow_up.hpp"
+#include "diagnose/history/replaced_cables.hpp"
 #include "diagnose/history/tally.hpp"
 #include "diagnose/pipeline/repairs.hpp"
 
@@ -70,6 +71,7 @@ void recall_drops(const Context& context, const PlaceFinder& places, Results& re
 // The spells of a cable that was down are among its drops.
 bool has_incidents(const FaultRecord& record, const knowledge::Symptom& symptom, const Context& context) {
   if (record.is_explained || record.suspects.empty() || symptom.is_normal_while_off) return false;
+  if (record.details.has(kReplacedDetail)) return false;
   const knowledge::Family* family = context.catalog.find_family(symptom.family);
   return family != nullptr &&
          (family->effect != knowledge::Effect::PortDown || record.suspects.front().type != SuspectType::Link);

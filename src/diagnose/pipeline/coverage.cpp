@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/devices.hpp"
 #include "model/gap_kinds.hpp"
 #include "model/measured.hpp"
 
@@ -55,6 +56,7 @@ void count_fabric(const Context& context, const Scope& scope, Checked& checked) 
   for (const join::Node& node : cluster.nodes()) {
     if (node.is_aggregation_node || !is_in(scope, node)) continue;
     count_ports(node, context, scope, checked);
+    if (node.is_switch()) count(node.aspects, {Aspect::Temperature, Aspect::Fans}, checked);
     if (node.is_in_whole_subnet) ++checked[Aspect::Nodes];
   }
   const auto has_settings = [&](join::PortId end) { return cluster.port(end).aspects.has(Aspect::LinkSettings); };
@@ -98,12 +100,42 @@ void count_messages(const join::Cluster& cluster, Checked& checked) {
   }
 }
 
+// Each end has a receiver of its own.
 std::size_t links_with_unknown_margin(const join::Cluster& cluster) {
   const auto was_measured = [&](join::PortId end) { return cluster.port(end).aspects.has(Aspect::Signal); };
   return std::ranges::count_if(cluster.links(), [&](const join::Link& link) {
     return may_use_fec(link.rate.speed) && !cluster.node(link.ends[0].node).is_aggregation_node &&
-           std::ranges::none_of(link.ends, was_measured);
+           !std::ranges::all_of(link.ends, was_measured);
   });
+}
+
+// Where the firmware gave error rates, it would have told what is in the cage.
+bool has_unread_cage(const join::Cluster& cluster) {
+  const auto& skipped = cluster.evidence().not_checked;
+  if (std::ranges::count(skipped, GapKind::ModulesUnread, &Gap::kind) > 0) return false;
+  std::size_t rated = 0;
+  std::size_t unread = 0;
+  for (const join::Node& node : cluster.nodes()) {
+    for (const join::Port& port : node.ports) {
+      if (!port.aspects.has(Aspect::Signal)) continue;
+      ++rated;
+      unread += node.plug_of(port.id.number) == nullptr ? 1 : 0;
+    }
+  }
+  return 2 * unread > rated;
+}
+
+std::size_t own_ports_with_unknown_margin(const join::Cluster& cluster) {
+  std::size_t ports = 0;
+  for (const join::Machine& machine : cluster.machines()) {
+    if (!machine.is_live()) continue;
+    ports += std::ranges::count_if(machine.ports, [](const join::HostPort& own) {
+      const NodeIdentity& adapter = own.node->identity;
+      return own.port->status.state == PortState::Active && may_use_fec(own.port->status.rate.speed) &&
+             may_support_mlxlink(adapter) && !adapter.is_virtual_function && !own.port->aspects.has(Aspect::Signal);
+    });
+  }
+  return ports;
 }
 
 void note_unchecked_on_ethernet(const join::Cluster& cluster, Results& results) {
@@ -134,6 +166,8 @@ Checked count_checked(const Context& context, const Scope& scope, const Results&
 void note_unchecked(const Context& context, Results& results) {
   const join::Cluster& cluster = context.cluster;
   note_unchecked_on_ethernet(cluster, results);
+  if (const std::size_t ports = own_ports_with_unknown_margin(cluster); ports > 0)
+    results.not_checked.push_back(make_gap<GapKind::OwnErrorsHiddenByFec>({}, ports));
   if (cluster.links().empty()) return;
   const auto note_if = [&](bool is_open, const Gap& gap) {
     if (is_open) results.not_checked.push_back(gap);
@@ -148,6 +182,7 @@ void note_unchecked(const Context& context, Results& results) {
   note_if(is_scan && !measured.has(Aspect::Probes), make_gap<GapKind::NoProbes>());
   note_if(context.baseline.nodes().empty(), make_gap<GapKind::NoBaseline>());
   note_if(is_scan && !measured.has(Aspect::Routes), make_gap<GapKind::NoRoutes>());
+  note_if(is_scan && measured.has(Aspect::Signal) && has_unread_cage(cluster), make_gap<GapKind::NoModules>());
   note_if(hidden > 0, make_gap<GapKind::ErrorsHiddenByFec>({}, hidden));
 }
 

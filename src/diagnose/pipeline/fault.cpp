@@ -8,6 +8,7 @@
 #include "diagnose/jobs/job_logs.hpp"
 #include "diagnose/messages.hpp"
 #include "diagnose/pipeline/time_index.hpp"
+#include "diagnose/signal/why_down.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -209,6 +210,7 @@ std::vector<Fault> gather_faults(std::vector<Candidate> candidates, const Contex
     circumstances.fill_in(candidate, input_of(candidate));
     const knowledge::Symptom* symptom = symptom_of(candidate, context.catalog);
     if (symptom == nullptr) throw std::logic_error("the catalog has no symptom " + candidate.symptom);
+    note_why_down(candidate, *symptom, context, places);
     Fault& fault = faults.emplace_back(Fault{.candidate = std::move(candidate)});
     fault.input = input_of(fault.candidate);
     if (fault.candidate.observation != nullptr) fault.messages.push_back(fault.candidate.observation);

@@ -15,6 +15,7 @@
 #include "diagnose/recurrence/one_offs.hpp"
 #include "diagnose/recurrence/use.hpp"
 #include "diagnose/recurrence/voice.hpp"
+#include "diagnose/signal/why_down.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -105,7 +106,7 @@ Finding finding_for(const std::vector<Fault>& group, const Adviser& adviser) {
   return finding;
 }
 
-using Likeness = std::tuple<std::string, bool, Confidence, std::string, std::size_t>;
+using Likeness = std::tuple<std::string, bool, Confidence, std::string, std::string, std::size_t>;
 
 std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> faults) {
   std::map<Likeness, std::vector<Fault>> alike;
@@ -113,7 +114,11 @@ std::map<Likeness, std::vector<Fault>> sort_by_likeness(std::vector<Fault> fault
   for (Fault& fault : faults) {
     const bool is_alarm = fault.severity != Severity::Info;
     const std::size_t own = fault.symptom->stands_alone && is_alarm ? ++serial : 0;
-    alike[{fault.symptom->id, is_alarm, fault.confidence, fault.acknowledged, own}].push_back(std::move(fault));
+    // The cables of one host stay together.
+    const Fields& details = fault.candidate.details;
+    const std::string why_down = details.has("part_of") ? "" : details.text(kWhyDownDetail);
+    alike[{fault.symptom->id, is_alarm, fault.confidence, fault.acknowledged, why_down, own}].push_back(
+        std::move(fault));
   }
   return alike;
 }

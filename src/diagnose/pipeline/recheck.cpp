@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "diagnose/history/replaced_cables.hpp"
 #include "diagnose/physical_errors.hpp"
 #include "model/measured.hpp"
 #include "model/pci.hpp"
@@ -103,6 +104,8 @@ bool is_measured(Aspect aspect, const FoundPart& now, const FoundPart& then, con
              (now.first_end->aspects.has(aspect) ||
               (then.first_end != nullptr && then.first_end->status.state == PortState::Down &&
                now.first_end->aspects.has(Aspect::PortState)));
+    case Aspect::Temperature:
+    case Aspect::Fans:
     case Aspect::Firmware: return now.node != nullptr && now.node->aspects.has(aspect);
     case Aspect::Cards:
     case Aspect::PcieLink: return now.card != nullptr && aspects_of(*now.card).has(aspect);
@@ -202,6 +205,7 @@ Recheck Rechecker::recheck(const Candidate& earlier) const {
   const Aspect aspect = *earlier.aspect;
   if (is_earlier_newer_) return Recheck::Lacking;
   if (earlier.suspects.empty() || is_of_a_subnet(aspect)) return recheck_subnet(aspect);
+  if (context_.replaced != nullptr && context_.replaced->has(earlier.suspects.front())) return Recheck::Sound;
   const FoundPart now = find_part(earlier.suspects, context_.cluster, places_);
   const FoundPart then = find_part(earlier.suspects, context_.before, earlier_places_);
   if (earlier.is_remembered && is_recabled(earlier.suspects.front(), now, context_.cluster)) return Recheck::Sound;

@@ -133,7 +133,7 @@ class CounterReader {
       if (is_about(reply, port.port)) {
         reading.counters = decode_counters(reply.data, agent_of(port.node));
         if (needs_wide_counters(reading.counters)) with_agent(port, [this, port](bool) { read_wide(port); });
-      } else if (reading.peer && !is_aggregation_node(survey_.node(reading.peer->node).identity)) {
+      } else if (reading.peer && !survey_.is_internal(reading)) {
         survey_.miss(GapKind::CountersUnread, port);
       }
     });

@@ -1,9 +1,8 @@
-// Whether each switch routes adaptively, from Mellanox's AdaptiveRoutingInfo. Firmware that does not know a vendor's
-// attribute may ignore it, and each silence costs timeouts. So only a few switches of a kind are owed an answer at a
-// time.
+// Whether each switch routes adaptively, from Mellanox's AdaptiveRoutingInfo, which firmware may not know.
 #include <map>
 
 #include "model/devices.hpp"
+#include "scan/steps/credit.hpp"
 #include "scan/steps/steps.hpp"
 
 namespace ibwhy::scan {
@@ -15,22 +14,19 @@ constexpr std::size_t kRepliesForOneMore = 16;
 struct SwitchKind {
   std::vector<std::uint32_t> switches;
   std::size_t asked = 0;
-  std::size_t replied = 0;
-
-  bool may_ask() const {
-    return asked < switches.size() && asked - replied < kFirstUnanswered + replied / kRepliesForOneMore;
-  }
+  Credit credit{kFirstUnanswered, kRepliesForOneMore};
 };
 
 void ask_routing_modes(Survey& survey, SwitchKind& kind) {
-  while (kind.may_ask()) {
+  while (kind.asked < kind.switches.size() && kind.credit.is_left()) {
+    kind.credit.note_asked();
     const std::uint32_t node = kind.switches[kind.asked++];
     const Target target{.port = {node, 0}, .is_optional = true};
     survey.courier.ask(target, {kAdaptiveRoutingInfo}, [&survey, &kind, node](const Reply& reply) {
       survey.engine.count_done();
       if (reply.outcome == Outcome::Silent) return;
       if (reply.is_answered()) survey.node(node).routes_adaptively = decode_adaptive_routing(reply.data);
-      ++kind.replied;
+      kind.credit.note_reply();
       ask_routing_modes(survey, kind);
     });
   }

@@ -1,7 +1,9 @@
 // The steps of a scan. Each adds to the survey's view, and notes what it could not read. `discover` comes first.
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -19,6 +21,14 @@ void discover(Survey& survey);
 void find_managers(Survey& survey);
 void read_counters(Survey& survey, const std::vector<std::uint16_t>& partitions);  // those of the local port
 void read_firmware(Survey& survey);
+// What `read_firmware` asks of each node. `on_reply` is not called for one that stays silent.
+void ask_general_info(Survey& survey, const LidOwner& owner, std::function<void(bool has_version)> on_reply);
+
+// These read registers, of the nodes that told `read_firmware` that they have them. The rates come first.
+void read_error_rates(Survey& survey);
+void read_modules(Survey& survey);
+void look_closer(Survey& survey, const std::set<PortRef>& ports);
+void read_cooling(Survey& survey, const std::set<std::uint32_t>& nodes);  // of the switches among them
 
 // Both ask the subnet administrator, and so follow `find_managers`.
 void find_former_peers(Survey& survey);
@@ -33,7 +43,7 @@ void read_partitions(Survey& survey, const std::vector<LidPair>& pairs);
 // With no count: enough to find 1% loss, and more wherever a probe is lost.
 void probe_links(Survey& survey, std::optional<std::uint32_t> count);
 
-// All that a scan reads without being asked: every step above the tables.
+// All that every scan reads: the steps above the tables, but for the registers.
 void read_subnet(Survey& survey, const std::vector<std::uint16_t>& partitions);
 
 }  // namespace ibwhy::scan

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/devices.hpp"
 #include "model/gap_kinds.hpp"
 
 namespace ibwhy::scan {
@@ -10,6 +11,7 @@ Survey::Survey(Transport& transport, const Options& options, const Monitor& moni
     : view(filled),
       engine(transport, monitor, options.m_key),
       courier(engine, filled, options.timeout),
+      registers(engine, options.timeout),
       timeout(options.timeout) {}
 
 // A LID outlasts the manager that gave it, but only an active port passes anything other than SMPs.
@@ -22,6 +24,14 @@ bool Survey::is_set_up(PortRef owner) const {
   const PortReading* own = reading.find_port(owner.port);
   if (own == nullptr || !own->status.lid.value_or(Lid{}).is_assigned()) return false;
   return owner.port == 0 ? std::ranges::any_of(reading.ports, may_be_active) : may_be_active(*own);
+}
+
+bool Survey::has_registers() const {
+  return std::ranges::any_of(notes, [](const NodeNotes& node) { return node.registers >= Registers::Offered; });
+}
+
+bool Survey::is_internal(const PortReading& port) const {
+  return port.peer && is_aggregation_node(view.nodes[port.peer->node].identity);
 }
 
 std::vector<LidOwner> Survey::lid_owners() const {
@@ -63,6 +73,8 @@ void Survey::report_to(Evidence& evidence) const {
   for (const auto& [reason, parts] : missed_)
     evidence.gaps.push_back(make_gap(reason, source, {first_names_of(parts)}));
   evidence.append({.not_checked = not_checked});
+  for (const auto& [reason, parts] : skipped_)
+    evidence.not_checked.push_back(make_gap(reason, {}, {first_names_of(parts)}));
   drop_repeats(evidence.not_checked);
 }
 

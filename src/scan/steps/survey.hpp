@@ -9,6 +9,7 @@
 
 #include "model/evidence.hpp"
 #include "model/gap_kinds.hpp"
+#include "scan/steps/register_desk.hpp"
 #include "scan/wire/attributes.hpp"
 #include "scan/wire/courier.hpp"
 #include "scan/wire/engine.hpp"
@@ -20,11 +21,21 @@ struct Options {
   std::uint64_t m_key = 0;
 };
 
+enum class Registers : std::uint8_t {
+  Unknown,  // it is not of a kind that is asked
+  Unanswered,
+  Refused,
+  Offered,
+  NotByPort,  // they are offered, but no way of naming its ports has worked
+};
+
 // What later steps need of a node, and the view has no place for.
 struct NodeNotes {
   std::optional<Capabilities> capabilities;  // of a switch
   std::optional<Lid> table_top;
   std::uint16_t partition_capacity = 0;
+  Registers registers = Registers::Unknown;
+  std::map<int, int> local_ports;  // by InfiniBand number, of a switch whose registers do not take those
 };
 
 struct LidOwner {
@@ -42,6 +53,7 @@ class Survey {
   View& view;
   Engine engine;
   Courier courier;
+  RegisterDesk registers;
   Duration timeout;
   std::vector<NodeNotes> notes;  // beside View::nodes
   std::vector<PortRef> manager_ports;
@@ -55,12 +67,16 @@ class Survey {
   PortReading& port(PortRef which) { return view.nodes[which.node].port(which.port); }
   std::uint32_t node_count() const { return static_cast<std::uint32_t>(view.nodes.size()); }
 
-  bool is_set_up(PortRef owner) const;  // of a LID
+  bool is_set_up(PortRef owner) const;              // of a LID
+  bool is_internal(const PortReading& port) const;  // it leads to its switch's aggregation node, by no cable
+  bool has_registers() const;                       // on any node
   bool can_route_by_lid() const { return view.origin && is_set_up(*view.origin); }
   std::vector<LidOwner> lid_owners() const;  // by rising first LID
 
   // Parts missed for one reason share one line of the report.
   void miss(GapKind reason, PortRef part) { missed_[reason].insert(part); }
+  // The same for what is only listed as not checked.
+  void skip(GapKind reason, PortRef part) { skipped_[reason].insert(part); }
   void report_to(Evidence& evidence) const;
 
  private:
@@ -68,6 +84,7 @@ class Survey {
   GapValue first_names_of(const std::set<PortRef>& parts) const;
 
   std::map<GapKind, std::set<PortRef>> missed_;
+  std::map<GapKind, std::set<PortRef>> skipped_;
 };
 
 }  // namespace ibwhy::scan

@@ -9,6 +9,7 @@
 
 #include "base/strings.hpp"
 #include "model/port_codes.hpp"
+#include "scan/wire/bytes.hpp"
 
 namespace ibwhy::scan {
 namespace {
@@ -19,14 +20,6 @@ std::uint32_t field(const std::uint8_t* data, MAD_FIELDS which) {
 
 std::uint64_t wide_field(const std::uint8_t* data, MAD_FIELDS which) {
   return mad_get_field64(const_cast<std::uint8_t*>(data), 0, which);
-}
-
-// For the fields that libibmad does not name.
-std::uint16_t half_word(const std::uint8_t* at) { return static_cast<std::uint16_t>(at[0] << 8U | at[1]); }
-std::uint32_t word(const std::uint8_t* at) { return std::uint32_t{half_word(at)} << 16U | half_word(at + 2); }
-
-std::string text(const std::uint8_t* at, std::size_t most) {
-  return std::string(trim(std::string(at, std::find(at, at + most, 0))));
 }
 
 template <typename Enum>
@@ -220,8 +213,10 @@ Firmware decode_firmware(const std::uint8_t* general_info) {
   constexpr std::size_t kBoardBytes = 16;
   const std::uint8_t* board = general_info + 56;
   const std::uint8_t* version = general_info + 76;
+  const std::uint8_t* capabilities = general_info + 136;
   if (word(version) == 0) return {};
-  return {fmt::format("{}.{}.{:04}", word(version), word(version + 4), word(version + 8)), text(board, kBoardBytes)};
+  return {fmt::format("{}.{}.{:04}", word(version), word(version + 4), word(version + 8)), text(board, kBoardBytes),
+          bits(capabilities, 20, 20) != 0};
 }
 
 }  // namespace ibwhy::scan

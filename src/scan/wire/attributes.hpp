@@ -35,6 +35,7 @@ struct CounterAgent {
 struct Firmware {
   std::string version;
   std::string board;
+  bool has_registers = false;  // that can be read with Get
 };
 
 struct LinkRecord {

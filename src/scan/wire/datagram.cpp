@@ -24,6 +24,15 @@ void set_directed_route(Mad& mad, const DirectedRoute& route) {
   mad_set_array(mad.data(), 0, IB_DRSMP_PATH_F, path.data());
 }
 
+// A register's first word only selects. Of the rest a request keeps the page and the unit of light, so the bits that
+// clear counters (0x4[31] of PPCNT) or a highest temperature (0x8[30] of MTMP) cannot leave this program.
+void keep_only_selectors(Mad& mad) {
+  constexpr std::size_t kSecondWordAt = IB_VENDOR_RANGE1_DATA_OFFS + kRegisterAt + 4;
+  constexpr std::array<std::uint8_t, 4> kKept{0x20, 0, 0, 0x07};
+  for (std::size_t index = 0; kSecondWordAt + index < mad.size(); ++index)
+    mad.at(kSecondWordAt + index) &= index < kKept.size() ? kKept.at(index) : 0;
+}
+
 void erase_key_at(Mad& mad, std::size_t offset) { std::fill_n(mad.data() + offset, kKeyBytes, 0); }
 
 }  // namespace
@@ -51,6 +60,7 @@ Mad encode_get(const Query& query, const DirectedRoute& route, std::uint64_t m_k
   if (kind == MadClass::SubnetDirected) set_directed_route(mad, route);
   if (kind == MadClass::Administration) mad_set_field64(mad.data(), 0, IB_SA_COMPMASK_F, query.components);
   std::ranges::copy(query.data, mad.data() + data_offset(kind));
+  if (kind == kRegister.kind && query.attribute.id == kRegister.id) keep_only_selectors(mad);
   return mad;
 }
 

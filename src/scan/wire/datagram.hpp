@@ -1,4 +1,4 @@
-// Management datagrams as they go over the wire. Only Get can be built.
+// Management datagrams as they go over the wire. Only Get can be built, and none that clears a counter.
 #pragma once
 
 #include <cstdint>
@@ -44,7 +44,9 @@ inline constexpr Attribute kWidePortCounters{MadClass::Performance, 0x1d, 176};
 inline constexpr Attribute kNodeRecord{MadClass::Administration, 0x11, 108};
 inline constexpr Attribute kLinkRecord{MadClass::Administration, 0x20, 6};
 inline constexpr Attribute kGroupRecord{MadClass::Administration, 0x38, 52};
-inline constexpr Attribute kGeneralInfo{MadClass::Mellanox, 0x17, 88};
+inline constexpr Attribute kGeneralInfo{MadClass::Mellanox, 0x17, 140};
+inline constexpr Attribute kRegister{MadClass::Mellanox, 0x51, 232};  // the modifier says which
+inline constexpr std::size_t kRegisterAt = 12;  // in its data, after the vendor key and the block number
 
 inline constexpr std::size_t kMostHops = 63;
 

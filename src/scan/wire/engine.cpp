@@ -109,9 +109,11 @@ bool Engine::accept(const Arrival& arrival) {
 void Engine::judge(std::size_t flight, const Header& header, const Arrival& arrival) {
   Request& request = flights_[flight];
   const std::size_t offset = data_offset(header.kind);
+  request.status = header.status;
+  const bool repeats_modifier = is_smp(header.kind) || header.kind == MadClass::Mellanox;
   const bool is_whole = header.is_get_response && arrival.size >= offset + request.attribute.bytes &&
                         header.attribute == request.attribute.id &&
-                        (!is_smp(header.kind) || header.modifier == request.modifier);
+                        (!repeats_modifier || header.modifier == request.modifier);
   if (header.is_redirect() && !is_smp(header.kind)) {
     const Address next = redirected_address(arrival.mad, request.address);
     // Queue pair 0 and multicast LIDs are no place for a query, whatever an agent says.
@@ -165,7 +167,8 @@ void Engine::expire_one() {
 
 void Engine::finish(std::size_t flight, Outcome outcome, const std::uint8_t* data) {
   Request& request = flights_[flight];
-  const Reply reply{outcome, data, now() - request.sent, request.lost_tries};
+  const Reply reply{outcome, data, now() - request.sent, request.lost_tries,
+                    outcome == Outcome::Refused ? request.status : std::uint16_t{0}};
   const Handler handler = std::move(request.handler);
   --in_flight(request.attribute.kind);
   if (flight + 1 != flights_.size()) request = std::move(flights_.back());

@@ -25,6 +25,7 @@ struct Reply {
   const std::uint8_t* data = nullptr;  // the attribute, if answered; valid only inside the handler
   Duration delay{};                    // of the last try
   int lost_tries = 0;
+  std::uint16_t status = 0;  // of a refusal
 
   bool is_answered() const { return outcome == Outcome::Answered; }
 };
@@ -73,7 +74,8 @@ class Engine {
     Duration sent{};
     Duration deadline{};
     int lost_tries = 0;
-    int setbacks = 0;  // busy, garbled and redirected replies
+    int setbacks = 0;          // busy, garbled and redirected replies
+    std::uint16_t status = 0;  // of the last reply
     bool is_unsent = false;
   };
 
