@@ -7,8 +7,10 @@
 #include "base/strings.hpp"
 #include "host/ethernet.hpp"
 #include "host/pci.hpp"
+#include "host/statistics.hpp"
 #include "model/devices.hpp"
 #include "model/pci.hpp"
+#include "model/phy_statistics.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::host {
@@ -96,6 +98,17 @@ void read_ports(const input::FileTree& tree, bool has_counters, CardReading& car
   }
 }
 
+// Last of all, since even an IPoIB interface waits for the network lock. A virtual function has no wire of its own.
+void read_signals(const input::FileTree& tree, CardReading& card) {
+  for (NodeReading& node : card.nodes) {
+    const auto function = std::ranges::find(card.pci, node.identity.pci, &PciFunction::address);
+    const PortReading* port = node.find_port(PhyStatistics::kPort);
+    const bool is_mlx5 = function != card.pci.end() && function->driver == "mlx5_core";
+    if (is_mlx5 && !node.identity.is_virtual_function && port != nullptr && has_link(port->status))
+      read_bit_errors(tree, node);
+  }
+}
+
 bool manages_nvswitches(const input::FileTree& tree, const Card& card, const CardReading& reading) {
   CardClues clues;
   for (const NodeReading& node : reading.nodes) clues.boards.push_back(node.identity.board);
@@ -154,6 +167,7 @@ CardReading read_card(const input::FileTree& tree, const Card& card) {
     const bool is_management = manages_nvswitches(tree, card, reading);
     for (std::size_t index = 0; index < card.size(); ++index) reading.pci[index].manages_nvswitches = is_management;
     read_ports(tree, !is_management, reading);
+    if (!is_management) read_signals(tree, reading);
   }
   std::erase_if(reading.pci, [](const PciFunction& function) { return function.address.empty(); });
   return reading;

@@ -9,6 +9,7 @@
 #include "host/dcb.hpp"
 #include "host/inventory.hpp"
 #include "host/pci.hpp"
+#include "host/statistics.hpp"
 #include "model/sysfs_values.hpp"
 
 namespace ibwhy::host {
@@ -133,7 +134,8 @@ void read_roce_port(const input::FileTree& tree, NodeReading& node, int port,
 }
 
 bool is_path_of_an_interface(const std::string& path) {
-  return path.starts_with(kInterfaces) || path.starts_with(kDcbFolder) || contains(path, "/device/net/");
+  return path.starts_with(kInterfaces) || path.starts_with(kDcbFolder) || path.starts_with(kStatisticsFolder) ||
+         contains(path, "/device/net/");
 }
 
 }  // namespace ibwhy::host

@@ -13,10 +13,12 @@
 #include "host/ethernet.hpp"
 #include "host/machine.hpp"
 #include "host/obstacles.hpp"
+#include "host/statistics.hpp"
 #include "host/surroundings.hpp"
 #include "input/disk_tree.hpp"
 #include "model/address.hpp"
 #include "model/gap_kinds.hpp"
+#include "model/phy_statistics.hpp"
 #include "os/descriptor.hpp"
 
 namespace ibwhy::host {
@@ -33,6 +35,8 @@ class LiveTree final : public input::FileTree {
 
   std::optional<std::string> read(const std::string& path) const override {
     if (root_.empty() && path.starts_with(kDcbFolder)) return ask_for_dcb(path.substr(kDcbFolder.size()));
+    if (root_.empty() && path.starts_with(kStatisticsFolder))
+      return ask_for_statistics(path.substr(kStatisticsFolder.size()), PhyStatistics::is_row);
     return path.ends_with("/config") ? read_header(path) : disk_.read(path);
   }
   std::vector<std::string> list(const std::string& folder) const override { return disk_.list(folder); }

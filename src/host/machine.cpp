@@ -42,6 +42,13 @@ std::string host_in_descriptions(const std::vector<NodeReading>& nodes) {
   return "";
 }
 
+// An older driver does not count the bits. The card has counted its errors since it started, unless they were cleared.
+void date_counts_from_boot(NodeReading& node, std::optional<double> uptime) {
+  for (SignalReading& signal : node.signals) {
+    if (!signal.bits && uptime > 0) signal.seconds = uptime;
+  }
+}
+
 }  // namespace
 
 View read_machine(const input::FileTree& tree) {
@@ -66,7 +73,10 @@ std::vector<GapItem> add_cards(const input::FileTree& tree, const Inventory& inv
     for (InterfaceReading& interface : reading.interfaces) {
       if (seen.insert(interface.name).second) view.machine.interfaces.push_back(std::move(interface));
     }
-    for (NodeReading& node : reading.nodes) view.nodes.push_back(std::move(node));
+    for (NodeReading& node : reading.nodes) {
+      date_counts_from_boot(node, view.machine.uptime_seconds);
+      view.nodes.push_back(std::move(node));
+    }
     unreadable.insert(unreadable.end(), reading.unreadable_ports.begin(), reading.unreadable_ports.end());
   }
   view.machine.excluded = inventory.excluded;
