@@ -50,7 +50,7 @@ std::string describe_without_rack(LinkEnd end) {
 }
 
 std::string describe_make(const LinkEnd& end) {
-  const std::string model(trim(end.vendor + " " + end.part));
+  std::string model(trim(end.vendor + " " + end.part));
   if (end.serial.empty()) return model;
   return fmt::format("{}{}serial {}", model, model.empty() ? "" : ", ", end.serial);
 }
