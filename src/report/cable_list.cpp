@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/strings.hpp"
 #include "report/ranked_ports.hpp"
@@ -23,11 +24,19 @@ bool has_read_cage(const Topology::Link& link) { return link.lower.plug || link.
 
 std::vector<ListedCable> cables_in(const Topology& topology) {
   std::vector<ListedCable> cables;
+  // Two ports may share a cage, and an idle one must not make its module count twice.
+  std::set<std::pair<std::uint32_t, std::string_view>> listed_modules;
+  const auto note_module = [&](const Topology::End& end) {
+    return end.plug && (end.plug->serial.empty() || listed_modules.emplace(end.node, end.plug->serial).second);
+  };
   for (const Topology::Link& link : topology.links) {
-    if (has_read_cage(link)) cables.push_back({&link.lower, &link.upper});
+    if (!has_read_cage(link)) continue;
+    cables.push_back({&link.lower, &link.upper});
+    note_module(link.lower);
+    note_module(link.upper);
   }
   for (const Topology::End& end : topology.loose_ends) {
-    if (end.plug && end.plug->medium != Medium::Empty) cables.push_back({.from = &end});
+    if (end.plug && end.plug->medium != Medium::Empty && note_module(end)) cables.push_back({.from = &end});
   }
   return cables;
 }

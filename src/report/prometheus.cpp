@@ -18,7 +18,7 @@ constexpr std::size_t kMostNamedAlarms = 100;
 constexpr std::size_t kLongestLabel = 160;
 constexpr std::size_t kMostNamedPorts = 20;
 // Sound ports take turns at being the worst, and in time each would leave series behind.
-constexpr double kLeastNamedShare = 0.1;
+constexpr double kLeastNamedShare = 0.5;
 
 void introduce(std::ostream& out, std::string_view name, std::string_view help) {
   out << fmt::format("# HELP ibwhy_{0} {1}\n# TYPE ibwhy_{0} gauge\n", name, help);

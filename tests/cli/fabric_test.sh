@@ -32,6 +32,16 @@ test_list_and_trace_agree_live_and_from_a_snapshot() {
   has err cn999
 }
 
+# The simulator has no vendor registers.
+test_a_live_list_says_why_it_is_empty() {
+  start_fabric
+  exits 3 live list cables
+  has err 'no node told of its modules'
+  exits 3 live list ports --interval 0.1
+  has err 'no port told its bit error rates'
+  is_empty out
+}
+
 test_a_plan_among_the_inputs_is_the_baseline() {
   start_fabric
   printf 'From,From Port,To,To Port\ncn001,1,leaf01,1\ncn002,1,leaf01,9\ncn003,1,leaf01,3\n' >plan.csv

@@ -167,4 +167,21 @@ test_a_report_says_what_it_checked() {
   gives .checked '{"port_state":1,"rate":1,"signal":1,"diagnosis":1}'
 }
 
+test_cables_and_ports_are_listed_from_saved_output() {
+  exits 0 ibwhy list cables "$INPUTS/tools/mlxlink-bad.txt" --format csv
+  has out ',Mellanox,MFS1S00-H010V,MT2200XX00417,51,-12.6,'
+  exits 0 ibwhy list cables "$INPUTS/tools/mlxlink-bad.txt" --anonymize
+  lacks out MT2200XX00417
+  exits 0 ibwhy list ports "$INPUTS/tools/ibdiagnet2.db_csv"
+  [[ $(sed -n 2p out) == leaf01*3.0e-05* && $(tail -n 1 out) == *'not read'* ]] || fail 'not the worst first'
+}
+
+test_ports_are_listed_with_their_rates_since_an_earlier_reading() {
+  sed 's/: 1440.2$/: 1500.2/; s/: 51840000$/: 51850000/' "$INPUTS/tools/mlxlink-bad.txt" >later
+  exits 0 ibwhy list ports later --format json
+  has out '"symbol_period": "since clearing"'
+  exits 0 ibwhy list ports later --since "$INPUTS/tools/mlxlink-bad.txt" --format json
+  has out '"symbol_period": "recent"'
+}
+
 run_tests

@@ -25,6 +25,13 @@ fi
 # Chromium logs here what the page's own policy blocked, and any malformed SVG attribute.
 if grep CONSOLE "$scratch/log"; then exit 1; fi
 
+"$ibwhy" explain "$tests/golden/inputs/tools/ibdiagnet2.db_csv" --format html --output "$scratch/report.html" ||
+  (($? < 3))
+"$browser" "${options[@]}" --dump-dom "file://$scratch/report.html" >"$scratch/dom" 2>"$scratch/log"
+sed -n '/<section id="rates"/,/<\/section>/p' "$scratch/dom" >"$scratch/plot"
+grep -q 'href="#finding-1"' "$scratch/plot" || { echo "the plot leads to no finding" && exit 1; }
+if grep CONSOLE "$scratch/log"; then exit 1; fi
+
 # The report runs no script, so a page around it does the measuring.
 # shellcheck source=scripts/lib/simulator.sh
 source "$tests/../scripts/lib/simulator.sh"

@@ -10,6 +10,10 @@ metrics=$("$ibwhy" explain "$tests/data/snapshot-v1.json" --format prometheus) |
 grep -q '^ibwhy_alarm{id="link.errors",.*evil' <<<"$metrics"
 promtool check metrics <<<"$metrics"
 
+rates=$("$ibwhy" explain "$tests/golden/inputs/tools/ibdiagnet2.db_csv" --format prometheus) || (($? < 3))
+grep -q '^ibwhy_port_bit_error_rate{' <<<"$rates"
+promtool check metrics <<<"$rates"
+
 rules=$tests/../packaging/prometheus
 grep -o 'ibwhy_[a-z_]*' "$rules/ibwhy.rules.yml" | while read -r metric; do
   grep -q "^# TYPE $metric " <<<"$metrics" || { echo "the rules use $metric, which ibwhy does not write" && exit 1; }

@@ -100,6 +100,15 @@ and 1 link with neither cage read
 )");
 }
 
+TEST(CableList, HasNoRowForTheIdlePortOfAListedModule) {
+  FatTree tree = measured_tree();
+  const std::string before = inventory(tree.topology, Inventory::Cables, InventoryFormat::Csv);
+  tree.topology.loose_ends.push_back({.node = 0, .port = 2, .plug = tree.link("leaf1", "spine1").upper.plug});
+  tree.topology.loose_ends.push_back({.node = 0, .port = 7, .plug = tree.topology.loose_ends.front().plug});
+
+  EXPECT_EQ(inventory(tree.topology, Inventory::Cables, InventoryFormat::Csv), before);
+}
+
 TEST(CableList, GivesProgramsEachEndWithRealNumbers) {
   const Topology topology = measured_tree().topology;
 
