@@ -37,6 +37,26 @@ void measure_steps(std::string_view name, Fabric fabric) {
   print_traffic("  with tables and 100 probes a cable", scan.wire);
 }
 
+// As many hosts, switches and links as the largest fabric that ibsim is given.
+bool measure_registers() {
+  Fabric fabric = with_registers(three_levels(36, 36), 36);
+  Scan scan(fabric);
+  print_traffic("11,664 hosts that have registers, without them", scan.run().wire);
+  const long megabytes = peak_megabytes();
+  scan::read_error_rates(scan.survey);
+  print_traffic("  with bit error rates", scan.wire);
+  Case evidence{.now = {.views = {scan.view}}};
+  const double start = cpu_seconds();
+  const knowledge::Catalog catalog = knowledge::Catalog::load();
+  const bool needs_closer_look = !diagnose::parts_in_question(evidence, {}, catalog).empty();
+  const Report report = diagnose::diagnose(evidence, {}, catalog);
+  fmt::print("  {} ports judged in {:.1f} s of CPU; {} MB more\n", report.checked.at(Aspect::Signal),
+             cpu_seconds() - start, peak_megabytes() - megabytes);
+  scan::read_modules(scan.survey);
+  print_traffic("  with modules", scan.wire);
+  return !needs_closer_look && report.checked.at(Aspect::Signal) == 2 * report.fabric.links;
+}
+
 bool measure_silent_rack() {
   Fabric fabric = fat_tree(36, 18, 18);
   for (int host = 19; host <= 36; ++host) fabric.node(fmt::format("cn{}", host)).is_silent = true;
@@ -80,7 +100,9 @@ int main() {
   namespace fake = ibwhy::fake;
   fake::measure_steps("648 hosts", fake::fat_tree(36, 18, 18));
   fake::measure_steps("72 hosts, 9 cables from each leaf to each spine", fake::trunked_tree(4, 2, 18, 9));
-  if (fake::measure_silent_rack() && fake::measure_silent_nodes() && fake::measure_full_subnet()) return 0;
+  if (fake::measure_silent_rack() && fake::measure_silent_nodes() && fake::measure_registers() &&
+      fake::measure_full_subnet())
+    return 0;
   fmt::print(stderr, "the scan did not find what was planted\n");
   return 1;
 }

@@ -15,7 +15,7 @@ else()
   target_compile_options(ibwhy_fuzz PRIVATE -O0)
 endif()
 
-foreach(target IN ITEMS input snapshot site sysfs replies workbook)
+foreach(target IN ITEMS input snapshot site sysfs replies registers workbook)
   file(GLOB files CONFIGURE_DEPENDS "seeds/${target}/*" "regressions/${target}/*")
   add_test(NAME fuzz_${target} COMMAND ibwhy_fuzz --target=${target} ${files}
                                        "${PROJECT_SOURCE_DIR}/tests/data/snapshot-v1.json")

@@ -48,6 +48,7 @@ ibwhy_tests(app ibwhy_app)
 ibwhy_tests(managers ibwhy_app)
 ibwhy_tests(pastes ibwhy_app)
 ibwhy_tests(recurrence ibwhy_app)
+ibwhy_tests(signal ibwhy_app)
 
 # Reports as other programs read them. Each is skipped where its program is not installed.
 foreach(reader IN ITEMS prometheus browser)

@@ -1,4 +1,5 @@
-// A scan of a small fake fabric, with routes and probes, whose replies are spoilt by a list of edits.
+// A scan of a small fake fabric, with routes, probes and at times registers, whose replies are spoilt by a list of
+// edits.
 #include <cstring>
 
 #include "app/collect.hpp"
@@ -42,6 +43,7 @@ class SpoilingAdapters final : public fake::Adapters {
  public:
   explicit SpoilingAdapters(std::string_view bytes) : edits_(bytes.size() / sizeof(Edit)) {
     if (!edits_.empty()) std::memcpy(edits_.data(), bytes.data(), edits_.size() * sizeof(Edit));
+    if (bytes.size() % 3 == 0) fabric_ = fake::with_registers(std::move(fabric_));
     fabric_.port("cn4").counters[Counter::SymbolErrors] = 900;
     plug("mlx5_0", fabric_, fabric_.at("cn1"));
   }
@@ -49,7 +51,7 @@ class SpoilingAdapters final : public fake::Adapters {
   std::unique_ptr<scan::Transport> open(const scan::Outlet& /*outlet*/) override {
     auto wire = std::make_unique<fake::Transport>(fabric_);
     wire->tamper = [this, &traffic = wire->traffic](const scan::Mad& request, std::vector<fake::Delivery>& replies) {
-      require(traffic.writes == 0, "a scan sends only Get requests");
+      require(traffic.writes == 0, "a scan sends only Get requests, and none that clears");
       require(traffic.most_smps_in_flight <= 8, "at most 8 SMPs are in flight");
       require(traffic.sent < 1'000'000, "a scan ends");
       spoil(request, replies);
@@ -90,8 +92,9 @@ void fuzz_replies(std::string_view bytes) {
   SpoilingAdapters adapters(bytes);
   Case evidence{.time = {Clock::Utc, 1.75e9}, .now = failed_job()};
   const os::Resolver no_names = [](const std::string& /*address*/) { return std::nullopt; };
-  app::scan_fabric({.reads_routes = bytes.size() % 2 == 0, .probes = 2}, {}, {},
-                   {adapters, no_names, "cn1", evidence.time}, evidence.now);
+  const app::FindParts find_parts = [&] { return diagnose::parts_in_question(evidence, {}, built_in_catalog()); };
+  app::scan_fabric({.reads_routes = bytes.size() % 2 == 0, .reads_modules = bytes.size() % 6 == 0, .probes = 2}, {}, {},
+                   {adapters, no_names, "cn1", evidence.time, find_parts}, evidence.now);
   judge(evidence);
   save_and_replay(evidence);
 }

@@ -11,11 +11,12 @@ namespace {
 using Target = void (*)(std::string_view bytes);
 
 // libFuzzer leaves options with two dashes alone.
-constexpr std::array<std::pair<std::string_view, Target>, 6> kTargets{{{"--target=input", fuzz_input},
+constexpr std::array<std::pair<std::string_view, Target>, 7> kTargets{{{"--target=input", fuzz_input},
                                                                        {"--target=snapshot", fuzz_snapshot},
                                                                        {"--target=site", fuzz_site},
                                                                        {"--target=sysfs", fuzz_sysfs},
                                                                        {"--target=replies", fuzz_replies},
+                                                                       {"--target=registers", fuzz_registers},
                                                                        {"--target=workbook", fuzz_workbook}}};
 Target chosen_target = nullptr;
 
@@ -36,7 +37,8 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
       if (option == (*argv)[index]) chosen_target = target;
     }
   }
-  require(chosen_target != nullptr, "--target= names one of input, snapshot, site, sysfs, replies and workbook");
+  require(chosen_target != nullptr,
+          "--target= names one of input, snapshot, site, sysfs, replies, registers and workbook");
   return 0;
 }
 

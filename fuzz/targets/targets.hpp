@@ -15,6 +15,7 @@ void fuzz_snapshot(std::string_view bytes);
 void fuzz_site(std::string_view bytes);
 void fuzz_sysfs(std::string_view bytes);
 void fuzz_replies(std::string_view bytes);
+void fuzz_registers(std::string_view bytes);
 void fuzz_workbook(std::string_view bytes);
 
 void require(bool holds, std::string_view what);

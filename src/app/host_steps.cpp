@@ -24,7 +24,7 @@ void check_hosts(const HostOptions& options, logs::LogReader& log_reader, Eviden
       {.root = options.root, .seconds = options.deadline_seconds * kReadingShare, .excluded = options.excluded},
       evidence);
   View& view = evidence.views.back();
-  if (options.reads_registers && options.root.empty()) {
+  if (options.reads_registers) {
     read_own_registers(scan::umad_adapters, host::after(start, options.deadline_seconds * kRegistersShare), view,
                        evidence.not_checked);
   }

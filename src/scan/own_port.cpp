@@ -36,8 +36,9 @@ Evidence read_own_port(Adapters& adapters, const NodeReading& adapter, const Por
     return {};
   }
   View view{.nodes = {{.identity = adapter.identity, .ports = {{.number = port.number, .status = port.status}}}}};
-  view.nodes.front().identity.description = local.device;
   Survey survey(*transport, {.timeout = timeout}, {}, view);
+  // The sysfs tree may be a copy of another machine's, whose adapter has the same name.
+  if (!is_local_port(survey, port.status.guid)) return {};
   read_registers_of(survey, {0, port.number});
   Evidence read;
   survey.report_to(read);

@@ -186,6 +186,14 @@ TEST(Anonymize, KeepsACablesModelAndHidesItsSerialNumber) {
   }
 }
 
+TEST(Anonymize, KeepsWhichEndsHaveOneSerialNumber) {
+  Case a_case = with_nodes({""});
+  a_case.now.views[0].nodes[0].signals = {
+      {.port = 1, .serial = "MT2012VS04567"}, {.port = 2, .serial = "G24"}, {.port = 3, .serial = "MT2012VS04567"}};
+  const std::vector<SignalReading> shown = anonymized(a_case).now.views[0].nodes[0].signals;
+  EXPECT_THAT((std::vector{shown[0].serial, shown[1].serial, shown[2].serial}), ElementsAre("id1", "id2", "id1"));
+}
+
 TEST(Anonymize, KeepsWhatStopsAProgramFromStarting) {
   const MachineReading machine{.vendor_tools = VendorTools::Mstflint,
                                .obstacles = {{Obstacle::Kind::RootOnly, "/dev/infiniband/uverbs0", "mlx5_0"},

@@ -181,7 +181,7 @@ TEST_F(OneHost, MemlockMustBeAmple) {
   EXPECT_EQ(alarms(), Alarms{"warning memory.limit_low oak1"});
   host_.machine.is_exempt_from_memlock = true;
   EXPECT_EQ(alarms(), Alarms{});
-  EXPECT_EQ(judge_hosts({host_}).not_checked.size(), 1U);
+  EXPECT_EQ(std::ranges::count(judge_hosts({host_}).not_checked, GapKind::MemlockAsRoot, &Gap::kind), 1);
 }
 
 TEST_F(OneHost, ALesserSlotIsAnAlarmOnlyIfThePortOutrunsIt) {

@@ -269,6 +269,31 @@ TEST(Snapshot, ReadsVersionTwoAsItWasFirstWritten) {
   EXPECT_EQ(saved(read), fixture("snapshot-v2.json")) << "every field of version 2 keeps its name";
 }
 
+TEST(Snapshot, KeepsAllThatTheFirmwareKnowsOfAPortAndItsSwitch) {
+  const SignalReading signal{.port = 3,
+                             .raw_ber = 2e-7,
+                             .effective_ber = 0,
+                             .symbol_ber = 0,
+                             .seconds = 86'400.25,
+                             .bits = UINT64_MAX - 1,
+                             .raw_errors = 9,
+                             .effective_errors = 0,
+                             .symbol_errors = 0,
+                             .lane_errors = {0, 9},
+                             .histogram = {{0, 1ULL << 60U}, {1, 0}},
+                             .correction = Correction::Retransmission,
+                             .medium = Medium::Transceiver,
+                             .down_reason = 0,
+                             .peer_down_reason = 23,
+                             .vendor = "Lumen",
+                             .part = "LX-400",
+                             .serial = "S1"};
+  const View view{
+      .nodes = {
+          {.ports = {{.number = 3}}, .signals = {signal}, .cooling = {61.5, 105, {{0, 0, true}, {1, {}, false}}}}}};
+  EXPECT_EQ(replayed(saved({.now = {.views = {view}}})).now.views.at(0).nodes, view.nodes);
+}
+
 TEST(Snapshot, TellsAStaticSwitchFromOneThatWasNotAsked) {
   const View view{.nodes = {{.routes_adaptively = true}, {.routes_adaptively = false}, {}}};
   EXPECT_EQ(replayed(saved({.now = {.views = {view}}})).now.views.at(0).nodes, view.nodes);

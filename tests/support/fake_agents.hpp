@@ -6,22 +6,15 @@
 #include <cstring>
 
 #include "scan/wire/transport.hpp"
+#include "support/fake_bytes.hpp"
 #include "support/fake_fabric.hpp"
+#include "support/fake_registers.hpp"
 
 namespace ibwhy::fake {
 
-inline void put(std::uint8_t* at, int bytes, std::uint64_t value) {
-  for (int index = bytes; index-- > 0; value >>= 8U) at[index] = static_cast<std::uint8_t>(value);
-}
-
-inline std::uint64_t get(const std::uint8_t* at, int bytes) {
-  std::uint64_t value = 0;
-  for (int index = 0; index < bytes; ++index) value = value << 8U | at[index];
-  return value;
-}
-
 inline int class_of(const scan::Mad& mad) { return mad[1]; }
 inline int attribute_of(const scan::Mad& mad) { return static_cast<int>(get(&mad[16], 2)); }
+inline bool is_for_register(const scan::Mad& mad) { return class_of(mad) == 0x0a && attribute_of(mad) == 0x51; }
 inline bool is_smp(const scan::Mad& mad) { return (mad[1] & 0x7fU) == 1; }
 
 class Agents {
@@ -44,6 +37,8 @@ class Agents {
     if (class_of(mad) == 0x04) return answer_counters(node, address, attribute_of(mad), &mad[64]);
     if (class_of(mad) == 0x03) return answer_administrator(attribute_of(mad), &mad[56]);
     if (node.firmware_minor == 0) return std::nullopt;
+    if (attribute_of(mad) == 0x51) return RegisterAgent(fabric_.nodes[entry.node]).answer(get(&mad[20], 4), &mad[36]);
+    put(&mad[160], 4, node.registers.are_offered ? 0x001d00e0 : 0x000d00e0);
     std::memcpy(&mad[80], "MT_0000000123", 14);
     put(&mad[100], 4, 16);
     put(&mad[104], 4, node.firmware_minor);

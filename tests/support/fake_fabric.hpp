@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -47,6 +48,53 @@ struct Agent {
   bool redirects_for_ever = false;
 };
 
+// What a port's firmware knows of its physical layer.
+struct Phy {
+  double raw_ber = 5e-9;  // as things are now: the counts grow by these rates
+  double effective_ber = 0;
+  double symbol_ber = 0;
+  double seconds = 0;  // since its counters were cleared, and what it has counted
+  double raw_errors = 0;
+  double effective_errors = 0;
+  double symbol_errors = 0;
+  int fec_mode = 14;  // with retransmission
+  int down_reason = 0;
+  int busy_answers = 0;
+  std::array<double, 4> received_dbm{-1, 0, 1, 0};
+  std::array<double, 4> sent_dbm{1, 1, 2, 1};
+
+  void run_for(double more_seconds) {
+    seconds += more_seconds;
+    raw_errors += raw_ber * more_seconds * kBitsPerSecond;
+    effective_errors += effective_ber * more_seconds * kBitsPerSecond;
+    symbol_errors += symbol_ber * more_seconds * kBitsPerSecond;
+  }
+
+  static constexpr double kBitsPerSecond = 212.5e9;
+};
+
+struct Module {
+  int type = 2;        // a transceiver; 3 is passive copper, and 4 an empty cage
+  std::string serial;  // empty: one is made of the node's name and the cage
+  double celsius = 55;
+};
+
+struct Registers {
+  enum class Numbering : std::uint8_t { Both, OnlyLocal, TakesAllForLocal };
+
+  bool are_offered = false;
+  bool need_key = false;  // though GeneralInfo does not
+  Numbering numbering = Numbering::Both;
+  bool has_port_map = true;
+  bool has_labels = true;
+  bool gives_microwatts = true;
+  std::optional<int> first_lane;  // of an adapter, which tells it only if it is set
+  double celsius = 60;
+  std::vector<int> fan_rpm;
+  std::map<int, Phy> ports;       // those that are not listed have been sound for a day
+  std::map<int, Module> modules;  // by cage
+};
+
 struct Node {
   NodeType type = NodeType::Adapter;
   std::string name;
@@ -64,6 +112,7 @@ struct Node {
   std::optional<std::uint16_t> table_top;
   std::optional<bool> routes_adaptively;  // none: AdaptiveRoutingInfo is refused
   bool ignores_routing_info = false;
+  Registers registers;
 
   bool is_switch() const { return type == NodeType::Switch; }
 };

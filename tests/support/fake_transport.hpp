@@ -20,7 +20,8 @@ struct Delivery {
 
 struct Traffic {
   std::size_t sent = 0;
-  std::size_t writes = 0;
+  std::size_t writes = 0;  // requests that change something, if only by clearing a register
+  std::size_t most_registers_at_one_lid = 0;
   std::size_t most_smps_in_flight = 0;
   std::size_t most_others_in_flight = 0;
   // An SMP is blind if no NodeInfo has yet come back over its last cable: its sender cannot know whom it reaches.
@@ -77,6 +78,7 @@ class Transport : public scan::Transport {
     scan::Duration timeout{};
     std::optional<PortRef> entry;  // where an SMP is bound, even if it gets lost
     bool is_blind = false;
+    std::uint16_t register_lid = 0;
   };
 
   bool admit(const scan::Mad& mad, const scan::Address& address, scan::Duration timeout) {
@@ -90,7 +92,20 @@ class Transport : public scan::Transport {
     ++traffic.sent;
     ++traffic.by_class_and_attribute[{class_of(mad), attribute_of(mad)}];
     if (mad[3] != 0x01) ++traffic.writes;
+    if (is_for_register(mad)) count_register(mad, address, flight->second);
     return true;
+  }
+
+  void count_register(const scan::Mad& mad, const scan::Address& address, Flight& flight) {
+    const std::uint64_t id = get(&mad[20], 4);
+    const bool clears_counters = id == 0x5008 && (mad[40] & 0x80U) != 0;
+    const bool clears_highest_temperature = id == 0x900a && (mad[44] & 0x40U) != 0;
+    const bool clears_latched_flags = id == 0x5031 && mad[43] == 9;
+    if (clears_counters || clears_highest_temperature || clears_latched_flags) ++traffic.writes;
+    flight.register_lid = address.lid;
+    const auto is_there = [&](const auto& other) { return other.second.register_lid == address.lid; };
+    traffic.most_registers_at_one_lid =
+        std::max<std::size_t>(traffic.most_registers_at_one_lid, std::ranges::count_if(flights_[1], is_there));
   }
 
   void count_at_node(const scan::Mad& mad, const scan::Address& address, Flight& flight) {

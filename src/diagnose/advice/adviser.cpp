@@ -69,7 +69,8 @@ bool calls_for_draining(const Finding& finding, const Fault& fault) {
                                 std::ranges::find(finding.causes, Cause::PeerDown) == finding.causes.begin();
   const bool is_guess = may_be_old || (may_be_the_peers && finding.confidence == Confidence::Possible);
   if (!finding.is_alarm() || is_guess || finding.causes.empty()) return false;
-  const bool is_unplugged = finding.causes.front() == Cause::Cabling && finding.severity == Severity::Critical;
+  const bool is_unplugged = finding.causes.front() == Cause::Cabling &&
+                            (finding.severity == Severity::Critical || fault.candidate.details.has(kWhyDownDetail));
   return is_unplugged || hardware.contains(finding.causes.front());
 }
 

@@ -107,6 +107,8 @@ class ErrorMeter::PortMeter {
                                                       part_key(link_end(context_.cluster, id_));
     if (is_own) result_.raw_before = open_fault_->details.real(kRawBeforeDetail);
     if (!result_.raw_before) result_.raw_before = then.raw_ber;
+    if (!result_.raw_before && then.raw_errors && then.bits > 0U)
+      result_.raw_before = static_cast<double>(*then.raw_errors) / static_cast<double>(*then.bits);
   }
 
   void measure_stretch(const join::Signal& signal, const join::Signal& earlier) {
@@ -136,8 +138,10 @@ class ErrorMeter::PortMeter {
     } else {
       return std::nullopt;
     }
-    total.is_excused =
-        is_of_two_cables_ || (is_past_judged_ && then_ == nullptr && has_gone_down_ && gauge != Gauge::RawBer);
+    // Raw errors never stop, so a count of them that is older than the host's start could look like any rate.
+    const bool is_doubtful =
+        gauge == Gauge::RawBer ? total.is_estimate : is_past_judged_ && then_ == nullptr && has_gone_down_;
+    total.is_excused = is_of_two_cables_ || is_doubtful;
     return total;
   }
 
@@ -170,7 +174,7 @@ class ErrorMeter::PortMeter {
     if (summed) return summed;
     if (!total || !total->is_over()) return !total || bits_ * recent->rate.limit >= kToResolve ? recent : total;
     if (!is_disproved(*total, *recent)) return total;
-    recent->old_rate = total->rate.value;
+    if (!is_past_judged_ && !is_of_two_cables_) recent->old_rate = total->rate.value;
     return recent;
   }
 

@@ -17,7 +17,7 @@ struct Measured {
   ErrorRate rate;
   std::optional<std::uint64_t> errors;
   std::optional<double> seconds;   // in which they were counted
-  std::optional<double> old_rate;  // since the clearing, if that is over the limit and no longer holds
+  std::optional<double> old_rate;  // since the clearing, if this reading shows that it no longer holds
   bool is_estimate = false;        // the time is the host's uptime, and the counters may be older
   bool is_excused = false;         // the link went down in that time, or got another cable
 

@@ -36,6 +36,8 @@ struct DownReason {
   std::string_view words;
 };
 
+constexpr int kOwnReset = 38;
+
 using enum DownCause;
 constexpr auto kDownReasons = std::to_array<DownReason>({
     {2, 2, BadSignal, "too many bit errors"},
@@ -64,7 +66,7 @@ constexpr auto kDownReasons = std::to_array<DownReason>({
     {35, 35, TooHot, "the far end was too hot"},
     {36, 36, PeerOff, "the far end was forced down"},
     {37, 37, Restart, "the far end was reset"},
-    {38, 38, Restart, "this end was reset"},
+    {kOwnReset, kOwnReset, Restart, "this end was reset"},
     {39, 39, BadSignal, "too many retransmissions on the link"},
     {43, 43, BadSignal, "the link had to recover too often"},
     {45, 45, BadSignal, "retransmissions took too much of the bandwidth"},
@@ -75,6 +77,7 @@ constexpr auto kDownReasons = std::to_array<DownReason>({
 struct Account {
   DownCause cause = Other;
   Fact fact;
+  bool is_switchs_doing = false;  // it closed its own port, or was reset
 };
 
 std::optional<Account> account_of(const SignalSubject& subject, std::optional<int> code, std::string_view teller) {
@@ -92,7 +95,10 @@ void add_accounts(const SignalSubject& subject, std::vector<Account>& accounts) 
   const SignalReading& reading = subject.reading;
   if (subject.is_down() && (reading.medium == Medium::Empty || reading.status_opcode == SignalReading::kUnplugged))
     accounts.push_back({Unplugged, subject.fact("nothing is plugged in")});
-  if (const auto own = account_of(subject, reading.down_reason, "its firmware")) accounts.push_back(*own);
+  if (auto own = account_of(subject, reading.down_reason, "its firmware")) {
+    own->is_switchs_doing = subject.node.is_switch() && (own->cause == Closed || reading.down_reason == kOwnReset);
+    accounts.push_back(*own);
+  }
   if (auto told = account_of(subject, reading.peer_down_reason, "the far end")) {
     // A host closes its ports as it shuts down.
     if (told->cause == Closed) told->cause = PeerOff;
@@ -160,12 +166,13 @@ void note_why_down(Candidate& candidate, const knowledge::Symptom& symptom, cons
     return;
   const std::vector<CableStory> stories = stories_of(candidate, context, places);
   if (stories.empty()) return;
-  const bool is_trunk = stories.front().switch_ends == 2 || candidate.details.text("far_type") == "switch" ||
-                        (!candidate.suspects.empty() && candidate.suspects.front().type == SuspectType::Switch);
+  const bool is_of_switches = stories.front().switch_ends == 2 || candidate.details.text("far_type") == "switch" ||
+                              std::ranges::any_of(stories.front().accounts, &Account::is_switchs_doing) ||
+                              (!candidate.suspects.empty() && candidate.suspects.front().type == SuspectType::Switch);
   const Fields question{
       {"finding", symptom.finding},
       {"link", std::string(stories.front().is_down ? "down" : "up")},
-      {"far_type", std::string(is_trunk ? "switch" : "adapter")},
+      {"doer", std::string(is_of_switches ? "switch" : "host")},
       {"down_cause", std::string(kCauseNames.at(static_cast<std::size_t>(cause_of(stories, candidate))))}};
   constexpr const char* kNoBearing = "last_link_down";
   const knowledge::Symptom& wording = *context.catalog.refine(kNoBearing, question);

@@ -4,7 +4,8 @@ namespace ibwhy::scan {
 namespace {
 
 constexpr std::size_t kMostUnanswered = 32;  // where no node answers
-constexpr int kMostFailuresInARow = 3;
+constexpr int kMostSilencesInARow = 3;
+constexpr int kRoundsWhileBusy = 3;     // of the engine's own tries, for one request; about a second in all
 constexpr int kTriesOnceItAnswers = 3;  // the way there may be lossy
 
 Trouble trouble_of(std::uint16_t status) {
@@ -55,7 +56,7 @@ void RegisterDesk::admit() {
 void RegisterDesk::send(std::uint32_t node) {
   const Line& line = lines_[node];
   const Request& next = line.requests.front();
-  const Patience patience{timeout_ * (1 + line.failures_in_a_row), line.has_answered ? kTriesOnceItAnswers : 1};
+  const Patience patience{timeout_ * (line.failures_in_a_row > 0 ? 2 : 1), line.has_answered ? kTriesOnceItAnswers : 1};
   engine_.ask(next.request.query(), {.lid = next.lid}, patience,
               [this, node](const Reply& reply) { on_reply(node, reply); });
 }
@@ -75,17 +76,19 @@ void RegisterDesk::on_reply(std::uint32_t node, const Reply& reply) {
   go_on(node);
 }
 
-// A first request is tried again when the others have had their turn. A later one has had its tries already.
+// A node's first request is tried again when the others have had their turn. Later ones have had their tries already.
 void RegisterDesk::on_failure(std::uint32_t node, const Reply& reply) {
   Line& line = lines_[node];
-  if (++line.failures_in_a_row == kMostFailuresInARow || reply.outcome == Outcome::Unsent) {
+  const bool is_silent = reply.outcome == Outcome::Silent;
+  const int failures = ++line.failures_in_a_row;
+  if (failures >= (is_silent ? kMostSilencesInARow : 2 * kRoundsWhileBusy) || reply.outcome == Outcome::Unsent) {
     --served_;
     give_up(line);
-  } else if (!line.has_answered && reply.outcome == Outcome::Silent) {
+  } else if (is_silent && !line.has_answered) {
     --served_;
     kinds_[line.kind].waiting.push_back(node);
   } else {
-    finish_first(line, {.trouble = Trouble::Unanswered});
+    if (is_silent || failures == kRoundsWhileBusy) finish_first(line, {.trouble = Trouble::Unanswered});
     go_on(node);
   }
 }

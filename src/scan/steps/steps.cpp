@@ -35,6 +35,12 @@ bool is_on_subnet_of(Survey& survey, const std::vector<const View*>& views) {
   return is_known(local) || is_known(ask_node(survey, {static_cast<std::uint8_t>(local->local_port)}, kTries));
 }
 
+bool is_local_port(Survey& survey, Guid port_guid) {
+  constexpr int kTries = 2;
+  const std::optional<NodeInfo> local = ask_node(survey, {}, kTries);
+  return local && local->port_guid == port_guid;
+}
+
 void read_subnet(Survey& survey, const std::vector<std::uint16_t>& partitions) {
   discover(survey);
   if (survey.view.nodes.empty()) return;

@@ -15,6 +15,7 @@ using LidPair = std::pair<Lid, Lid>;
 
 // Whether the local port, or the switch that it plugs into, is already in one of these views.
 bool is_on_subnet_of(Survey& survey, const std::vector<const View*>& views);
+bool is_local_port(Survey& survey, Guid port_guid);
 
 // Nodes, ports and links, by directed routes. The view's coverage is Subnet only if the walk ran to its end.
 void discover(Survey& survey);

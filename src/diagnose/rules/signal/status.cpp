@@ -19,8 +19,7 @@ std::string machine_key(const join::Node& node) {
 // Somebody who reads one port that is down means it to be up. In a whole subnet, other rules know which were in use.
 bool is_worth_judging(const SignalSubject& subject, int opcode) {
   const bool is_down_as_read = subject.signal.status.state == PortState::Down;
-  if (opcode == 0)
-    return is_down_as_read && subject.node.newest_view().coverage == Coverage::Fragment && !subject.node.any_guid();
+  if (opcode == 0) return is_down_as_read && subject.node.newest_view().coverage == Coverage::Fragment;
   return !is_down_as_read || opcode > SignalReading::kUnplugged || subject.signal.view->coverage != Coverage::Subnet;
 }
 
