@@ -79,7 +79,10 @@ std::vector<PartInQuestion> parts_in_question(const Case& so_far, const Settings
     for (const Fault& fault : alarms_of_earlier_reading(context, places)) questions.add(fault.candidate.suspects, {});
   }
   for (const Candidate& candidate : candidates) {
-    if (candidate.wants_closer_look) questions.add(candidate.suspects, {});
+    // An old sign, such as one link-down, matters only beside a failure.
+    const bool may_be_to_blame =
+        candidate.sign && (candidate.sign->is_dated || !context.cluster.observations().empty());
+    if (candidate.wants_closer_look || may_be_to_blame) questions.add(candidate.suspects, {});
   }
   return questions.take();
 }

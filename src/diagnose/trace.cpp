@@ -28,7 +28,18 @@ join::Endpoint required_endpoint(const join::Cluster& cluster, const std::string
   return endpoint;
 }
 
-std::string health_of(const join::Cluster& cluster, const join::Link& link) {
+// The report holds the worst rates of the ports on the route. Empty for a port that is within its limits.
+std::string rate_over_limit(const Report& report, const LinkEnd& end) {
+  const auto rated = std::ranges::find(report.worst_rates, end, &RatedEnd::end);
+  if (rated == report.worst_rates.end()) return "";
+  for (const Gauge gauge : {Gauge::SymbolBer, Gauge::EffectiveBer, Gauge::RawBer}) {
+    const std::optional<ErrorRate>& rate = rated->rates.of(gauge);
+    if (rate && rate->share() > 1) return fmt::format("{} {:.0e}", to_string(gauge), rate->value);
+  }
+  return "";
+}
+
+std::string health_of(const join::Cluster& cluster, const join::Link& link, const Report& report) {
   const auto is_read = [&](join::PortId end) { return cluster.port(end).counter(Counter::SymbolErrors).has_value(); };
   const bool is_any_read = std::ranges::any_of(link.ends, is_read);
   std::vector<std::string> notes;
@@ -36,6 +47,8 @@ std::string health_of(const join::Cluster& cluster, const join::Link& link) {
     const join::Port& port = cluster.port(end);
     const std::string errors = describe(physical_errors(port));
     if (!errors.empty()) notes.push_back(fmt::format("{} at {}", errors, cluster.node(end.node).name));
+    if (const std::string rate = rate_over_limit(report, link_end(cluster, end)); !rate.empty())
+      notes.push_back(fmt::format("{} at {}", rate, cluster.node(end.node).name));
     if (is_any_read && !is_read(end)) notes.push_back("counters not read at " + cluster.node(end.node).name);
   }
   if (notes.empty()) return is_any_read ? "clean" : "counters not read";
@@ -66,7 +79,7 @@ void add_trace(const join::Cluster& cluster, join::PortId from, join::PortId to,
       return finding.is_alarm() && std::ranges::count(finding.keys, finding.id + ":" + key) > 0;
     });
     trace.hops.push_back({link_end(cluster, exit), link_end(cluster, link.across_from(exit)), link.rate,
-                          health_of(cluster, link), is_faulty});
+                          health_of(cluster, link, report), is_faulty});
   }
   if (!trace.problem.empty()) {
     report.gaps.push_back(make_gap<GapKind::RouteNotFollowed>({}, trace.from, trace.to, trace.problem));

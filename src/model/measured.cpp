@@ -33,7 +33,8 @@ Aspects aspects_of(const SignalReading& signal, const PortStatus& status) {
 Aspects aspects_of(const CoolingReading& cooling) {
   Aspects aspects;
   aspects.add_if(cooling.celsius.has_value(), Aspect::Temperature);
-  aspects.add_if(std::ranges::any_of(cooling.fans, [](const FanReading& fan) { return fan.is_too_slow.has_value(); }),
+  aspects.add_if(std::ranges::any_of(cooling.fans,
+                                     [](const FanReading& fan) { return fan.is_too_slow.has_value() || fan.rpm > 0U; }),
                  Aspect::Fans);
   return aspects;
 }

@@ -302,11 +302,12 @@ constexpr GapWording kWordings[] = {
      "{source}: error counters were not read where a LID is shared, as either port may answer: {parts}"},
     {CountersUnread, "{source}: no error counters could be read from: {parts}"},
     {RegistersUnanswered,
-     "the signal at {parts}, where the firmware was silent or busy (a vendor key, VS_Key, silences it)"},
+     "the signal at {parts}, whose firmware, or that of many like them, was silent or busy (a vendor key, VS_Key, "
+     "silences it)"},
     {RegistersRefused, "the signal at {parts}, which the firmware does not give over the fabric (mlxlink)"},
     {RegistersSenseless, "the signal at {parts}, where the firmware's reply made no sense (--record keeps it)"},
-    {ModulesUnread, "the module at {parts}, which the firmware did not give"},
-    {TemperaturesUnread, "the temperature of {parts}, which the firmware did not give"},
+    {ModulesUnread, "the module at {parts}, of which the firmware gave nothing that makes sense"},
+    {TemperaturesUnread, "the temperature of {parts}, of which the firmware gave nothing that makes sense"},
     {TooManyToLookAt, "the module and the last link-down of {ports:more port}, as so many are suspects"},
     {TablesUnread, "{source}: the forwarding tables of these switches could not be read: {parts}"},
     {ProbesPortFailed, "{source}: the local port stopped taking requests before the probes of the links at: {parts}"},
@@ -400,6 +401,10 @@ constexpr GapWording kWordings[] = {
     {NoRoutes, "routes (--routes)"},
     {ErrorsHiddenByFec, "the bit error rate of {links:link} with FEC, which hides it from the counters (mlxlink)"},
     {OwnErrorsHiddenByFec, "the bit error rate of {ports:port} with FEC, which takes root and the module ib_umad"},
+    {ErrorsInDoubt,
+     "the present bit error rate of {ports:port} whose new errors may be from a link-down or an earlier cable "
+     "(--interval)"},
+    {LightUnmeasured, "the light at {ports:port} whose module shows none although the link is up"},
     {LossBehindLossyLink, "slight loss on {links:link} that can be reached only over a lossy one"},
     {LossBelowResolution,
      "packet loss below {percent}%, which {probes:probe} cannot show; a link far over the bit error limit can still "

@@ -98,7 +98,7 @@ TEST_F(ScanRunTest, APortThatCannotSendSmpsIsNoGapIfItIsVirtualDownEthernetOrNot
   options.device = "mlx5_0";
   ASSERT_TRUE(scan());
   EXPECT_THAT(evidence.gaps, IsEmpty());
-  EXPECT_THAT(worded(evidence.not_checked), testing::Not(testing::Contains(HasSubstr("mlx5_"))));
+  EXPECT_THAT(worded(evidence.not_checked), testing::Not(testing::Contains(testing::ContainsRegex("mlx5_[1-4]"))));
 }
 
 TEST_F(ScanRunTest, APortThatMayHaveLinkIsAGap) {

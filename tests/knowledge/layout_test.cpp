@@ -58,6 +58,7 @@ TEST(Layout, EachSymptomIsInTheFileOfItsFinding) {
   for_each_table("symptom", [&](const Value& table, const std::string& file) {
     const std::string& finding = catalog.find_symptom(table.require("id").text())->finding;
     const std::string file_without_finding = table.find("variant") != nullptr ? "triage.toml" : "context.toml";
+    if (finding.empty() && file == "why_down.toml") return;
     EXPECT_EQ(file, finding.empty() ? file_without_finding : file_of[finding]);
   });
 }

@@ -66,6 +66,7 @@ class RegistersTest : public testing::Test {
   std::size_t register_requests() { return scan().wire.traffic.of(0x0a, 0x51); }
 
   static constexpr std::size_t kLinkedPorts = 2UL * ((8 * 12) + (8 * 2));
+  static constexpr std::size_t kSwitches = 10;
   static constexpr std::size_t kAdapterPorts = 8UL * 12;
   Fabric fabric = with_registers(fat_tree(8, 2, 12));
 
@@ -73,10 +74,10 @@ class RegistersTest : public testing::Test {
   std::optional<Scan> scan_;
 };
 
-TEST_F(RegistersTest, ASoundFabricCostsOneRequestForEachLinkedPort) {
+TEST_F(RegistersTest, ASoundFabricCostsOneRequestForEachLinkedPortAndEachSwitch) {
   read_rates();
   EXPECT_EQ(ports_with_rates(), kLinkedPorts);
-  EXPECT_EQ(register_requests(), kLinkedPorts);
+  EXPECT_EQ(register_requests(), kLinkedPorts + kSwitches);
   EXPECT_THAT(unchecked(), IsEmpty());
   EXPECT_THAT(scan().gaps(), IsEmpty());
 }
@@ -119,7 +120,7 @@ TEST(RegisterRequests, TheRequestForErrorRatesIsLaidOutAsMstflintDoes) {
 TEST_F(RegistersTest, OnlyNodesThatOfferRegistersAreAsked) {
   fabric.node("leaf3").registers.are_offered = fabric.node("cn9").registers.are_offered = false;
   read_rates();
-  EXPECT_EQ(register_requests(), kLinkedPorts - 14 - 1);
+  EXPECT_EQ(register_requests(), kLinkedPorts - 14 - 1 + kSwitches - 1);
   EXPECT_THAT(unchecked(),
               ElementsAre(testing::AllOf(HasSubstr("leaf3"), HasSubstr("cn9"), HasSubstr("does not give"))));
   EXPECT_THAT(scan().gaps(), IsEmpty());
@@ -149,6 +150,21 @@ TEST_F(RegistersTest, ASwitchThatIgnoresTheKindOfNumberIsFoundOut) {
   EXPECT_EQ(ports_with_rates(), kLinkedPorts + 2);
 }
 
+TEST_F(RegistersTest, EvenIfEveryNumberNamesAPortThatHasLink) {
+  fabric.node("leaf2").registers.numbering = Numbering::TakesAllForLocal;
+  fabric.node("leaf2").registers.dense_ports = 14;
+  read_rates();
+  EXPECT_EQ(ports_with_rates(), kLinkedPorts);
+}
+
+TEST_F(RegistersTest, ARefusalOfAnyKindLeadsToTheMap) {
+  scan().wire.tamper = [](const scan::Mad& request, std::vector<Delivery>& replies) {
+    if (is_for_register(request) && (request[38] & 0x40U) != 0) put(&replies.front().arrival.mad[4], 2, 0x14);
+  };
+  read_rates();
+  EXPECT_EQ(ports_with_rates(), kLinkedPorts);
+}
+
 TEST_F(RegistersTest, WithNoWayToNameItsPortsASwitchIsNotChecked) {
   fabric.connect(fabric.at("leaf1", 64), fabric.at("leaf2", 64));
   set_switches([](Registers& registers) {
@@ -167,8 +183,9 @@ TEST_F(RegistersTest, ABusyPortIsAskedAgainButNotForEver) {
   phy_of(fabric.node("leaf1"), 5).busy_answers = 1000;
   read_rates();
   EXPECT_EQ(ports_with_rates(), kLinkedPorts - 1);
-  EXPECT_THAT(unchecked(), ElementsAre(HasSubstr("leaf1 port 5, where the firmware was silent or busy")));
-  EXPECT_LT(register_requests(), kLinkedPorts + 40);
+  EXPECT_THAT(unchecked(),
+              ElementsAre(HasSubstr("leaf1 port 5, whose firmware, or that of many like them, was silent or busy")));
+  EXPECT_LT(register_requests(), kLinkedPorts + kSwitches + 40);
 }
 
 TEST_F(RegistersTest, AKeyOnRegistersEndsTheAskingSoon) {
@@ -183,7 +200,7 @@ TEST_F(RegistersTest, AKeyOnAdaptersAloneLeavesTheSwitchesRead) {
   for (Node& node : fabric.nodes) node.registers.need_key = !node.is_switch();
   read_rates();
   EXPECT_EQ(ports_with_rates(), kLinkedPorts - kAdapterPorts);
-  EXPECT_LE(register_requests(), kLinkedPorts - kAdapterPorts + 48);
+  EXPECT_LE(register_requests(), kLinkedPorts - kAdapterPorts + kSwitches + 48);
 }
 
 TEST_F(RegistersTest, AKeyOnEverythingEndsTheAskingSoonWhicheverNodesLackIt) {
@@ -308,7 +325,17 @@ TEST_F(RegistersTest, AModuleThatMakesNoSenseIsNotChecked) {
   scan::read_modules(read_rates().survey);
   EXPECT_EQ(std::tuple(signal("cn4").medium, signal("cn5").medium), std::tuple(Medium::Unknown, Medium::Unknown));
   EXPECT_THAT(unchecked(),
-              ElementsAre(testing::AllOf(HasSubstr("cn4 port 1"), HasSubstr("cn5 port 1"), HasSubstr("no sense"))));
+              ElementsAre(testing::AllOf(HasSubstr("cn4 port 1"), HasSubstr("cn5 port 1"), HasSubstr("makes sense"))));
+}
+
+TEST(RegisterLayouts, ATemperatureBesideAnImpossibleLimitIsNonsense) {
+  std::array<std::uint8_t, scan::kRegisterBytes> read{};
+  CoolingReading cooling;
+  put(&read[6], 2, 125UL * 8);
+  put(&read[0xe], 2, 0xb1e0);
+  EXPECT_FALSE(scan::decode_chip_temperature(read.data(), cooling));
+  put(&read[0xe], 2, 0);
+  EXPECT_TRUE(scan::decode_chip_temperature(read.data(), cooling));
 }
 
 TEST_F(RegistersTest, ASwitchTellsItsTemperatureAndFans) {

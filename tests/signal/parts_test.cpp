@@ -54,6 +54,28 @@ TEST_F(Parts, ErrorsWithOneDimLaneAreTheFibresThoughItIsWithinLimits) {
   EXPECT_THAT(first_step_in(scan()), HasSubstr("replace the fibre"));
 }
 
+TEST_F(Parts, AndSoAreErrorsWhereEveryLaneLosesMuch) {
+  phy("leaf2", 6).received_dbm.fill(-4.8);
+  phy("spine2", 2).sent_dbm.fill(2.4);
+  fake::set_rates(phy("leaf2", 6), 4e-5, 4e-9, 4e-10);
+  EXPECT_THAT(first_step_in(scan()), HasSubstr("replace the fibre"));
+}
+
+TEST_F(Parts, NoLightAtAllOnALinkThatIsUpIsNotChecked) {
+  phy("leaf2", 6).received_dbm.fill(-40);
+  const Report report = scan();
+  EXPECT_EQ(findings_in(report), Lines{});
+  EXPECT_EQ(std::ranges::count(report.not_checked, GapKind::LightUnmeasured, &Gap::kind), 1);
+}
+
+TEST_F(Parts, HeatExplainsTheErrorsOfEveryLinkThatItReaches) {
+  for (const int port : {5, 6}) fake::set_rates(phy("leaf2", port), 4e-5, 4e-9, 4e-10);
+  module("leaf2", 5).celsius = 84;
+  EXPECT_EQ(findings_in(scan()), Lines{"warning module.fault leaf2/5"});
+  fabric.node("leaf2").registers.celsius = 108;
+  EXPECT_EQ(findings_in(scan()), Lines{"warning switch.hot leaf2"});
+}
+
 TEST_F(Parts, ACableWithOneSerialNumberIsReplacedWhole) {
   module("leaf2", 6).serial = module("spine2", 2).serial = "AOC1";
   phy("leaf2", 6).received_dbm[2] = -9;

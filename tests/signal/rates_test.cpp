@@ -87,7 +87,7 @@ TEST_F(Rates, TheLimitForSymbolErrorsDependsOnRetransmission) {
 
 TEST_F(Rates, TheFewErrorsOfALinkThatHasJustComeUpAreNoRate) {
   uplink() = {.seconds = 20, .raw_errors = 2e4, .effective_errors = 40, .symbol_errors = 40};
-  EXPECT_EQ(findings_in(scan()), Lines{});
+  EXPECT_EQ(findings_in(scan()), noted_uplink);
   uplink().symbol_errors = 4000;
   EXPECT_EQ(findings_in(scan()), bad_uplink);
 }
@@ -166,7 +166,11 @@ TEST_F(Rates, ButAHistoryDoesInTheEndAndForGood) {
   uplink().symbol_ber = 0;
   EXPECT_EQ(findings_in(watch(3)), bad_uplink);
   watch(8);
-  for (int run = 0; run < 3; ++run) EXPECT_EQ(findings_in(watch()), Lines{});
+  for (int run = 0; run < 3; ++run) EXPECT_EQ(findings_in(watch()), Lines{"info fault.gone leaf2/5"});
+  options.reads_registers = false;
+  watch();
+  options.reads_registers = true;
+  EXPECT_EQ(watch().verdict(), Verdict::Healthy) << "a run that read no rates has not brought the old errors back";
 }
 
 TEST_F(Rates, ErrorsTooFewForOneRunAddUp) {
@@ -199,6 +203,46 @@ TEST_F(Rates, TheBurstOfAHostThatRestartsIsNone) {
   fabric.port("leaf2", 1).counters[Counter::LinkDowned] = 1;
   phy("cn5") = {};
   for (int run = 0; run < 3; ++run) EXPECT_EQ(watch().verdict(), Verdict::Healthy);
+}
+
+TEST_F(Rates, OneLinkDownExcusesNeitherAFloodOfErrorsNorThoseThatCausedIt) {
+  watch(2);
+  uplink().symbol_errors += 5e7;
+  phy("leaf3", kUplink).symbol_errors += 60'000;
+  phy("leaf3", kUplink).down_reason = 2;
+  phy("leaf4", kUplink).symbol_errors += 60'000;
+  for (const char* leaf : {"leaf2", "leaf3", "leaf4"}) fabric.port(leaf, kUplink).counters[Counter::LinkDowned] = 1;
+  const Report report = watch();
+  ASSERT_EQ(report.findings.at(0).id, "link.signal");
+  EXPECT_EQ(report.findings[0].keys.size(), 2);
+  EXPECT_EQ(std::ranges::count(report.not_checked, GapKind::ErrorsInDoubt, &Gap::kind), 1);
+}
+
+TEST_F(Rates, ABadBatchDoesNotExcuseItself) {
+  set_all([](fake::Phy& counted) { set_rates(counted, 5e-9, 3e-12); });
+  EXPECT_EQ(scan().verdict(), Verdict::Healthy);
+  set_all([](fake::Phy& counted) { set_rates(counted, 5e-9, 5e-9); });
+  EXPECT_EQ(scan().verdict(), Verdict::Warning);
+}
+
+TEST_F(Rates, ATraceShowsTheRateOnItsHop) {
+  options.reads_routes = true;
+  set_rates(phy("leaf2", 1), 4e-5, 4e-9, 4e-10);
+  scan();
+  const Report report = diagnose::trace(saved, settings, catalog(), "cn1", "cn5");
+  EXPECT_EQ(report.traces.at(0).hops.front().health, "clean");
+  EXPECT_EQ(report.traces.at(0).hops.back().health, "symbol bit error rate 4e-10 at leaf2");
+}
+
+TEST_F(Rates, AReplacementDoesNotShowThatTheLinkIsSound) {
+  set_rates(uplink(), 4e-5, 4e-9, 4e-10);
+  scan();
+  module("spine1", 2).serial = "NEW1";
+  pass(3600);
+  const Report report = scan_since_last();
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_THAT(report.findings[0].next_steps.front().command, HasSubstr("--interval"));
+  EXPECT_EQ(std::ranges::count(report.not_checked, GapKind::ErrorsInDoubt, &Gap::kind), 1);
 }
 
 TEST_F(Rates, CountersThatWereClearedGiveTheirOwnRate) {

@@ -87,6 +87,17 @@ TEST(WhyDown, ItDecidesForALinkThatFlaps) {
   }
 }
 
+TEST(WhyDown, ItIsGivenForALinkThatCameBack) {
+  SignalLab lab;
+  lab.scan();
+  lab.phy("leaf2", 5).down_reason = 25;
+  lab.fabric.port("leaf2", 5).counters[Counter::LinkDowned] = 1;
+  lab.fabric.port("spine1", 2).counters[Counter::LinkDowned] = 1;
+  lab.pass(300);
+  const Finding finding = lab.scan_since_last().findings.at(0);
+  EXPECT_EQ(std::tuple(finding.id, finding.causes.front()), std::tuple("link.down", Cause::Thermal));
+}
+
 TEST(WhyDown, AnOldReasonSaysNothingOfBitErrorsOrOfAPortThatIsUnused) {
   SignalLab lab;
   lab.options.reads_modules = true;

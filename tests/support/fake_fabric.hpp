@@ -85,6 +85,7 @@ struct Registers {
   bool are_offered = false;
   bool need_key = false;  // though GeneralInfo does not
   Numbering numbering = Numbering::Both;
+  int dense_ports = 0;  // if set, its local ports are the first so many numbers, backwards
   bool has_port_map = true;
   bool has_labels = true;
   bool gives_microwatts = true;

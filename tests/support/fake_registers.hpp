@@ -84,6 +84,7 @@ class RegisterAgent {
     const bool is_infiniband_number = (data[2] & 0xc0U) != 0;
     if (is_infiniband_number && (!node_.is_switch() || registers_.numbering == OnlyLocal)) return 0;
     if (!node_.is_switch() || (is_infiniband_number && registers_.numbering == Both)) return data[1];
+    if (registers_.dense_ports > 0) return registers_.dense_ports + 1 - data[1];
     return data[1] % 2 == 1 ? (129 - data[1]) / 2 : 0;
   }
 

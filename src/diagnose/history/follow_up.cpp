@@ -129,8 +129,8 @@ class FollowUp {
     if (result == Recheck::Sound) {
       record.mended = context_.time;
       // Counts of no date that have stood still were never seen to be a fault. Their own note says so.
-      const bool is_of_counts = record.aspect == Aspect::Counters || record.aspect == Aspect::Signal;
-      if (symptom.lingers_as.empty() && is_of_counts && present.has(candidate, symptom)) Ledger::withdraw(record);
+      if (symptom.lingers_as.empty() && record.aspect == Aspect::Counters && present.has(candidate, symptom))
+        Ledger::withdraw(record);
     } else if (result == Recheck::Irrelevant) {
       // Its part has left, or has another fault. It keeps its first time in case it shows again, but not for ever.
       const double longest = history_seconds(context_.settings);

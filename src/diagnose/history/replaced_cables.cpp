@@ -87,7 +87,9 @@ Candidate ReplacedCables::note_on(const Replacement& replacement) const {
   return {
       .symptom = "cable_replaced",
       .suspects = {cable},
-      .details = {{"old_serial", replacement.old_serial}, {"new_serial", end.serial}},
+      .details = {{"old_serial", replacement.old_serial},
+                  {"new_serial", end.serial},
+                  {"read_by", std::string(plug.view->is_live && plug.view->coverage != Coverage::Host ? "scan" : "")}},
       .facts = {{fmt::format("{} had serial number {}, and has {}", describe(end), replacement.old_serial, end.serial),
                  to_string(plug.source())}},
       .aspect = Aspect::Serial};

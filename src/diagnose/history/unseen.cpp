@@ -36,6 +36,20 @@ class Excerpt {
     add_port(one).peer = far;
   }
 
+  // Without what a closer look added, which says how things stood and counts nothing.
+  void add_error_counts(PortRef place, const SignalReading& read) {
+    add_port(place);
+    view_.nodes[add_node(place.node)].signal_of(place.port) = {.port = read.port,
+                                                               .raw_ber = read.raw_ber,
+                                                               .effective_ber = read.effective_ber,
+                                                               .symbol_ber = read.symbol_ber,
+                                                               .seconds = read.seconds,
+                                                               .bits = read.bits,
+                                                               .raw_errors = read.raw_errors,
+                                                               .effective_errors = read.effective_errors,
+                                                               .symbol_errors = read.symbol_errors};
+  }
+
   // `successor` gives the switch that has taken the place of a node of the whole view, or nothing.
   template <typename Successor>
   View take(Successor successor) {
@@ -43,6 +57,7 @@ class Excerpt {
       const join::Node* other = successor(index);
       if (other == nullptr) continue;
       view_.nodes[own].identity = other->identity;
+      view_.nodes[own].signals.clear();
       for (PortReading& port : view_.nodes[own].ports) {
         port.status.guid = {};
         port.counters = {};
@@ -161,8 +176,22 @@ class Keeper {
     return cut_off;
   }
 
+  // Errors that earlier runs have judged must not look new after a run that could not read them.
+  void keep_error_counts(const join::Port& port) {
+    const join::Node& node = before_.node(port.id.node);
+    for (const join::Signal& signal : node.signals_of(port.id.number)) {
+      const SignalReading& read = *signal.reading;
+      if (read.symbol_errors.value_or(0) == 0 && read.effective_errors.value_or(0) == 0) continue;
+      const auto seen = std::ranges::find(node.sightings, signal.view, &join::NodeSighting::view);
+      const auto index = static_cast<std::uint32_t>(seen->reading - signal.view->nodes.data());
+      excerpt_of(signal.view).add_error_counts({index, port.id.number}, read);
+      return;
+    }
+  }
+
   void keep_readings(const join::Port& port) {
     const join::Port* now = port_now(port.id);
+    if (now == nullptr || !now->aspects.has(Aspect::Signal)) keep_error_counts(port);
     if (port.aspects.has(Aspect::Counters) && (now == nullptr || !now->aspects.has(Aspect::Counters))) {
       const join::Sighting& seen = *port.newest(Aspect::Counters);
       excerpt_of(seen.view).add_port(place_of(port, seen)).counters = seen.reading->counters;

@@ -205,7 +205,7 @@ Recheck Rechecker::recheck(const Candidate& earlier) const {
   const Aspect aspect = *earlier.aspect;
   if (is_earlier_newer_) return Recheck::Lacking;
   if (earlier.suspects.empty() || is_of_a_subnet(aspect)) return recheck_subnet(aspect);
-  if (context_.replaced != nullptr && context_.replaced->has(earlier.suspects.front())) return Recheck::Sound;
+  if (context_.replaced != nullptr && context_.replaced->has(earlier.suspects.front())) return Recheck::Irrelevant;
   const FoundPart now = find_part(earlier.suspects, context_.cluster, places_);
   const FoundPart then = find_part(earlier.suspects, context_.before, earlier_places_);
   if (earlier.is_remembered && is_recabled(earlier.suspects.front(), now, context_.cluster)) return Recheck::Sound;

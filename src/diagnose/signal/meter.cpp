@@ -4,6 +4,7 @@
 
 #include "diagnose/history/replaced_cables.hpp"
 #include "diagnose/place.hpp"
+#include "diagnose/signal/why_down.hpp"
 #include "diagnose/suspects.hpp"
 #include "model/measured.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 constexpr double kToDisprove = 30;
 // So many errors at the limit give a rate one good digit.
 constexpr double kToResolve = 10;
+constexpr std::uint64_t kLargestBurst = 1'000'000;
 
 std::optional<double> stated_rate(const SignalReading& signal, Gauge gauge) {
   return gauge == Gauge::RawBer ? signal.raw_ber
@@ -82,10 +84,13 @@ class ErrorMeter::PortMeter {
     const std::optional<double> old_cable_seen = seconds_since_old_cable(context_, id_);
     is_of_two_cables_ = old_cable_seen && !is_cleared && now_.seconds.value_or(*old_cable_seen) >= *old_cable_seen;
     find_open_fault();
-    is_past_judged_ = context_.history.is_kept() && !context_.history.is_new && (then != nullptr || was_down) &&
-                      !is_cleared && open_fault_ == nullptr;
+    is_past_judged_ = context_.history.is_kept() && !context_.history.is_new && then != nullptr && !is_cleared &&
+                      open_fault_ == nullptr;
     has_gone_down_ = was_down || has_counted_link_down(node);
     if (then == nullptr) return;
+    has_stood_still_ = now_.symbol_errors == then->reading->symbol_errors &&
+                       now_.effective_errors == then->reading->effective_errors && now_.bits == then->reading->bits &&
+                       now_.bits;
     if (!old_cable_seen) note_raw_before(*then->reading);
     if (!is_cleared) measure_stretch(signal, *then);
   }
@@ -132,6 +137,7 @@ class ErrorMeter::PortMeter {
     const double bits = now_.bits ? static_cast<double>(*now_.bits) : now_.seconds.value_or(0) * bits_per_second_;
     if (const std::optional<double> stated = stated_rate(now_, gauge)) {
       total.rate.value = *stated;
+      if (*stated > 0 && total.errors == 0U) total.errors.reset();  // it was not counted
     } else if (total.errors && bits > 0) {
       total.rate.value = static_cast<double>(*total.errors) / bits;
       total.is_estimate = !now_.bits;
@@ -139,8 +145,7 @@ class ErrorMeter::PortMeter {
       return std::nullopt;
     }
     // Raw errors never stop, so a count of them that is older than the host's start could look like any rate.
-    const bool is_doubtful =
-        gauge == Gauge::RawBer ? total.is_estimate : is_past_judged_ && then_ == nullptr && has_gone_down_;
+    const bool is_doubtful = gauge == Gauge::RawBer ? total.is_estimate : is_past_judged_ && has_stood_still_;
     total.is_excused = is_of_two_cables_ || is_doubtful;
     return total;
   }
@@ -151,7 +156,12 @@ class ErrorMeter::PortMeter {
     return Measured{.rate = {static_cast<double>(errors) / bits_, limit(gauge), true},
                     .errors = errors,
                     .seconds = seconds_,
-                    .is_excused = is_of_two_cables_ || has_gone_down_};
+                    .is_excused = is_of_two_cables_ || (gauge == Gauge::RawBer ? has_gone_down_ : is_burst(errors))};
+  }
+
+  // A link makes errors for some milliseconds as it goes down. But errors may be why it did.
+  bool is_burst(std::uint64_t errors) const {
+    return has_gone_down_ && errors <= kLargestBurst && open_fault_ == nullptr && !went_down_for_errors(now_);
   }
 
   std::optional<Measured> raw_now(const std::optional<Measured>& total) const {
@@ -174,7 +184,8 @@ class ErrorMeter::PortMeter {
     if (summed) return summed;
     if (!total || !total->is_over()) return !total || bits_ * recent->rate.limit >= kToResolve ? recent : total;
     if (!is_disproved(*total, *recent)) return total;
-    if (!is_past_judged_ && !is_of_two_cables_) recent->old_rate = total->rate.value;
+    // A history says that the alarm has ended instead.
+    if (!context_.history.is_kept() && !is_of_two_cables_) recent->old_rate = total->rate.value;
     return recent;
   }
 
@@ -217,6 +228,7 @@ class ErrorMeter::PortMeter {
   const FaultRecord* open_fault_ = nullptr;
   bool is_of_two_cables_ = false;
   bool has_gone_down_ = false;
+  bool has_stood_still_ = false;
   bool is_past_judged_ = false;  // earlier runs have seen what it had counted, and left no alarm open
   Measurement result_;
 };

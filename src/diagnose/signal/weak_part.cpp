@@ -11,6 +11,7 @@ namespace {
 constexpr double kDarkDbm = -30;
 // Ethernet's standards allow a fibre inside a data centre 2 to 4 dB, its connectors included.
 constexpr double kUsualLossDb = 4;
+constexpr double kGraveLossDb = 6;  // each module's own measurement may be 2 dB off
 constexpr double kNearLimitDb = 1;
 constexpr double kUsualSpreadDb = 6;  // between the lanes of one module
 
@@ -43,10 +44,14 @@ bool is_one_piece(const join::Signal* near, const join::Signal* far) {
           near->reading->serial == far->reading->serial);
 }
 
-std::optional<std::size_t> dim_lane(const ModuleMeasure& received) {
+std::optional<std::size_t> dim_lane(const ModuleMeasure& received, const ModuleMeasure& sent) {
   const auto [weakest, strongest] = std::ranges::minmax_element(received.values);
   const bool is_dim = *weakest < *received.low + kNearLimitDb || *strongest - *weakest > kUsualSpreadDb;
-  return is_dim ? std::optional<std::size_t>(weakest - received.values.begin()) : std::nullopt;
+  if (is_dim) return weakest - received.values.begin();
+  for (std::size_t lane = 0; lane < sent.values.size(); ++lane) {
+    if (sent.values[lane] - received.values[lane] > kGraveLossDb) return lane;
+  }
+  return std::nullopt;
 }
 
 // Null where it cannot be told.
@@ -55,7 +60,7 @@ const char* judge_levels(const ModuleMeasure& received, const ModuleMeasure& sen
   const auto weakest_sent = std::ranges::min_element(sent.values);
   const bool is_sender_weak = *weakest_sent < *sent.low;
   const std::optional<std::size_t> lane =
-      is_sender_weak ? std::optional<std::size_t>(weakest_sent - sent.values.begin()) : dim_lane(received);
+      is_sender_weak ? std::optional<std::size_t>(weakest_sent - sent.values.begin()) : dim_lane(received, sent);
   if (!lane) return "receiver";
   const double loss = sent.values[*lane] - received.values[*lane];
   candidate.details.set("lane", std::uint64_t{*lane + 1});

@@ -74,6 +74,12 @@ constexpr auto kDownReasons = std::to_array<DownReason>({
     {60, 60, Module, "the module reset itself"},
 });
 
+const DownReason* find_reason(int code) {
+  const auto* const found = std::ranges::find_if(
+      kDownReasons, [&](const DownReason& reason) { return reason.first <= code && code <= reason.last; });
+  return found != kDownReasons.end() ? found : nullptr;
+}
+
 struct Account {
   DownCause cause = Other;
   Fact fact;
@@ -83,9 +89,8 @@ struct Account {
 std::optional<Account> account_of(const SignalSubject& subject, std::optional<int> code, std::string_view teller) {
   constexpr int kUnknownReason = 1;
   if (code.value_or(0) <= kUnknownReason) return std::nullopt;
-  const auto* const known = std::ranges::find_if(
-      kDownReasons, [&](const DownReason& reason) { return reason.first <= *code && *code <= reason.last; });
-  if (known == kDownReasons.end())
+  const DownReason* known = find_reason(*code);
+  if (known == nullptr)
     return Account{Other, subject.fact(fmt::format("{} gives reason {} for the last link-down", teller, *code))};
   return Account{known->cause, subject.fact(fmt::format("{} says of the last link-down: {} (reason {})", teller,
                                                         known->words, *code))};
@@ -158,6 +163,11 @@ DownCause cause_of(const std::vector<CableStory>& stories, const Candidate& cand
 
 }  // namespace
 
+bool went_down_for_errors(const SignalReading& signal) {
+  const DownReason* reason = find_reason(signal.down_reason.value_or(0));
+  return reason != nullptr && reason->cause == BadSignal;
+}
+
 void note_why_down(Candidate& candidate, const knowledge::Symptom& symptom, const Context& context,
                    const PlaceFinder& places) {
   constexpr std::size_t kMostTold = 2;
@@ -171,6 +181,7 @@ void note_why_down(Candidate& candidate, const knowledge::Symptom& symptom, cons
                               (!candidate.suspects.empty() && candidate.suspects.front().type == SuspectType::Switch);
   const Fields question{
       {"finding", symptom.finding},
+      {"logged", std::string(candidate.aspect == Aspect::Messages ? "yes" : "no")},
       {"link", std::string(stories.front().is_down ? "down" : "up")},
       {"doer", std::string(is_of_switches ? "switch" : "host")},
       {"down_cause", std::string(kCauseNames.at(static_cast<std::size_t>(cause_of(stories, candidate))))}};

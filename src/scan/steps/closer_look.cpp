@@ -9,20 +9,19 @@ namespace {
 
 using SignalDecoder = std::function<bool(const std::uint8_t* read, SignalReading& signal)>;
 
-void decode_into(Survey& survey, PortRef port, const std::uint8_t* read, const SignalDecoder& decode) {
+bool decode_into(Survey& survey, PortRef port, const std::uint8_t* read, const SignalDecoder& decode) {
   const SignalReading* known = survey.node(port.node).find_signal(port.port);
   SignalReading signal = known != nullptr ? *known : SignalReading{.port = port.port};
-  if (decode(read, signal)) {
-    survey.node(port.node).signal_of(port.port) = std::move(signal);
-  } else {
-    survey.skip(GapKind::RegistersSenseless, port);
-  }
+  if (!decode(read, signal)) return false;
+  survey.node(port.node).signal_of(port.port) = std::move(signal);
+  return true;
 }
 
 // Older firmware lacks some pages, which is not worth a word.
 void read_page(Survey& survey, PortRef port, const RegisterRequest& request, SignalDecoder decode) {
   ask_register(survey, port, request, [&survey, port, decode = std::move(decode)](const RegisterReply& reply) {
-    if (reply.data != nullptr) decode_into(survey, port, reply.data, decode);
+    if (reply.data != nullptr && !decode_into(survey, port, reply.data, decode))
+      survey.skip(GapKind::RegistersSenseless, port);
     if (reply.trouble == Trouble::Unanswered) survey.skip(GapKind::RegistersUnanswered, port);
   });
 }
@@ -39,11 +38,8 @@ void read_module_page(Survey& survey, PortRef port, PortAddress address, ModuleL
     const auto decode = [&](const std::uint8_t* read, SignalReading& signal) {
       return decode_module(read, lanes, signal);
     };
-    if (reply.data != nullptr) {
-      decode_into(survey, port, reply.data, decode);
-    } else if (has_link(survey.port(port).status)) {
-      survey.skip(GapKind::ModulesUnread, port);
-    }
+    const bool is_read = reply.data != nullptr && decode_into(survey, port, reply.data, decode);
+    if (!is_read && has_link(survey.port(port).status)) survey.skip(GapKind::ModulesUnread, port);
   });
 }
 

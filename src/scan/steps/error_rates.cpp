@@ -1,6 +1,6 @@
 // The bit error rates of every port that has link: one request for each. This also settles how each switch numbers its
-// ports. Firmware that ignored the kind of number would answer about other ports, or ports that do not exist or have no
-// link, so one such reply casts doubt on all of that switch's.
+// ports. Firmware that ignored the kind of number would answer about other ports. So one reply about a port that does
+// not exist or has no link casts doubt on all of that switch's, and so does the same reply to both kinds of number.
 #include <algorithm>
 #include <memory>
 
@@ -12,6 +12,17 @@ namespace ibwhy::scan {
 namespace {
 
 constexpr std::size_t kPortsForOneDoubt = 8;  // a link may have gone down since it was found
+
+// Whether the second reading can be the first one a moment later. Two ports differ in how many errors they have had.
+bool may_be_same_port(const SignalReading& first, const SignalReading& second) {
+  constexpr double kLongestPause = 30;
+  constexpr double kSlack = 100;
+  const double pause = *second.seconds - *first.seconds;
+  const auto before = static_cast<double>(first.raw_errors.value_or(0));
+  const double more = static_cast<double>(second.raw_errors.value_or(0)) - before;
+  return pause >= 0 && pause < kLongestPause && more >= 0 &&
+         more <= kSlack * (1 + (before * (pause + 1e-3) / *first.seconds));
+}
 
 class RateReader : public std::enable_shared_from_this<RateReader> {
  public:
@@ -29,7 +40,11 @@ class RateReader : public std::enable_shared_from_this<RateReader> {
                    [self = shared_from_this()](const RegisterReply& reply) { self->take(reply); });
       return;
     }
-    finish();
+    if (is_switch(node()) && !node().signals.empty() && !std::exchange(has_sought_map_, true)) {
+      cross_check();
+    } else {
+      finish();
+    }
   }
 
  private:
@@ -38,14 +53,14 @@ class RateReader : public std::enable_shared_from_this<RateReader> {
 
   void take(const RegisterReply& reply) {
     survey_.engine.count_done();
-    if (reply.trouble == Trouble::Unsupported) {
-      abandon();
-      return;
-    }
     const bool is_doubtful =
         reply.data != nullptr ? !has_received_bits(reply.data) : reply.trouble != Trouble::Unanswered;
     if (is_doubtful && is_switch(node()) && !std::exchange(has_sought_map_, true)) {
       read_local_ports(survey_, node_, [self = shared_from_this()] { self->go_on_after_map(); });
+      return;
+    }
+    if (reply.trouble == Trouble::Unsupported) {
+      abandon();
       return;
     }
     note(reply);
@@ -66,6 +81,28 @@ class RateReader : public std::enable_shared_from_this<RateReader> {
     } else {
       unread_.emplace_back(
           reply.trouble == Trouble::BadParameter ? GapKind::RegistersRefused : GapKind::RegistersSenseless, port());
+    }
+  }
+
+  void cross_check() {
+    const RegisterRequest as_local = RegisterRequest::counters({node().signals.back().port}, CounterGroup::ErrorRates);
+    ask_register(survey_, {node_, 0}, as_local, [self = shared_from_this()](const RegisterReply& reply) {
+      SignalReading local;
+      const bool is_same = reply.data != nullptr && decode_error_rates(reply.data, local) &&
+                           may_be_same_port(self->node().signals.back(), local);
+      if (is_same) {
+        read_local_ports(self->survey_, self->node_, [self] { self->start_again_or_abandon(); });
+      } else {
+        self->finish();
+      }
+    });
+  }
+
+  void start_again_or_abandon() {
+    if (survey_.notes[node_].local_ports.empty()) {
+      abandon();
+    } else {
+      go_on_after_map();
     }
   }
 

@@ -6,6 +6,7 @@ namespace {
 constexpr std::size_t kMostUnanswered = 32;  // where no node answers
 constexpr int kMostSilencesInARow = 3;
 constexpr int kRoundsWhileBusy = 3;     // of the engine's own tries, for one request; about a second in all
+constexpr int kMostBusyRequests = 4;    // in a row
 constexpr int kTriesOnceItAnswers = 3;  // the way there may be lossy
 
 Trouble trouble_of(std::uint16_t status) {
@@ -81,14 +82,15 @@ void RegisterDesk::on_failure(std::uint32_t node, const Reply& reply) {
   Line& line = lines_[node];
   const bool is_silent = reply.outcome == Outcome::Silent;
   const int failures = ++line.failures_in_a_row;
-  if (failures >= (is_silent ? kMostSilencesInARow : 2 * kRoundsWhileBusy) || reply.outcome == Outcome::Unsent) {
+  if (failures >= (is_silent ? kMostSilencesInARow : kMostBusyRequests * kRoundsWhileBusy) ||
+      reply.outcome == Outcome::Unsent) {
     --served_;
     give_up(line);
   } else if (is_silent && !line.has_answered) {
     --served_;
     kinds_[line.kind].waiting.push_back(node);
   } else {
-    if (is_silent || failures == kRoundsWhileBusy) finish_first(line, {.trouble = Trouble::Unanswered});
+    if (is_silent || failures % kRoundsWhileBusy == 0) finish_first(line, {.trouble = Trouble::Unanswered});
     go_on(node);
   }
 }

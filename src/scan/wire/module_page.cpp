@@ -41,7 +41,11 @@ class ModulePage {
  public:
   explicit ModulePage(const std::uint8_t* body) : body_(body) {}
 
-  std::string name_at(std::size_t offset) const { return text(body_ + offset, kNameBytes); }
+  std::string name_at(std::size_t offset) const {
+    const bool is_unwritten =
+        std::all_of(body_ + offset, body_ + offset + kNameBytes, [](std::uint8_t byte) { return byte == 0xff; });
+    return is_unwritten ? "" : text(body_ + offset, kNameBytes);
+  }
   std::uint32_t type() const { return bits(body_ + 0x4, 31, 28); }
 
   // Older firmware does not say what is monitored. A measure that is not has no limits.

@@ -158,9 +158,10 @@ bool decode_chip_temperature(const std::uint8_t* read, CoolingReading& cooling) 
   constexpr double kLowestLimit = 60;
   const double celsius = celsius_at(read + 0x4);
   const double limit = celsius_at(read + 0xc);
-  if (celsius <= 0 || celsius > kHottest) return false;
+  const bool is_limit_possible = limit == 0 || (limit >= kLowestLimit && limit <= kHottest);
+  if (celsius <= 0 || celsius > kHottest || !is_limit_possible || celsius_at(read + 0x10) > limit) return false;
   cooling.celsius = celsius;
-  if (limit >= kLowestLimit && limit <= kHottest) cooling.warning_celsius = limit;
+  if (limit != 0) cooling.warning_celsius = limit;
   return true;
 }
 

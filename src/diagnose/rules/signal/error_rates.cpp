@@ -9,6 +9,7 @@
 #include "base/strings.hpp"
 #include "diagnose/rules/signal/similar_links.hpp"
 #include "diagnose/signal/weak_part.hpp"
+#include "model/gap_kinds.hpp"
 
 namespace ibwhy::diagnose {
 namespace {
@@ -17,6 +18,7 @@ constexpr double kGraveFactor = 1e4;  // of the standard's limit: applications s
 constexpr double kClearFactor = 10;   // the firmware gives one digit, and rates move with temperature
 constexpr double kFarFactor = 100;
 // Whatever similar links have, little is left to spare at these.
+constexpr double kThinEffectiveFactor = 1000;  // of its limit
 constexpr double kThinEffectiveRate = 1e-8;
 constexpr double kThinRawRate = 1e-4;
 
@@ -45,6 +47,13 @@ std::optional<std::pair<int, int>> deepest_block(const SignalReading& signal) {
   return std::pair(last->most_errors, signal.histogram.back().most_errors);
 }
 
+bool is_in_doubt(const Measurement& measured) {
+  return std::ranges::any_of(std::array{Gauge::EffectiveBer, Gauge::SymbolBer}, [&](Gauge gauge) {
+    const std::optional<Measured>& rate = measured.of(gauge);
+    return rate && rate->is_excused && rate->rate.is_recent && rate->is_over();
+  });
+}
+
 class RateJudge {
  public:
   RateJudge(const SignalSubject& subject, const Measurement& measured, const SimilarLinks& similar,
@@ -54,7 +63,7 @@ class RateJudge {
   // One for each end: the gravest.
   std::optional<Candidate> judge() const {
     for (const auto find : {&RateJudge::felt_errors, &RateJudge::shrinking_margin, &RateJudge::thin_margin,
-                            &RateJudge::old_errors, &RateJudge::oddity}) {
+                            &RateJudge::old_errors, &RateJudge::few_errors, &RateJudge::oddity}) {
       if (std::optional<Candidate> found = (this->*find)()) return found;
     }
     return std::nullopt;
@@ -145,7 +154,7 @@ class RateJudge {
     const Measured* over = over_limit(Gauge::EffectiveBer);
     if (over == nullptr) return false;
     const bool is_sites_limit = context_.settings.thresholds.bit_error_rate.has_value();
-    return is_sites_limit || over->rate.value >= kThinEffectiveRate ||
+    return is_sites_limit || over->rate.value >= kThinEffectiveRate || over->rate.share() >= kThinEffectiveFactor ||
            (over->rate.share() >= kClearFactor && !is_usual(Gauge::EffectiveBer));
   }
 
@@ -180,6 +189,16 @@ class RateJudge {
     return std::nullopt;
   }
 
+  std::optional<Candidate> few_errors() const {
+    for (const Gauge gauge : {Gauge::SymbolBer, Gauge::EffectiveBer}) {
+      const std::optional<Measured>& measured = measured_.of(gauge);
+      if (measured && is_felt(gauge, measured_.link) && !measured->is_excused &&
+          measured->rate.value > standard_limit())
+        return about("signal_few_errors", gauge);
+    }
+    return std::nullopt;
+  }
+
   // Its medium and its kind of FEC may bring a lower limit, so a scan should read them.
   std::optional<Candidate> oddity() const {
     for (const Gauge gauge : {Gauge::SymbolBer, Gauge::EffectiveBer, Gauge::RawBer}) {
@@ -208,12 +227,15 @@ class RateJudge {
 void find_bit_errors(const Context& context, Results& results) {
   const ErrorMeter meter(context);
   const SimilarLinks similar(context.cluster, meter);
+  std::size_t in_doubt = 0;
   for_each_signal(context.cluster, [&](const SignalSubject& subject) {
     const Measurement measured = meter.measure(subject.node, subject.signal);
+    in_doubt += is_in_doubt(measured) ? 1 : 0;
     std::ranges::copy(measured.events, std::back_inserter(results.events));
     if (std::optional<Candidate> found = RateJudge(subject, measured, similar, context).judge())
       subject.report(std::move(*found), Aspect::Signal, results);
   });
+  if (in_doubt > 0) results.not_checked.push_back(make_gap<GapKind::ErrorsInDoubt>({}, in_doubt));
 }
 
 }  // namespace ibwhy::diagnose

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "diagnose/signal/weak_part.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/gap_kinds.hpp"
 #include "model/measured.hpp"
 
 namespace ibwhy::diagnose {
@@ -65,12 +66,15 @@ std::optional<Candidate> slow_fans(const join::Node& node) {
   const join::NodeSighting* seen = newest_cooling(node, Aspect::Fans);
   if (seen == nullptr) return std::nullopt;
   Candidate candidate{.symptom = "switch_fan_slow", .suspects = {node_suspect(node)}, .aspect = Aspect::Fans};
-  for (const FanReading& fan : seen->reading->cooling.fans) {
-    if (fan.is_too_slow != true) continue;
+  const std::vector<FanReading>& fans = seen->reading->cooling.fans;
+  const bool is_any_turning = std::ranges::any_of(fans, [](const FanReading& fan) { return fan.rpm > 0U; });
+  for (const FanReading& fan : fans) {
+    const bool has_stopped = fan.rpm == 0U && is_any_turning;
+    if (!has_stopped && fan.is_too_slow != true) continue;
     const std::string speed = fan.rpm ? fmt::format(", at {} rpm", with_commas(*fan.rpm)) : "";
+    const std::string state = has_stopped ? "shows that it has stopped" : "is below the switch's own limit" + speed;
     candidate.facts.push_back(
-        {fmt::format("{}: fan sensor {} is below the switch's own limit{}", node.name, fan.number, speed),
-         to_string(seen->source())});
+        {fmt::format("{}: fan sensor {} {}", node.name, fan.number, state), to_string(seen->source())});
   }
   return candidate.facts.empty() ? std::nullopt : std::optional(std::move(candidate));
 }
@@ -110,9 +114,21 @@ class NodeJudge {
       }
       Candidate candidate = subject.candidate("module_beyond_limits", text, context_);
       candidate.details.set("measure", std::string(to_string(measure.gauge)));
+      if (!is_of_light(measure)) candidate.impairs = twins_of(subject);
       if (measure.gauge == Gauge::RxPower) find_weak_part(subject, context_, candidate);
       subject.report(std::move(candidate), Aspect::Module, results_);
     }
+  }
+
+  // The cables of the other ports that its module serves.
+  std::vector<Suspect> twins_of(const SignalSubject& subject) const {
+    std::vector<Suspect> cables;
+    for (const join::Signal& other : node_.signals) {
+      const SignalReading& read = *other.reading;
+      if (!read.serial.empty() && read.serial == subject.reading.serial && read.port != subject.reading.port)
+        cables.push_back(link_suspect(context_.cluster, join::PortId{node_.id, read.port}));
+    }
+    return cables;
   }
 
   bool is_told_by_twin(const SignalSubject& subject, Gauge gauge) {
@@ -133,6 +149,12 @@ class NodeJudge {
 
 void find_module_and_cooling_faults(const Context& context, Results& results) {
   for (const join::Node& node : context.cluster.nodes()) NodeJudge(node, context, results).run();
+  std::size_t unmeasured = 0;
+  for_each_signal(context.cluster, [&](const SignalSubject& subject) {
+    unmeasured +=
+        has_link(subject.status) && !has_light(subject) && !subject.signal.superseded.has(Aspect::Module) ? 1 : 0;
+  });
+  if (unmeasured > 0) results.not_checked.push_back(make_gap<GapKind::LightUnmeasured>({}, unmeasured));
 }
 
 }  // namespace ibwhy::diagnose
