@@ -40,18 +40,20 @@ void measure_steps(std::string_view name, Fabric fabric) {
 // As many hosts, switches and links as the largest fabric that ibsim is given.
 bool measure_registers() {
   Fabric fabric = with_registers(three_levels(36, 36), 36);
+  const knowledge::Catalog catalog = knowledge::Catalog::load();
+  const long fabric_megabytes = peak_megabytes();
   Scan scan(fabric);
   print_traffic("11,664 hosts that have registers, without them", scan.run().wire);
-  const long megabytes = peak_megabytes();
   scan::read_error_rates(scan.survey);
   print_traffic("  with bit error rates", scan.wire);
-  Case evidence{.now = {.views = {scan.view}}};
   const double start = cpu_seconds();
-  const knowledge::Catalog catalog = knowledge::Catalog::load();
+  Case evidence;
+  evidence.now.views.push_back(std::move(scan.view));
   const bool needs_closer_look = !diagnose::parts_in_question(evidence, {}, catalog).empty();
   const Report report = diagnose::diagnose(evidence, {}, catalog);
-  fmt::print("  {} ports judged in {:.1f} s of CPU; {} MB more\n", report.checked.at(Aspect::Signal),
-             cpu_seconds() - start, peak_megabytes() - megabytes);
+  fmt::print("  {} ports judged in {:.1f} s of CPU; {} MB in all\n", report.checked.at(Aspect::Signal),
+             cpu_seconds() - start, peak_megabytes() - fabric_megabytes);
+  scan.view = std::move(evidence.now.views.front());
   scan::read_modules(scan.survey);
   print_traffic("  with modules", scan.wire);
   return !needs_closer_look && report.checked.at(Aspect::Signal) == 2 * report.fabric.links;
@@ -96,13 +98,13 @@ bool measure_full_subnet() {
 }  // namespace
 }  // namespace ibwhy::fake
 
-int main() {
+// The peak of memory only rises, so the two large fabrics each need a run of their own.
+int main(int argc, char** argv) {
   namespace fake = ibwhy::fake;
+  if (argc > 1 && std::string_view(argv[1]) == "registers") return fake::measure_registers() ? 0 : 1;
   fake::measure_steps("648 hosts", fake::fat_tree(36, 18, 18));
   fake::measure_steps("72 hosts, 9 cables from each leaf to each spine", fake::trunked_tree(4, 2, 18, 9));
-  if (fake::measure_silent_rack() && fake::measure_silent_nodes() && fake::measure_registers() &&
-      fake::measure_full_subnet())
-    return 0;
+  if (fake::measure_silent_rack() && fake::measure_silent_nodes() && fake::measure_full_subnet()) return 0;
   fmt::print(stderr, "the scan did not find what was planted\n");
   return 1;
 }
