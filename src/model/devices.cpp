@@ -95,6 +95,11 @@ bool may_support_mlxlink(const NodeIdentity& node) {
          std::ranges::none_of(kOtherDrivers, [&](std::string_view name) { return node.device.starts_with(name); });
 }
 
+bool is_ndr_generation(const NodeIdentity& node) {
+  if (node.type == NodeType::Switch) return switch_chip_of(node) >= SwitchChip::Quantum2;
+  return is_among(node, std::array{DeviceRange{0x1021, kMlx5ConnectX.last}, DeviceRange{0xa2dc, kBlueFields.last}});
+}
+
 bool reports_fdr10(const NodeIdentity& node) {
   return is_among(node, kFdr10Devices) || (node.vendor_id == kBull && is_among(node, kBullFdr10Devices));
 }

@@ -22,6 +22,9 @@ SwitchChip switch_chip_of(const NodeIdentity& node);
 // False for chips that are older than mlxlink, and for other makers'. True where the chip is not known.
 bool may_support_mlxlink(const NodeIdentity& node);
 
+// Made in 7 nm or less, as Quantum-2, ConnectX-7 and BlueField-3 are. False where the chip is not known.
+bool is_ndr_generation(const NodeIdentity& node);
+
 // Others may not answer these vendor attributes at all, which costs a timeout each.
 bool reports_fdr10(const NodeIdentity& node);
 bool reports_firmware(const NodeIdentity& node);

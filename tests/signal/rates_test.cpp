@@ -126,6 +126,13 @@ TEST_F(Rates, ARawRateNearWhatFecCanMendIsAnAlarmOnEveryLink) {
   EXPECT_EQ(scan().verdict(), Verdict::Warning);
 }
 
+TEST_F(Rates, TheChipsThatWereMadeForHdrAreAllowedMoreErrorsAtIt) {
+  set_rates(uplink(), 4e-6, 0, 4e-14);
+  EXPECT_EQ(findings_in(scan()), bad_uplink);
+  fabric.node("leaf2").device_id = 0xd2f0;
+  EXPECT_EQ(scan().verdict(), Verdict::Healthy);
+}
+
 TEST_F(Rates, AtNdrCopperHasALowerLimitThanFibre) {
   run_at_ndr();
   set_rates(uplink(), 4e-6);

@@ -1,5 +1,5 @@
 // The limits for EDR, HDR and NDR are those that NVIDIA published with UFM's plugin for isolating ports
-// (Field_BER_Thresholds.csv in Mellanox/ufm_sdk_3.0 at fb258c57). docs/signal.md says where these depart from them.
+// (Field_BER_Thresholds.csv in Mellanox/ufm_sdk_3.0 at 0eea373b). docs/signal.md says where these depart from them.
 #include "diagnose/signal/limits.hpp"
 
 #include <algorithm>
@@ -19,7 +19,8 @@ bool may_retransmit(const KindOfLink& link) {
 
 double raw_limit(const KindOfLink& link) {
   if (!has_vendor_limits(link.speed)) return kHighestRawRate;
-  if (link.speed != Speed::NDR) return 1e-7;
+  if (link.speed == Speed::EDR) return 1e-7;
+  if (link.speed == Speed::HDR) return link.has_ndr_receiver ? 1e-7 : 1e-5;
   if (link.medium != Medium::PassiveCopper) return 1e-5;
   return may_retransmit(link) ? 1e-6 : 1e-7;
 }
@@ -33,7 +34,8 @@ double effective_limit(const KindOfLink& link) {
 
 double symbol_limit(const KindOfLink& link) {
   if (!has_vendor_limits(link.speed)) return kInfiniBandErrorRate;
-  return link.speed != Speed::EDR && link.correction == Correction::Retransmission ? 1e-14 : 1e-13;
+  const bool is_strict = link.speed == Speed::NDR || (link.speed == Speed::HDR && link.has_ndr_receiver);
+  return is_strict && link.correction == Correction::Retransmission ? 1e-14 : 1e-13;
 }
 
 }  // namespace

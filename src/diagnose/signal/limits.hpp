@@ -15,6 +15,7 @@ struct KindOfLink {
   Medium medium = Medium::Unknown;
   Correction correction = Correction::Unknown;
   bool has_symbol_rate = false;
+  bool has_ndr_receiver = false;  // which does better at HDR than the chips that were made for it
 };
 
 // Whether errors of this kind reach applications.

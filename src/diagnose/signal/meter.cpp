@@ -6,6 +6,7 @@
 #include "diagnose/place.hpp"
 #include "diagnose/signal/why_down.hpp"
 #include "diagnose/suspects.hpp"
+#include "model/devices.hpp"
 #include "model/measured.hpp"
 
 namespace ibwhy::diagnose {
@@ -44,7 +45,8 @@ bool was_cleared(const SignalReading& now, const SignalReading& then) {
 
 KindOfLink kind_of_link(const join::Node& node, const SignalReading& signal, const PortStatus& status) {
   KindOfLink link{.speed = status.layer == LinkLayer::Ethernet ? Speed::Unknown : status.rate.speed,
-                  .has_symbol_rate = signal.symbol_ber || signal.symbol_errors};
+                  .has_symbol_rate = signal.symbol_ber || signal.symbol_errors,
+                  .has_ndr_receiver = is_ndr_generation(node.identity)};
   for (const join::Signal& other : node.signals_of(signal.port)) {
     if (link.medium == Medium::Unknown) link.medium = other.reading->medium;
     if (link.correction == Correction::Unknown) link.correction = other.reading->correction;
