@@ -34,8 +34,8 @@ RateField rate_at(const std::uint8_t* at) {
 }
 
 std::vector<std::uint64_t> lane_errors_in(const std::uint8_t* group) {
-  std::vector<std::uint64_t> lanes;
-  for (std::size_t lane = 0; lane < 8; ++lane) lanes.push_back(double_word(group + 0x20 + (8 * lane)));
+  std::vector<std::uint64_t> lanes(8);
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] = double_word(group + 0x20 + (8 * lane));
   while (!lanes.empty() && lanes.back() == 0) lanes.pop_back();
   return lanes;
 }

@@ -31,8 +31,8 @@ std::string in_how_long(const Measured& measured) {
 
 // "the symbol BER is 4e-10, and the limit 1e-14 (3,100 errors in 5 min)"
 std::string describe_rate(Gauge gauge, const Measured& measured) {
-  const std::string text = fmt::format("the {} is {}{:.0e}, and the limit {:.0e}", to_string(gauge),
-                                       measured.is_estimate ? "about " : "", measured.rate.value, measured.rate.limit);
+  std::string text = fmt::format("the {} is {}{:.0e}, and the limit {:.0e}", to_string(gauge),
+                                 measured.is_estimate ? "about " : "", measured.rate.value, measured.rate.limit);
   const std::string span = in_how_long(measured);
   if (span.empty()) return text;
   const bool is_worth_counting = measured.errors && gauge != Gauge::RawBer;
