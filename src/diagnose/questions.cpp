@@ -32,9 +32,10 @@ class Questions {
   }
 
   void add_node(const join::Node& node) {
-    if (node.is_switch()) add_port({node.id, 0});
-    for (const join::Port& port : node.ports) {
-      if (!node.is_switch()) add_cable_at(port);
+    if (node.is_switch()) {
+      add_port({node.id, 0});
+    } else {
+      for (const join::Port& port : node.ports) add_cable_at(port);
     }
   }
 

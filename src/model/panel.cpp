@@ -42,6 +42,13 @@ std::optional<std::string> panel_label(const NodeIdentity& node, int port_count,
   return whole_port_label(chip, half_of(port)) + (port % 2 == 0 ? "/2" : "");
 }
 
+std::optional<int> port_with_panel_label(const NodeIdentity& node, int port_count, std::string_view label) {
+  for (int port = 1; port <= port_count; ++port) {
+    if (panel_label(node, port_count, port) == label) return port;
+  }
+  return std::nullopt;
+}
+
 std::optional<int> first_module_lane(const NodeIdentity& node, int port) {
   if (!panel_label(node, node.port_count, port)) return std::nullopt;
   const SwitchChip chip = switch_chip_of(node);

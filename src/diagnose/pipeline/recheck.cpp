@@ -73,14 +73,13 @@ bool has_same_counters(const FoundPart& now, const FoundPart& then, const Contex
 bool has_same_gauges(const FoundPart& now, const FoundPart& then, const Context& context) {
   if (now.first_end == nullptr || !now.first_end->aspects.has(Aspect::Module)) return false;
   if (then.first_end == nullptr) return true;
+  const auto signals = context.cluster.node(now.first_end->id.node).signals_of(now.first_end->id.number);
   const auto is_read_again = [&](const join::Signal& earlier) {
-    return earlier.reading->port != then.first_end->id.number ||
-           std::ranges::any_of(context.cluster.node(now.first_end->id.node).signals, [&](const join::Signal& signal) {
-             return signal.reading->port == now.first_end->id.number &&
-                    has_gauges_of(*signal.reading, *earlier.reading);
-           });
+    return std::ranges::any_of(
+        signals, [&](const join::Signal& signal) { return has_gauges_of(*signal.reading, *earlier.reading); });
   };
-  return std::ranges::all_of(context.before.node(then.first_end->id.node).signals, is_read_again);
+  return std::ranges::all_of(context.before.node(then.first_end->id.node).signals_of(then.first_end->id.number),
+                             is_read_again);
 }
 
 std::vector<const PciFunction*> card_and_bridges(const FoundPart& part) {

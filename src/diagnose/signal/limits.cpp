@@ -40,6 +40,10 @@ double symbol_limit(const KindOfLink& link) {
 
 }  // namespace
 
+double allowed_error_rate(const Thresholds& thresholds) {
+  return thresholds.bit_error_rate.value_or(kInfiniBandErrorRate);
+}
+
 bool is_felt(Gauge rate, const KindOfLink& link) {
   if (rate != Gauge::EffectiveBer) return rate == Gauge::SymbolBer;
   return link.correction != Correction::Retransmission &&

@@ -18,6 +18,8 @@ struct KindOfLink {
   bool has_ndr_receiver = false;  // which does better at HDR than the chips that were made for it
 };
 
+// Of errors that reach applications, at any speed: the site's limit, or else the standard's.
+double allowed_error_rate(const Thresholds& thresholds);
 // Whether errors of this kind reach applications.
 bool is_felt(Gauge rate, const KindOfLink& link);
 // The loosest that fits what is known of the link.

@@ -8,6 +8,11 @@ namespace ibwhy::diagnose {
 SignalSubject::SignalSubject(const join::Node& its_node, const join::Signal& seen)
     : node(its_node), signal(seen), reading(*seen.reading), status(status_at(its_node, seen)) {}
 
+std::optional<join::PortId> SignalSubject::peer(const join::Cluster& cluster) const {
+  const join::Port* own = node.find_port(reading.port);
+  return own != nullptr ? cluster.peer(*own) : std::nullopt;
+}
+
 std::string SignalSubject::name() const {
   const NodeIdentity& identity = node.identity;
   if (node.any_guid() || node.is_switch() || !identity.device.empty() || !identity.pci.empty())

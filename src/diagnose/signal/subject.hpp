@@ -1,6 +1,7 @@
 // One reading of one port's physical layer, as its rules take it.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "diagnose/rule.hpp"
@@ -16,6 +17,7 @@ struct SignalSubject {
   PortStatus status;
 
   join::PortId port() const { return {node.id, reading.port}; }
+  std::optional<join::PortId> peer(const join::Cluster& cluster) const;
   bool is_down() const { return status.state == PortState::Down; }
   std::string name() const;  // "leaf07 port 35 (panel 1/18/1)"
   Fact fact(const std::string& text) const { return {name() + ": " + text, to_string(signal.source())}; }

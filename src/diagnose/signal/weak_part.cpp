@@ -76,8 +76,7 @@ bool is_all_dark(const ModuleMeasure& light) {
 }
 
 void find_weak_part(const SignalSubject& receiver, const Context& context, Candidate& candidate) {
-  const join::Port* port = receiver.node.find_port(receiver.reading.port);
-  const std::optional<join::PortId> peer = port != nullptr ? context.cluster.peer(*port) : std::nullopt;
+  const std::optional<join::PortId> peer = receiver.peer(context.cluster);
   const join::Node* far = peer ? &context.cluster.node(peer->node) : nullptr;
   const std::size_t lanes = receiver.status.rate.lanes;
   const Light received = light_at(receiver.node, receiver.reading.port, Gauge::RxPower, lanes);

@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "base/strings.hpp"
+#include "model/light.hpp"
 
 namespace ibwhy::formats {
 namespace {
 
-constexpr double kDarkDbm = -40;      // the least that a module can report, 0.1 microwatts
 constexpr double kBrightestDbm = 20;  // far above any laser here, and far below any upper limit in microwatts
 constexpr double kThousand = 1000;
 
@@ -40,11 +39,7 @@ double with_sign(double printed) { return printed > INT16_MAX ? printed - (UINT1
 std::optional<double> parse_light(std::string_view text) {
   const auto printed = number_before(text.substr(text.find(',') + 1), "dBm");
   if (!printed || with_sign(*printed) > kBrightestDbm) return std::nullopt;
-  return std::max(with_sign(*printed), kDarkDbm);
-}
-
-double dbm_of_microwatts(double microwatts) {
-  return microwatts > 0 ? std::round(kThousand * std::log10(microwatts / kThousand)) / 100 : kDarkDbm;
+  return std::max(with_sign(*printed), kNoLightDbm);
 }
 
 }  // namespace
@@ -143,9 +138,9 @@ std::vector<ModuleMeasure> ModuleFields::lane_measures(std::size_t lanes) const 
   std::vector measures{bias(lanes), light(Gauge::RxPower, "rx", lanes), light(Gauge::TxPower, "tx", lanes)};
   // The file shows no states. A link needs light, so dark lanes are another port's, or the port is down or has no
   // sensor.
-  if (!measures[1].values.empty() && is_all(measures[1], kDarkDbm)) return {};
+  if (!measures[1].values.empty() && is_all(measures[1], kNoLightDbm)) return {};
   std::erase_if(measures, [&](const ModuleMeasure& measure) {
-    return is_all(measure, kDarkDbm) ||
+    return is_all(measure, kNoLightDbm) ||
            (is_all(measure, 0) && (measure.gauge == Gauge::BiasCurrent || !measure.has_limits()));
   });
   return measures;

@@ -33,9 +33,7 @@ std::optional<int> port_with_label(const NodeIdentity& node, std::string_view la
   const bool is_bare_cage = switch_chip_of(node) == SwitchChip::Quantum2 && !contains(label, "/");
   const std::string on_panel = fmt::format("1/{}{}", label, is_bare_cage ? "/1" : "");
   for (const int port_count : {40, 64, 80, 128}) {
-    for (int port = 1; port <= port_count; ++port) {
-      if (panel_label(node, port_count, port) == on_panel) return port;
-    }
+    if (const auto port = port_with_panel_label(node, port_count, on_panel)) return port;
   }
   return std::nullopt;
 }

@@ -25,10 +25,7 @@ int last_local_port(const NodeIdentity& node) {
 int port_at(const PanelPlace& place, const NodeIdentity& node) {
   const std::string label =
       fmt::format("1/{}{}", place.cage, place.position == 0 ? "" : fmt::format("/{}", place.position));
-  for (int port = 1; port <= node.port_count && !place.is_split; ++port) {
-    if (panel_label(node, node.port_count, port) == label) return port;
-  }
-  return 0;
+  return place.is_split ? 0 : port_with_panel_label(node, node.port_count, label).value_or(0);
 }
 
 class MapReader : public std::enable_shared_from_this<MapReader> {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "model/light.hpp"
 #include "scan/wire/bytes.hpp"
 #include "scan/wire/register_layouts.hpp"
 
@@ -11,7 +12,6 @@ namespace {
 
 constexpr int kModuleLanes = 8;
 constexpr std::size_t kNameBytes = 16;
-constexpr double kDarkDbm = -40;  // what modules give for no light
 
 enum class Unit : std::uint8_t { Celsius, Voltage, Bias, Light };
 
@@ -83,7 +83,7 @@ class ModulePage {
       case Unit::Light: break;
     }
     if (is_in_dbm(layout)) return with_sign;
-    return number == 0 ? kDarkDbm : to_hundredths(10 * std::log10(number / 1000.0));
+    return dbm_of_microwatts(number);
   }
 
   const std::uint8_t* body_;
@@ -121,8 +121,9 @@ bool decode_module(const std::uint8_t* page, ModuleLanes lanes, SignalReading& s
   if (!medium || !std::ranges::all_of(names, is_printable)) return false;
   if (lanes.is_assumed && read.has_second_half_in_use()) lanes = {};
   std::vector<ModuleMeasure> measures;
+  const bool has_measures = medium != Medium::PassiveCopper && !is_blank(read);
   for (const MeasureLayout& layout : kMeasures) {
-    if (medium == Medium::PassiveCopper || is_blank(read) || !read.has(layout)) continue;
+    if (!has_measures || !read.has(layout)) continue;
     ModuleMeasure measure = read.measure(layout, lanes);
     if (!is_possible(measure, layout)) return false;
     if (!measure.values.empty()) measures.push_back(std::move(measure));

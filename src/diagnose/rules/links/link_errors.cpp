@@ -10,6 +10,7 @@
 #include "diagnose/rule.hpp"
 #include "diagnose/rules/cables.hpp"
 #include "diagnose/rules/links/new_downs.hpp"
+#include "diagnose/signal/limits.hpp"
 #include "diagnose/suspects.hpp"
 
 namespace ibwhy::diagnose {
@@ -42,10 +43,6 @@ std::uint64_t highest(const Readings& counts) {
   return counts.empty() ? 0 : std::ranges::max(counts, {}, &join::Reading::value).value;
 }
 
-double allowed_error_rate(const Context& context) {
-  return context.settings.thresholds.bit_error_rate.value_or(kInfiniBandErrorRate);
-}
-
 // Data counters count 4-byte words. The narrow one fills in a second, and then tells nothing.
 std::string bit_error_rate(const join::Port& port, std::uint64_t errors, const Context& context) {
   constexpr double kFewestBits = 1e9;
@@ -53,7 +50,7 @@ std::string bit_error_rate(const join::Port& port, std::uint64_t errors, const C
       32 * static_cast<double>(context.earlier().growth(port, Counter::RcvData).value_or(join::Growth{}).rise);
   if (bits < kFewestBits || port.counter(Counter::RcvData) == saturation_value(Counter::RcvData)) return {};
   return fmt::format("; a bit error rate of about {:.1e} in the data received, where the limit is {:.0e}",
-                     static_cast<double>(errors) / bits, allowed_error_rate(context));
+                     static_cast<double>(errors) / bits, allowed_error_rate(context.settings.thresholds));
 }
 
 void judge_growth(const join::Port& port, const Readings& fresh, const Context& context, ErrorsAtPort& judged) {
@@ -72,10 +69,9 @@ void judge_growth(const join::Port& port, const Readings& fresh, const Context& 
   text += per_hour < 10
               ? fmt::format(", {:.1f} an hour", per_hour)
               : fmt::format(", {} an hour", with_commas(static_cast<std::uint64_t>(std::min(per_hour, 1e18))));
-  const double allowed = allowed_error_rate(context) * gigabits(port.status.rate) * 1e9 * kHourSeconds;
-  if (allowed > 0)
-    text +=
-        fmt::format(" ({:.0e} allows {:.0f} at {})", allowed_error_rate(context), allowed, to_string(port.status.rate));
+  const double limit = allowed_error_rate(context.settings.thresholds);
+  const double allowed = limit * gigabits(port.status.rate) * 1e9 * kHourSeconds;
+  if (allowed > 0) text += fmt::format(" ({:.0e} allows {:.0f} at {})", limit, allowed, to_string(port.status.rate));
   text += bit_error_rate(port, judged.errors, context);
   if (allowed > 0 && per_hour > allowed && judged.errors >= limits.undated_errors) judged.state = State::OverLimit;
 }

@@ -82,7 +82,7 @@ class RateJudge {
     return are_enough ? &*measured : nullptr;
   }
 
-  double standard_limit() const { return context_.settings.thresholds.bit_error_rate.value_or(kInfiniBandErrorRate); }
+  double standard_limit() const { return allowed_error_rate(context_.settings.thresholds); }
   std::optional<double> usual(Gauge gauge) const { return similar_.usual(gauge, subject_, measured_.link); }
   bool is_usual(Gauge gauge) const {
     return usual(gauge) && measured_.of(gauge)->rate.value < kClearFactor * *usual(gauge);

@@ -48,8 +48,7 @@ SimilarLinks::SimilarLinks(const join::Cluster& cluster, const ErrorMeter& meter
 }
 
 SimilarLinks::Group SimilarLinks::group_of(Gauge gauge, const SignalSubject& subject, const KindOfLink& link) const {
-  const join::Port* port = subject.node.find_port(subject.reading.port);
-  const std::optional<join::PortId> peer = port != nullptr ? cluster_.peer(*port) : std::nullopt;
+  const std::optional<join::PortId> peer = subject.peer(cluster_);
   return {gauge, link.speed, peer && subject.node.is_switch() && cluster_.node(peer->node).is_switch(), link.medium};
 }
 
