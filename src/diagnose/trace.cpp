@@ -7,8 +7,10 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "diagnose/diagnose.hpp"
+#include "diagnose/joined_case.hpp"
 #include "diagnose/physical_errors.hpp"
 #include "diagnose/place.hpp"
+#include "diagnose/signal/meter.hpp"
 #include "diagnose/suspects.hpp"
 #include "join/endpoints.hpp"
 #include "join/routes.hpp"
@@ -28,18 +30,16 @@ join::Endpoint required_endpoint(const join::Cluster& cluster, const std::string
   return endpoint;
 }
 
-// The report holds the worst rates of the ports on the route. Empty for a port that is within its limits.
-std::string rate_over_limit(const Report& report, const LinkEnd& end) {
-  const auto rated = std::ranges::find(report.worst_rates, end, &RatedEnd::end);
-  if (rated == report.worst_rates.end()) return "";
+// Empty for a port that is within its limits.
+std::string rate_over_limit(const ErrorRates& rates) {
   for (const Gauge gauge : {Gauge::SymbolBer, Gauge::EffectiveBer, Gauge::RawBer}) {
-    const std::optional<ErrorRate>& rate = rated->rates.of(gauge);
+    const std::optional<ErrorRate>& rate = rates.of(gauge);
     if (rate && rate->share() > 1) return fmt::format("{} {:.0e}", to_string(gauge), rate->value);
   }
   return "";
 }
 
-std::string health_of(const join::Cluster& cluster, const join::Link& link, const Report& report) {
+std::string health_of(const join::Cluster& cluster, const join::Link& link, const ErrorMeter& meter) {
   const auto is_read = [&](join::PortId end) { return cluster.port(end).counter(Counter::SymbolErrors).has_value(); };
   const bool is_any_read = std::ranges::any_of(link.ends, is_read);
   std::vector<std::string> notes;
@@ -47,7 +47,7 @@ std::string health_of(const join::Cluster& cluster, const join::Link& link, cons
     const join::Port& port = cluster.port(end);
     const std::string errors = describe(physical_errors(port));
     if (!errors.empty()) notes.push_back(fmt::format("{} at {}", errors, cluster.node(end.node).name));
-    if (const std::string rate = rate_over_limit(report, link_end(cluster, end)); !rate.empty())
+    if (const std::string rate = rate_over_limit(meter.rates_at(cluster.node(end.node), end.number)); !rate.empty())
       notes.push_back(fmt::format("{} at {}", rate, cluster.node(end.node).name));
     if (is_any_read && !is_read(end)) notes.push_back("counters not read at " + cluster.node(end.node).name);
   }
@@ -67,7 +67,8 @@ std::string problem_of(const join::Route& route, const join::Cluster& cluster) {
   return {};
 }
 
-void add_trace(const join::Cluster& cluster, join::PortId from, join::PortId to, Report& report) {
+void add_trace(const join::Cluster& cluster, const ErrorMeter& meter, join::PortId from, join::PortId to,
+               Report& report) {
   RouteTrace trace{.from = cluster.node(from.node).name, .to = cluster.node(to.node).name};
   const join::Port& goal = cluster.port(to);
   const join::Route route = join::walk_route(cluster, from, goal.status.lid.value_or(Lid{}));
@@ -79,7 +80,7 @@ void add_trace(const join::Cluster& cluster, join::PortId from, join::PortId to,
       return finding.is_alarm() && std::ranges::count(finding.keys, finding.id + ":" + key) > 0;
     });
     trace.hops.push_back({link_end(cluster, exit), link_end(cluster, link.across_from(exit)), link.rate,
-                          health_of(cluster, link, report), is_faulty});
+                          health_of(cluster, link, meter), is_faulty});
   }
   if (!trace.problem.empty()) {
     report.gaps.push_back(make_gap<GapKind::RouteNotFollowed>({}, trace.from, trace.to, trace.problem));
@@ -91,14 +92,16 @@ void add_trace(const join::Cluster& cluster, join::PortId from, join::PortId to,
 
 Report trace(const Case& evidence, const Settings& settings, const knowledge::Catalog& catalog, const std::string& from,
              const std::string& to) {
-  const join::Cluster cluster(evidence.now, settings);
+  const JoinedCase joined(evidence, evidence.history, settings, catalog);
+  const join::Cluster& cluster = joined.context().cluster;
   const auto pairs = join::port_pairs(cluster, required_endpoint(cluster, from), required_endpoint(cluster, to));
   if (pairs.empty()) throw UserError(fmt::format("{} and {} are one port, or no known cables join them", from, to));
   Settings narrowed = settings;
   narrowed.only_hosts = {from, to};
   Report report = diagnose(evidence, narrowed, catalog);
-  add_trace(cluster, pairs.front().first, pairs.front().second, report);
-  add_trace(cluster, pairs.front().second, pairs.front().first, report);
+  const ErrorMeter meter(joined.context());
+  add_trace(cluster, meter, pairs.front().first, pairs.front().second, report);
+  add_trace(cluster, meter, pairs.front().second, pairs.front().first, report);
   if (pairs.size() > 1) {
     report.not_checked.push_back(make_gap<GapKind::OtherPairings>({}, pairs.size() - 1));
   }

@@ -241,6 +241,16 @@ TEST_F(Rates, ATraceShowsTheRateOnItsHop) {
   EXPECT_EQ(report.traces.at(0).hops.back().health, "symbol bit error rate 4e-10 at leaf2");
 }
 
+TEST_F(Rates, ATraceShowsTheRateOnItsHopHoweverManyPortsAreWorse) {
+  options.reads_routes = true;
+  set_all([](fake::Phy& counted) { set_rates(counted, 4e-5, 4e-8, 4e-9); });
+  set_rates(phy("cn1"), 5e-9);
+  set_rates(phy("leaf1", 1), 4e-5, 4e-9, 4e-10);
+  scan();
+  const Report report = diagnose::trace(saved, settings, catalog(), "cn1", "cn5");
+  EXPECT_EQ(report.traces.at(0).hops.front().health, "symbol bit error rate 4e-10 at leaf1");
+}
+
 TEST_F(Rates, AReplacementDoesNotShowThatTheLinkIsSound) {
   set_rates(uplink(), 4e-5, 4e-9, 4e-10);
   scan();
